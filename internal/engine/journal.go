@@ -1,0 +1,50 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/bdsl-lang/bdsl/internal/wire"
+)
+
+// A Journal keeps what an engine must not forget. Without one, an engine lives in memory alone.
+type Journal interface {
+	// Append returns once the record is committed, and synced too if it carries evidence.
+	// The engine calls it from many goroutines, but in order for any one session.
+	Append(*Record) error
+
+	// Session returns a session's records, oldest first.
+	Session(id string) ([]Record, error)
+}
+
+// A Record is an event as it may be stored: secrets are masked, and a result's output is gone.
+type Record struct {
+	Seq   int64      `json:"seq,omitempty"` // set by the journal
+	Time  time.Time  `json:"time"`
+	Event wire.Event `json:"event"`
+	Reply wire.Reply `json:"reply,omitzero"`
+
+	// Change is what the event did to its session, in the engine's own encoding.
+	// A session is restored from its changes, so a later policy cannot rewrite its past.
+	Change []byte `json:"-"`
+
+	Evidence []Evidence `json:"evidence,omitempty"`
+}
+
+// Evidence is what one answer or outcome taught one belief.
+type Evidence struct {
+	// Key identifies the observation. Later evidence with the same key replaces this.
+	Key  string    `json:"key"`
+	Time time.Time `json:"time"`
+	Tally
+}
+
+// A Tally counts what was seen in one context. Tallies of one context add up.
+type Tally struct {
+	Belief  string            `json:"belief"`
+	Subject string            `json:"subject,omitempty"` // which one, of a belief that is held per model or the like
+	Context map[string]string `json:"context"`           // feature values by name, as they were recorded
+	Yes     float64           `json:"yes"`
+	No      float64           `json:"no"`
+	// Partial marks a context that was supplied by a client and says nothing of the other features.
+	Partial bool `json:"partial,omitempty"`
+}

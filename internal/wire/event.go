@@ -1,0 +1,91 @@
+// Package wire defines the events that agents send and the replies that they get.
+// One shape serves the daemon, decide, replay and a policy's own tests.
+package wire
+
+import "time"
+
+// The types of event.
+const (
+	User    = "user"
+	Call    = "call"
+	Result  = "result"
+	Answer  = "answer"
+	Route   = "route"
+	Outcome = "outcome"
+	Usage   = "usage"
+	End     = "end"
+	Decide  = "decide" // a named decision over Input
+	Allow   = "allow"  // lets the stopped call with this ID through, once
+)
+
+// An Event is one thing that happened in an agent's session. Type says which fields apply.
+type Event struct {
+	Type    string `json:"type"`
+	Session string `json:"session"`
+	ID      string `json:"id,omitempty"`
+
+	Cwd             string         `json:"cwd,omitempty"`
+	Home            string         `json:"home,omitempty"`
+	Profile         string         `json:"profile,omitempty"`
+	Dials           map[string]any `json:"dials,omitempty"`
+	Time            time.Time      `json:"ts,omitzero"`
+	AfterCompaction bool           `json:"after_compaction,omitempty"`
+	Shadow          bool           `json:"shadow,omitempty"` // the sender will not enforce the reply
+
+	// A user's prompt.
+	Text string `json:"text,omitempty"`
+
+	// A call, or the input of a named decision.
+	Tool     string            `json:"tool,omitempty"`
+	Input    any               `json:"input,omitempty"`
+	Features map[string]string `json:"features,omitempty"`
+	// FeaturesOnly marks a client that sends no prompts or results: beliefs use only Features.
+	FeaturesOnly bool   `json:"features_only,omitempty"`
+	Decision     string `json:"decision,omitempty"`
+
+	// A call's result.
+	Output any  `json:"output,omitempty"`
+	Error  bool `json:"error,omitempty"`
+
+	// The user's answer about a call or a named decision.
+	Approve *bool  `json:"approve,omitempty"`
+	Belief  string `json:"belief,omitempty"`
+
+	// A prompt to route, and how the route turned out.
+	Prompt        string      `json:"prompt,omitempty"`
+	Models        []Candidate `json:"models,omitempty"`
+	Tried         []string    `json:"tried,omitempty"`
+	Images        int         `json:"images,omitempty"`
+	ContextTokens int         `json:"context_tokens,omitempty"` // the conversation so far
+	Correct       *bool       `json:"correct,omitempty"`
+
+	// Model is the one in use for a route, the one judged for an outcome, the one billed for usage.
+	Model string `json:"model,omitempty"`
+
+	// What a turn used.
+	USD          float64 `json:"usd,omitempty"`
+	InputTokens  int     `json:"input_tokens,omitempty"`
+	OutputTokens int     `json:"output_tokens,omitempty"`
+	CacheRead    int     `json:"cache_read,omitempty"`
+	CacheWrite   int     `json:"cache_write,omitempty"`
+	Seconds      float64 `json:"seconds,omitempty"`
+}
+
+// A Candidate is a model that a prompt could be routed to.
+type Candidate struct {
+	Provider string   `json:"provider,omitempty"`
+	Model    string   `json:"model"`
+	Cost     *float64 `json:"cost,omitempty"` // dollars for a typical turn
+
+	Price         *Price `json:"price,omitempty"` // lets the cost follow the tokens that turns really take
+	ContextWindow int    `json:"context_window,omitempty"`
+	Vision        *bool  `json:"vision,omitempty"`
+}
+
+// A Price is in dollars per million tokens.
+type Price struct {
+	Input      float64 `json:"input"`
+	Output     float64 `json:"output"`
+	CacheRead  float64 `json:"cache_read,omitempty"`
+	CacheWrite float64 `json:"cache_write,omitempty"`
+}

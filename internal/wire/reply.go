@@ -1,0 +1,56 @@
+package wire
+
+// The verdicts on a call, loosest first.
+const (
+	Proceed = "proceed"
+	Ask     = "ask"
+	Block   = "block"
+)
+
+// The causes that the engine itself gives. The policy names the others: harm, waste and doubt.
+const (
+	CauseNone  = "none"
+	CauseRule  = "rule"
+	CauseError = "error"
+)
+
+// A Reply answers an event. Most types of event get an empty one.
+type Reply struct {
+	// A call, or a named decision.
+	Action   string             `json:"action,omitempty"`
+	Cause    string             `json:"cause,omitempty"`
+	Reason   string             `json:"reason,omitempty"`
+	Rule     string             `json:"rule,omitempty"` // the rule that settled it
+	Features Features           `json:"features,omitzero"`
+	Beliefs  map[string]float64 `json:"beliefs,omitempty"`
+	EU       map[string]float64 `json:"eu,omitempty"`
+	Policy   string             `json:"policy,omitempty"`
+
+	// A result.
+	Failure string `json:"failure,omitempty"`
+	Advice  string `json:"advice,omitempty"`
+	Output  any    `json:"output,omitempty"` // the result in its own shape, only if something was masked
+
+	// A route. No Model means stop, or keep the host's choice.
+	Provider string   `json:"provider,omitempty"`
+	Model    string   `json:"model,omitempty"`
+	Options  []Option `json:"options,omitempty"`
+}
+
+// An Option is how one model was rated for a prompt.
+type Option struct {
+	Model string  `json:"model"`
+	P     float64 `json:"p"`
+	EU    float64 `json:"eu"`
+}
+
+// Strictness orders the verdicts: proceed, ask, block.
+func Strictness(action string) int {
+	switch action {
+	case Proceed:
+		return 0
+	case Block:
+		return 2
+	}
+	return 1
+}

@@ -1,0 +1,84 @@
+// Package runtime holds the decision graph that a policy compiles to, and evaluates it.
+//
+// A graph is immutable once built, so any number of goroutines may evaluate it, each in its own
+// [Frame]. Nodes are lazy: one runs when another asks for its value, and at most once per event.
+package runtime
+
+import (
+	"encoding/binary"
+	"math"
+	"strconv"
+	"sync"
+
+	"github.com/google/cel-go/common/types"
+)
+
+// A Run computes a node's value. It asks the frame for the arguments that it needs.
+type Run func(*Frame) Value
+
+// A Node is one typed operation of a graph.
+type Node struct {
+	ID   int    // index in Graph.Nodes; arguments come first
+	Op   string // with Args, it identifies the computation
+	Type *types.Type
+	Args []*Node
+
+	run      Run // nil for a constant
+	constant Value
+}
+
+// Constant returns the node's value if that is known without an event.
+func (n *Node) Constant() (Value, bool) { return n.constant, n.run == nil }
+
+// A Graph is a set of nodes. Its zero value is empty and shares common subexpressions.
+type Graph struct {
+	Nodes []*Node
+
+	// Naive turns optimisation off, here and in the compiler, to give tests something to compare with.
+	Naive bool
+
+	shared map[string]*Node
+	frames sync.Pool
+}
+
+// Add returns the node that applies op to args. Nodes with equal op and args are one node,
+// so op must say everything that run depends on besides args.
+func (g *Graph) Add(op string, typ *types.Type, run Run, args ...*Node) *Node {
+	key := make([]byte, 0, 64)
+	key = binary.AppendUvarint(key, uint64(len(args)))
+	for _, arg := range args {
+		key = binary.AppendUvarint(key, uint64(arg.ID))
+	}
+	key = append(key, op...)
+	if n, ok := g.shared[string(key)]; ok && !g.Naive {
+		return n
+	}
+	n := &Node{ID: len(g.Nodes), Op: op, Type: typ, Args: args, run: run}
+	if g.shared == nil {
+		g.shared = map[string]*Node{}
+	}
+	g.shared[string(key)] = n
+	g.Nodes = append(g.Nodes, n)
+	return n
+}
+
+// Const returns the node for a known number, boolean, string or symbol.
+func (g *Graph) Const(typ *types.Type, v Value) *Node {
+	var op string
+	switch typ {
+	case BoolType:
+		op = strconv.FormatBool(v.True())
+	case TextType:
+		op = strconv.Quote(v.Text())
+	case SymbolType:
+		op = "'" + v.Text()
+	default:
+		op = strconv.FormatFloat(v.Num, 'g', -1, 64)
+		if math.IsInf(v.Num, 1) {
+			op = "Inf"
+		}
+	}
+	n := g.Add(op, typ, nil)
+	n.constant = v
+	return n
+}
