@@ -1,0 +1,142 @@
+package lang
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/alecthomas/participle/v2/lexer"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Limits on one file.
+const (
+	MaxSize  = 2 << 20 // bytes
+	MaxDepth = 1000    // lists within lists
+
+	maxSyntaxErrors = 100
+)
+
+type parser struct {
+	file        *File
+	diagnostics Diagnostics
+}
+
+// Parse reads a source file. It always returns a File, with the forms that it could recover.
+func Parse(name string, src []byte) (*File, Diagnostics) {
+	p := parser{file: &File{Name: name}}
+	if !p.decode(src) {
+		return p.file, p.diagnostics
+	}
+	scanned := lex(p.file)
+	p.file.Comments = scanned.comments
+	if tree, err := parseTokens(p.balance(scanned.tokens)); err != nil {
+		p.errorf(Span{File: p.file}, "syntax", "%v", err)
+	} else {
+		p.file.Forms = p.nodes(tree.Parts)
+	}
+	p.diagnostics.Sort()
+	return p.file, p.diagnostics
+}
+
+// decode sets the file's text, and reports whether it is worth parsing.
+func (p *parser) decode(src []byte) bool {
+	top := Span{File: p.file}
+	if len(src) > MaxSize {
+		p.errorf(top, "too-large", "the file is larger than %d MiB", MaxSize>>20)
+		return false
+	}
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), src)
+	text := strings.ReplaceAll(strings.ReplaceAll(string(decoded), "\r\n", "\n"), "\r", "\n")
+	if err != nil || strings.Contains(text, "\x00") {
+		p.errorf(top, "encoding", "the file is not text; save it as UTF-8")
+		return false
+	}
+	p.file.Text = strings.ToValidUTF8(text, "\ufffd")
+	if p.file.Text != text {
+		at := strings.Index(p.file.Text, "\ufffd")
+		p.errorf(Span{p.file, at, at + len("\ufffd")}, "encoding", "this character is not UTF-8; save the file as UTF-8")
+	}
+	return true
+}
+
+func (p *parser) nodes(parts []part) []*Node {
+	count := 0
+	for _, part := range parts {
+		count += max(1, len(part.Atoms))
+	}
+	nodes := make([]*Node, 0, count)
+	for _, part := range parts {
+		for _, token := range part.Atoms {
+			nodes = append(nodes, p.atom(token))
+		}
+		if l := part.List; l != nil {
+			span := Span{p.file, l.Open.Pos.Offset, p.span(l.Close).End}
+			nodes = append(nodes, &Node{Kind: List, Span: span, Items: p.nodes(l.Parts), Unclosed: l.Close.Value == ""})
+		}
+	}
+	return nodes
+}
+
+func (p *parser) atom(token lexer.Token) *Node {
+	text := token.Value
+	n := &Node{Kind: Symbol, Span: p.span(token), Text: text}
+	first, _ := utf8.DecodeRuneInString(text)
+	switch {
+	case isOpenQuote(text):
+		n.Kind = Bad
+		p.reportOpenQuote(n)
+	case isCurly(first):
+		n.Kind = Bad
+		p.reportCurly(n.Span, first).Fix = `"` + strings.Trim(text, curlyQuotes+`"`) + `"`
+	case first == '"':
+		n.Kind, n.Text = String, text[1:len(text)-1]
+	case first == '`':
+		n.Kind, n.Text = CEL, text[1:len(text)-1]
+	case first == ':' && len(text) > 1:
+		n.Keyword, n.Text = true, text[1:]
+	case text == "true" || text == "false":
+		n.Kind = Bool
+	case strings.Trim(text, "0123456789+-.eE") == "" || strings.TrimLeft(text, "+-") == "Inf":
+		readNumber(n)
+	}
+	return n
+}
+
+// readNumber leaves n a symbol if it only looks like a number, as "-" and "1e" do.
+func readNumber(n *Node) {
+	if i, err := strconv.ParseInt(n.Text, 10, 64); err == nil {
+		n.Kind, n.Int = Int, i
+	} else if f, err := strconv.ParseFloat(n.Text, 64); !errors.Is(err, strconv.ErrSyntax) {
+		n.Kind, n.Float = Float, f
+	}
+}
+
+func (p *parser) reportOpenQuote(n *Node) {
+	if n.Text[0] == '`' {
+		p.errorf(n.Span, "unclosed-cel", "this CEL expression has no closing backtick")
+	} else if at := strings.LastIndexAny(n.Text, "“”"); at >= 0 {
+		curly, size := utf8.DecodeRuneInString(n.Text[at:])
+		p.reportCurly(Span{p.file, n.Start + at, n.Start + at + size}, curly).Fix = `"`
+	} else {
+		p.errorf(n.Span, "unclosed-string", "this string has no closing quote")
+	}
+}
+
+func (p *parser) reportCurly(at Span, quote rune) *Diagnostic {
+	return p.errorf(at, "curly-quote", `%c is a curly quote; strings take straight quotes (")`, quote)
+}
+
+func (p *parser) span(token lexer.Token) Span {
+	return Span{p.file, token.Pos.Offset, token.Pos.Offset + len(token.Value)}
+}
+
+func (p *parser) errorf(at Span, code, format string, args ...any) *Diagnostic {
+	d := Errorf(at, code, format, args...)
+	if len(p.diagnostics) < maxSyntaxErrors {
+		p.diagnostics = append(p.diagnostics, d)
+	}
+	return d
+}
