@@ -1,0 +1,102 @@
+package belief
+
+import "gonum.org/v1/gonum/floats"
+
+// A Cell is one component of a mixture of Betas.
+type Cell struct{ Weight, Alpha, Beta float64 }
+
+// Moments returns the mean and variance of the rate in a context, as if the
+// evidence without had never been seen there. No more is taken away than was seen.
+func (a *Average) Moments(context []uint16, without Counts) (mean, variance float64) {
+	work := a.gather(a.pack(context))
+	defer a.workspaces.Put(work)
+
+	own := work.cells[len(work.cells)-1]
+	without = Counts{min(without.Yes, own.Yes), min(without.No, own.No)}.floored()
+	weights := a.weights
+	if without != (Counts{}) {
+		weights = work.shift(a.likelihood, Counts{}.minus(without))
+		floats.Add(weights, a.logWeights)
+		softmax(weights)
+	}
+
+	var square float64
+	for structure, cell := range work.cells {
+		yes := a.prior.Alpha + (cell.Yes - without.Yes)
+		total := yes + a.prior.Beta + (cell.No - without.No)
+		share := weights[structure] * yes / total
+		mean += share
+		square += share * (yes + 1) / (total + 1)
+	}
+	return mean, max(0, square-mean*mean)
+}
+
+// Cells returns the rate in a context as an exact mixture of distinct Betas.
+func (a *Average) Cells(context []uint16) []Cell {
+	work := a.gather(a.pack(context))
+	defer a.workspaces.Put(work)
+
+	var mixture []Cell
+	index := map[Counts]int{}
+	for structure, counts := range work.cells {
+		weight := a.weights[structure]
+		if i, known := index[counts]; known {
+			mixture[i].Weight += weight
+		} else if weight > 0 {
+			index[counts] = len(mixture)
+			mixture = append(mixture, Cell{weight, a.prior.Alpha + counts.Yes, a.prior.Beta + counts.No})
+		}
+	}
+	return mixture
+}
+
+// A workspace holds one query's values, by structure.
+type workspace struct {
+	cells  []Counts
+	shifts []float64
+}
+
+func newWorkspace(features int) *workspace {
+	return &workspace{make([]Counts, 1<<features), make([]float64, 1<<features)}
+}
+
+// gather finds the cell that holds k in every structure. The caller returns the workspace to the pool.
+func (a *Average) gather(k key) *workspace {
+	work := a.workspaces.Get().(*workspace)
+	clear(work.cells)
+	a.bucket(k, work.cells)
+	sumSupersets(work.cells)
+	return work
+}
+
+// sumSupersets adds to each mask's counts those of the masks that contain it, two bits a pass.
+func sumSupersets(cells []Counts) {
+	step := 1
+	for ; 4*step <= len(cells); step *= 4 {
+		for block := 0; block < len(cells); block += 4 * step {
+			for i := block; i < block+step; i++ {
+				both := cells[i+3*step]
+				high := cells[i+2*step].plus(both)
+				low := cells[i+step]
+				cells[i] = cells[i].plus(low).plus(high)
+				cells[i+step] = low.plus(both)
+				cells[i+2*step] = high
+			}
+		}
+	}
+	for i, high := range cells[step:] {
+		cells[i] = cells[i].plus(high)
+	}
+}
+
+// shift returns how each structure's log weight moves when its gathered cell gains change.
+func (w *workspace) shift(l *likelihood, change Counts) []float64 {
+	for structure, cell := range w.cells {
+		if coarser := structure & (structure - 1); structure > 0 && cell == w.cells[coarser] {
+			w.shifts[structure] = w.shifts[coarser]
+		} else {
+			w.shifts[structure] = l.log(cell.plus(change).floored()) - l.log(cell)
+		}
+	}
+	return w.shifts
+}
