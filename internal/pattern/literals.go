@@ -1,0 +1,200 @@
+package pattern
+
+import (
+	"math"
+	"regexp/syntax"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// An extractor finds the literals that an expression needs.
+//
+// Every match of a sequence holds a match of each of its tails, and so one of the strings that the tail can
+// start with. The extractor grows those strings part by part from each place, and keeps the rarest set.
+type extractor struct {
+	limit int  // on the size of a set
+	fold  bool // literals are in ASCII lower case, for a search that ignores it
+}
+
+var (
+	caseSensitive = extractor{limit: 64}
+	caseFolded    = extractor{limit: 256, fold: true}
+)
+
+// Growing a literal beyond this many parts makes it no rarer in practice.
+const maxGrowth = 32
+
+// A need is a set of literals of which every match holds one.
+type need struct {
+	texts []string
+	cost  float64          // about how often one turns up, per byte of text
+	tail  []*syntax.Regexp // if set, these parts match from where the literal starts
+}
+
+func (x extractor) needs(re *syntax.Regexp) need {
+	best := need{cost: math.Inf(1)}
+	parts := sequence(re)
+	for i, part := range parts {
+		heads := []head{{open: true}}
+		for _, next := range parts[i:min(i+maxGrowth, len(parts))] {
+			heads = x.extend(heads, next)
+			if cost := headsCost(heads); cost < best.cost {
+				best = need{texts: textsOf(heads), cost: cost, tail: parts[i:]}
+			}
+			if !slices.ContainsFunc(heads, isOpen) {
+				break
+			}
+		}
+		if inner := x.needsInside(part); inner.cost < best.cost {
+			best = inner
+		}
+	}
+	best.texts = withoutSupersets(best.texts, best.tail != nil)
+	return best
+}
+
+func (x extractor) needsInside(part *syntax.Regexp) need {
+	if part.Op != syntax.OpAlternate && part.Op != syntax.OpPlus && (part.Op != syntax.OpRepeat || part.Min == 0) {
+		return need{cost: math.Inf(1)}
+	}
+	var union need
+	for _, sub := range part.Sub {
+		n := x.needs(sub)
+		union.texts = append(union.texts, n.texts...)
+		union.cost += n.cost
+	}
+	return union
+}
+
+// A head is how a match can start. While it is open, the next part follows it directly.
+type head struct {
+	text string
+	open bool
+}
+
+func isOpen(h head) bool { return h.open }
+
+func closed(heads []head) []head {
+	heads = slices.Clone(heads)
+	for i := range heads {
+		heads[i].open = false
+	}
+	return heads
+}
+
+// extend returns the heads after one more part of a sequence.
+func (x extractor) extend(heads []head, part *syntax.Regexp) []head {
+	if !slices.ContainsFunc(heads, isOpen) {
+		return heads
+	}
+	endings := x.heads(part)
+	var longer []head
+	for _, h := range heads {
+		if !h.open {
+			longer = append(longer, h)
+			continue
+		}
+		for _, ending := range endings {
+			longer = append(longer, head{h.text + ending.text, ending.open})
+		}
+		if len(longer) > x.limit {
+			return closed(heads)
+		}
+	}
+	return longer
+}
+
+func (x extractor) heads(part *syntax.Regexp) []head {
+	unknown, empty := []head{{}}, []head{{open: true}}
+	var all []head
+	switch {
+	case isAssertion(part) || part.Op == syntax.OpEmptyMatch:
+		return empty
+	case isCharacter(part):
+		for _, c := range characters(part) {
+			h := head{c, true}
+			if x.fold && c[0] < utf8.RuneSelf {
+				h.text = strings.ToLower(c)
+			} else if part.Flags&syntax.FoldCase != 0 && (c == "\u017f" || c == "\u212a") {
+				// The long s and the Kelvin sign would double the set at each s and k.
+				h.open = false
+			}
+			if !slices.Contains(all, h) {
+				all = append(all, h)
+			}
+		}
+	default:
+		for _, sub := range part.Sub {
+			heads := empty
+			for _, next := range sequence(sub) {
+				heads = x.extend(heads, next)
+			}
+			all = append(all, heads...)
+		}
+		if part.Op != syntax.OpAlternate && part.Op != syntax.OpQuest {
+			all = closed(all)
+		}
+		if part.Op == syntax.OpQuest || part.Op == syntax.OpStar || part.Op == syntax.OpRepeat && part.Min == 0 {
+			all = append(all, empty...)
+		}
+	}
+	if len(all) == 0 {
+		return unknown
+	}
+	return all
+}
+
+func textsOf(heads []head) []string {
+	texts := make([]string, len(heads))
+	for i, h := range heads {
+		texts[i] = h.text
+	}
+	return texts
+}
+
+// Each literal costs a little however rare it is, so that a few long ones beat many slightly longer ones.
+const costOfSearching = 1e-9
+
+func headsCost(heads []head) float64 {
+	total := 0.0
+	for _, h := range heads {
+		if h.text == "" {
+			return math.Inf(1)
+		}
+		chance := 1.0
+		for _, b := range []byte(h.text) {
+			chance *= frequency(b)
+		}
+		total += chance + costOfSearching*(1+1/float64(len(h.text)))
+	}
+	return total
+}
+
+// frequency is a rough chance of b in commands and source code, given the byte before it.
+func frequency(b byte) float64 {
+	switch {
+	case b == ' ':
+		return 0.3
+	case 'a' <= b && b <= 'z':
+		return 0.15
+	}
+	return 0.1
+}
+
+// withoutSupersets drops each text that holds another. If the place matters, it must start with the other.
+func withoutSupersets(texts []string, samePlace bool) []string {
+	holds := strings.Contains
+	if samePlace {
+		holds = strings.HasPrefix
+	}
+	slices.Sort(texts)
+	texts = slices.Compact(texts)
+	var kept []string
+	for _, text := range texts {
+		if !slices.ContainsFunc(texts, func(other string) bool { return other != text && holds(text, other) }) {
+			kept = append(kept, text)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,94 @@
+// Package pattern matches regular expressions by looking first for the literals that they need.
+// Most text holds none of them, and a search for literals is many times faster than [regexp].
+// The answers are always those of [regexp].
+package pattern
+
+import (
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A Pattern is a regular expression. It is safe for concurrent use.
+// Its programs are built on first use, since a short-lived process needs few of them.
+type Pattern struct {
+	tree     *syntax.Regexp
+	regexp   func() *regexp.Regexp
+	literals func() []string
+	matcher  func() func(string) bool
+}
+
+// Expressions can come from events, so the cache is emptied when it reaches this size.
+const maxCached = 4096
+
+var cache struct {
+	sync.RWMutex
+	patterns map[string]*Pattern
+}
+
+// Compile parses an expression in RE2 syntax. The same text gives the same Pattern.
+func Compile(expr string) (*Pattern, error) {
+	cache.RLock()
+	p := cache.patterns[expr]
+	cache.RUnlock()
+	if p != nil {
+		return p, nil
+	}
+	tree, err := syntax.Parse(expr, syntax.Perl)
+	if err != nil {
+		return nil, err
+	}
+	p = &Pattern{tree: tree}
+	p.regexp = lazyRegexp(func() string { return expr })
+	p.literals = sync.OnceValue(func() []string { return caseSensitive.needs(tree).texts })
+	p.matcher = sync.OnceValue(p.newMatcher)
+
+	cache.Lock()
+	defer cache.Unlock()
+	if cache.patterns == nil || len(cache.patterns) >= maxCached {
+		cache.patterns = map[string]*Pattern{}
+	}
+	cache.patterns[expr] = p
+	return p, nil
+}
+
+func lazyRegexp(expr func() string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr()) })
+}
+
+// MatchString reports whether s holds a match.
+func (p *Pattern) MatchString(s string) bool { return p.matcher()(s) }
+
+// Literals returns case-sensitive strings of which every match holds at least one,
+// or nil if there is no such set. The caller must not change them.
+func (p *Pattern) Literals() []string { return p.literals() }
+
+// Up to this many substring searches beat one pass of an automaton.
+const fewLiterals = 6
+
+func (p *Pattern) newMatcher() func(string) bool {
+	if plain, ok := plainForms(p.tree); ok {
+		return func(s string) bool {
+			return slices.ContainsFunc(plain, func(f plainForm) bool { return f.matches(s) })
+		}
+	}
+	search := sync.OnceValue(func() *Set { return NewSet(p) })
+	literals, anchored := p.Literals(), startsAnchored(p.tree)
+	return func(s string) bool {
+		if 0 < len(literals) && len(literals) <= fewLiterals &&
+			!slices.ContainsFunc(literals, func(l string) bool { return strings.Contains(s, l) }) {
+			return false
+		}
+		if anchored {
+			return p.regexp().MatchString(s)
+		}
+		return search().matches(s)
+	}
+}
+
+func startsAnchored(re *syntax.Regexp) bool {
+	parts := sequence(re)
+	return len(parts) > 0 && parts[0].Op == syntax.OpBeginText
+}

@@ -1,0 +1,139 @@
+package pattern
+
+import (
+	"regexp"
+	"regexp/syntax"
+	"slices"
+)
+
+// A Set searches for several patterns in one pass. It is safe for concurrent use.
+//
+// An automaton finds their literals. A match can hold only bytes of its pattern's alphabet, so it lies within
+// the stretch of those bytes around a literal, and the regular expression runs on that stretch alone.
+type Set struct {
+	members   []member
+	automaton *automaton
+	unguarded []int // the patterns that need no literal
+}
+
+type member struct {
+	*Pattern
+	alphabet alphabet
+	// probe must match from where a literal starts. It rejects most literals within a few bytes.
+	probe func() *regexp.Regexp
+}
+
+// NewSet returns a set of the patterns, which keep their positions.
+func NewSet(patterns ...*Pattern) *Set {
+	s := &Set{members: make([]member, len(patterns))}
+	var literals []literal
+	for i, p := range patterns {
+		m := &s.members[i]
+		m.Pattern = p
+		m.alphabet.add(p.tree)
+		n := caseFolded.needs(p.tree)
+		for _, text := range n.texts {
+			literals = append(literals, literal{text, i})
+		}
+		if n.texts == nil {
+			s.unguarded = append(s.unguarded, i)
+		}
+		if n.tail != nil {
+			m.probe = lazyRegexp(func() string {
+				return `\A(?:` + withoutAssertions(&syntax.Regexp{Op: syntax.OpConcat, Sub: n.tail}).String() + `)`
+			})
+		}
+	}
+	s.automaton = newAutomaton(literals)
+	return s
+}
+
+// A Match is one match of one of a set's patterns.
+type Match struct {
+	Pattern int
+	Index   []int // as from [regexp.Regexp.FindStringSubmatchIndex]
+}
+
+// FindAll returns each pattern's successive matches, as [regexp.Regexp.FindAllStringSubmatchIndex] does.
+func (s *Set) FindAll(text string) []Match {
+	var matches []Match
+	s.candidates(text, func(pattern, start, end int) bool {
+		for _, index := range s.members[pattern].regexp().FindAllStringSubmatchIndex(text[start:end], -1) {
+			for i := range index {
+				if index[i] >= 0 {
+					index[i] += start
+				}
+			}
+			matches = append(matches, Match{pattern, index})
+		}
+		return true
+	})
+	return matches
+}
+
+// HoldsLiteral reports whether text holds a literal that one of the patterns needs, or one needs none.
+func (s *Set) HoldsLiteral(text string) bool {
+	_, _, ends := s.automaton.advance(text, 0, 0)
+	return ends != nil || s.unguarded != nil
+}
+
+func (s *Set) matches(text string) (matched bool) {
+	s.candidates(text, func(pattern, start, end int) bool {
+		matched = s.members[pattern].regexp().MatchString(text[start:end])
+		return !matched
+	})
+	return matched
+}
+
+// A stretch is where one pattern's latest literal was found.
+type stretch struct {
+	pattern, start, end int
+	probes              int
+	searched            bool
+}
+
+// A probe may read to the end of its stretch, so probing at every literal could take quadratic time.
+const maxProbes = 16
+
+// candidates calls search, until it returns false, with each part of text that may hold a pattern's matches.
+func (s *Set) candidates(text string, search func(pattern, start, end int) bool) {
+	for _, pattern := range s.unguarded {
+		if !search(pattern, 0, len(text)) {
+			return
+		}
+	}
+	var (
+		state     uint32
+		ends      []literal
+		stretches = make([]stretch, 0, 4)
+	)
+	for at := 0; at < len(text); {
+		at, state, ends = s.automaton.advance(text, at, state)
+		for _, l := range ends {
+			m, from := &s.members[l.pattern], at-len(l.text)
+			i := slices.IndexFunc(stretches, func(s stretch) bool { return s.pattern == l.pattern })
+			if i < 0 {
+				i, stretches = len(stretches), append(stretches, stretch{pattern: l.pattern})
+			}
+			near := &stretches[i]
+			if !m.alphabet[text[at-1]] {
+				continue // the literal in a case that the pattern does not take
+			}
+			if at > near.end {
+				*near = stretch{pattern: l.pattern}
+				near.start, near.end = m.alphabet.around(text, at-1)
+			}
+			if near.searched || from < near.start {
+				continue
+			}
+			if near.probes++; m.probe != nil && near.probes <= maxProbes && !m.probe().MatchString(text[from:near.end]) {
+				continue
+			}
+			near.searched = true
+			// One more byte on each side lets \b, ^ and $ see the truth, and no match can take it in.
+			if !search(l.pattern, max(near.start-1, 0), min(near.end+1, len(text))) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,183 @@
+package secrets
+
+import (
+	"encoding/json"
+	"os"
+	"regexp"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+)
+
+// shipped returns a masker with the shipped policy's patterns. The compiler imports this package, so it cannot help.
+func shipped(t testing.TB) *Masker {
+	source, err := os.ReadFile("../../bdsl/secrets.bdsl")
+	require.NoError(t, err)
+	var patterns []Pattern
+	for _, form := range regexp.MustCompile(`(?m)^\(secret (\S+)(?:\s*;.*)?\s+"([^"]*)"\)`).FindAllStringSubmatch(string(source), -1) {
+		patterns = append(patterns, Pattern{form[1], form[2]})
+	}
+	require.Len(t, patterns, strings.Count(string(source), "\n(secret "))
+	m, err := New(patterns)
+	require.NoError(t, err)
+	return m
+}
+
+// In these examples, « and » mark what must go. Keys are assembled so that no scanner takes them for real ones.
+func leaks() []string {
+	body := func(n int) string { return strings.Repeat("a1B2", 20)[:n] }
+	return []string{
+		"curl -H 'Authorization: Bearer «CANARY-one»' https://dev:«CANARY-two»@api.example.com/v1",
+		"API_TOKEN=«CANARY-three»",
+		"export DB_PASSWORD=«hunter» && ./migrate",
+		"PGPASSWORD='«correct horse»' psql\r\n",
+		"AWS_SECRET_ACCESS_KEY=«" + body(20) + "/" + body(19) + "»\nAWS_REGION=eu-west-1",
+		"aws_secret_access_key = «" + body(40) + "»\n",
+		"id «AKIA" + strings.ToUpper(body(16)) + "».",
+		"remote: «ghp_" + body(36) + "»",
+		"«sk-ant-api03-" + body(40) + "» «sk-proj-" + body(40) + "» «sk-" + body(48) + "»",
+		"«xoxb-12345-" + body(24) + "» «sk_live_" + body(24) + "» «AIza" + body(35) + "» «hf_" + body(34) + "»",
+		"//registry.example/:_authToken=«npm_" + body(36) + "»",
+		"jwt «eyJ" + body(12) + ".eyJ" + body(30) + "." + body(30) + "»",
+		"-----BEGIN OPENSSH PRIVATE KEY-----\n«" + body(70) + "\n" + body(70) + "\nQ1Zz\n-----END OPENSSH PRIVATE KEY-----»\ndone",
+		"-----BEGIN RSA PRIVATE KEY-----\r\n«Proc-Type: 4,ENCRYPTED\r\n\r\n" + body(64) + "\r\n" + body(64) + "»\r\n(cut short)",
+		`{"pem": "-----BEGIN PRIVATE KEY-----\n«` + body(64) + `\nQQ==\n-----END PRIVATE KEY-----»\n"}`,
+		"     1\t-----BEGIN EC PRIVATE KEY-----\n     «2\t" + body(64) + "\n     3\tQQ==»\n",
+		"postgres://app:«p@ss.w0rd»@db.internal:5432/app redis://:«hunter»@cache",
+		"GET /v1/items?page=2&access_token=«CANARY-four»&sort=asc",
+		"mysql -u root -p«hunter» app; sshpass -p «hunter» ssh db; docker login -u me -p «hunter» hub",
+		"deploy --api-key=«hunter» --password «hunter2» --token '«hunter»' -v",
+		"curl -s -u dev:«hunter» https://example.com -H \"X-Api-Key: «CANARY-five»\" -H 'Cookie: «sid=" + body(16) + "»'",
+		`{"user": "dev", "password": "«hunter»", "refresh_token":"«CANARY-six»"}`,
+		`curl -d "{\"client_secret\": \"«CANARY-seven»\"}"`,
+		"db:\n  password: «hunter2»\n  port: 5432",
+		"Server=db;Password=«hunter2»;Database=app",
+		`apiKey := "«` + body(24) + `»"`,
+		"machine example.com login dev password «hunter»",
+	}
+}
+
+func TestShippedPatternsMaskLeaks(t *testing.T) {
+	m := shipped(t)
+	for _, leak := range leaks() {
+		got, changed := m.Mask(strings.NewReplacer("«", "", "»", "").Replace(leak))
+		assert.True(t, changed, leak)
+		assert.Equal(t, regexp.MustCompile(`(?s)«.*?»`).ReplaceAllString(leak, "#"), regexp.MustCompile(`\[masked [\w-]+\]`).ReplaceAllString(got, "#"))
+	}
+}
+
+func TestShippedPatternsLeaveCodeAlone(t *testing.T) {
+	m := shipped(t)
+	for _, code := range []string{
+		"token := lexer.Next()",
+		`password = getenv("DB_PASSWORD")`,
+		`SECRET_KEY=os.environ["SECRET_KEY"]`,
+		"connect(user=user, password=password, token=self.token)",
+		"client = Client(\n    api_key=api_key\n)",
+		"export GITHUB_TOKEN=$(gh auth token) API_KEY=\"$KEY\" NPM_TOKEN=<your token>",
+		"GH_TOKEN: ${{ secrets.GITHUB_TOKEN }}",
+		"SSH_KEY=~/.ssh/id_ed25519 MAX_TOKENS=4096",
+		`req.Header.Set("Authorization", "Bearer "+token)`,
+		"Authorization: Bearer ${token}",
+		"type Login struct {\n\tPassword string `json:\"password\"`\n}",
+		"interface Auth { token: string; secret: Uint8Array; }",
+		`const accessToken = "access_token"`,
+		`{"max_tokens": "100000", "token_type": "bearer"}`,
+		"      --token string   the token to use",
+		"git clone ssh://git@example.com:22/app.git http://localhost:8080/@scope https://user:${PASS}@example.com",
+		"mkdir -p build && mysql -p app && docker run -p 80:80 web",
+		"git checkout task-rename-the-long-running-job-queue",
+		`if strings.HasPrefix(text, "-----BEGIN RSA PRIVATE KEY-----") {`,
+		"--- PASS: TestToken (0.01s)",
+	} {
+		got, changed := m.Mask(code)
+		assert.Equal(t, code, got)
+		assert.False(t, changed, code)
+	}
+}
+
+func TestMaskingIsIdempotent(t *testing.T) {
+	greedy, err := New([]Pattern{{"rest", `key=(.*)`}, {"word", `mask\w*`}, {"id", `\bid\d\d`}, {"either", `x(y)?z`}})
+	require.NoError(t, err)
+	pieces := append(leaks(), "key=", "[masked rest]", "[masked ", "]", "id42", "xz", "xyz", " ", "\n", "TOKEN=", `"`)
+	for _, m := range []*Masker{greedy, shipped(t)} {
+		rapid.Check(t, func(t *rapid.T) {
+			text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 8).Draw(t, "pieces"), "")
+			once, _ := m.Mask(strings.NewReplacer("«", "", "»", "").Replace(text))
+			twice, changed := m.Mask(once)
+			require.Equal(t, once, twice)
+			require.False(t, changed)
+		})
+	}
+}
+
+func TestMarkersHideNothing(t *testing.T) {
+	m, err := New([]Pattern{{"pin", `pin=(.*)`}, {"id", `\bid\d\d`}})
+	require.NoError(t, err)
+	for text, want := range map[string]string{
+		"pin=[masked 1234]":        "pin=[masked pin]",
+		"pin=[masked pin]1234":     "pin=[masked pin][masked pin]",
+		"id11id22":                 "[masked id][masked id]",
+		strings.Repeat("id11", 99): "[masked id]",
+	} {
+		got, _ := m.Mask(text)
+		assert.Equal(t, want, got)
+	}
+}
+
+func TestMaskJSON(t *testing.T) {
+	m, key := shipped(t), "ghp_"+strings.Repeat("a1", 18)
+	for input, want := range map[string]string{
+		`{"stdout": "API_TOKEN=CANARY", "code": 1, "ok": null}`:    `{"stdout": "API_TOKEN=[masked variable]", "code": 1, "ok": null}`,
+		`{"db": [{"password": "open \"sesame\" now"}]}`:            `{"db": [{"password": "[masked password-field]"}]}`,
+		`{"api_token": ["CANARY-a", "CANARY-b"]}`:                  `{"api_token": ["[masked field]", "[masked field]"]}`,
+		`{"secret": "` + strings.Repeat("x", 200) + `"}`:           `{"secret": "[masked field]"}`,
+		`{"headers": {"Authorization": "Bearer CANARY"}}`:          `{"headers": {"Authorization": "Bearer [masked authorization]"}}`,
+		`["deploy", "--password", "hunter", "now"]`:                `["deploy", "--password", "[masked flag]", "now"]`,
+		`{"` + key + `": 1, "` + key + `b": 2}`:                    `{"[masked github-token]": 1, "[masked github-token] 2": 2}`,
+		`{"command": "ls", "password": "$PASSWORD", "token": 512}`: "",
+	} {
+		var value any
+		require.NoError(t, json.Unmarshal([]byte(input), &value))
+		masked, changed := m.MaskJSON(value)
+		assert.Equal(t, want != "", changed, input)
+		assert.JSONEq(t, input, marshal(t, value), "the input must not change")
+		if changed {
+			assert.JSONEq(t, want, marshal(t, masked))
+		}
+		_, again := m.MaskJSON(masked)
+		assert.False(t, again, input)
+	}
+}
+
+func marshal(t *testing.T, v any) string {
+	data, err := json.Marshal(v)
+	require.NoError(t, err)
+	return string(data)
+}
+
+func TestBadPatternIsNamed(t *testing.T) {
+	_, err := New([]Pattern{{"ours", "(open"}})
+	assert.ErrorContains(t, err, "secret ours: error parsing regexp")
+}
+
+func BenchmarkMask(b *testing.B) {
+	source, err := os.ReadFile(runtime.GOROOT() + "/src/net/http/transport.go") //nolint:staticcheck // A benchmark runs where it was built.
+	require.NoError(b, err)
+	m := shipped(b)
+	for name, text := range map[string]string{
+		"command": "cd /home/dev/app && go test ./internal/... -run TestStore -count=1 2>&1 | tail -20",
+		"source":  string(source[:64<<10]),
+	} {
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(len(text)))
+			for b.Loop() {
+				m.Mask(text)
+			}
+		})
+	}
+}
