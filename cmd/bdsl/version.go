@@ -1,0 +1,35 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"runtime"
+	"runtime/debug"
+)
+
+type versionCmd struct {
+	JSON bool `help:"Print JSON."`
+}
+
+var _ = register("version", "Print the version.", &versionCmd{})
+
+func (versionCmd) Help() string {
+	return "The version is the git tag or commit that bdsl was built from.\n\nExample:\n\n    bdsl version"
+}
+
+func (c *versionCmd) Run() error {
+	platform := runtime.GOOS + "/" + runtime.GOARCH
+	if c.JSON {
+		return json.NewEncoder(os.Stdout).Encode(map[string]string{"version": version(), "go": runtime.Version(), "platform": platform})
+	}
+	_, err := fmt.Println("bdsl", version(), runtime.Version(), platform)
+	return err
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
