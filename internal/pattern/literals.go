@@ -19,8 +19,12 @@ type extractor struct {
 
 var (
 	caseSensitive = extractor{limit: 64}
-	caseFolded    = extractor{limit: 256, fold: true}
+	caseFolded    = extractor{limit: 128, fold: true}
 )
+
+// These fold to s and k, and would double a set at each of those letters. A case-sensitive literal ends at
+// them. A folded set leaves them out, so it says nothing of a text that holds one.
+const longS, kelvinSign = "\u017f", "\u212a"
 
 // Growing a literal beyond this many parts makes it no rarer in practice.
 const maxGrowth = 32
@@ -28,41 +32,55 @@ const maxGrowth = 32
 // A need is a set of literals of which every match holds one.
 type need struct {
 	texts []string
-	cost  float64          // about how often one turns up, per byte of text
-	tail  []*syntax.Regexp // if set, these parts match from where the literal starts
+	cost  float64            // about how often one turns up, per byte of text
+	tails [][]*syntax.Regexp // one of these sequences matches from where the literal starts
 }
 
-func (x extractor) needs(re *syntax.Regexp) need {
+func (x extractor) needs(re *syntax.Regexp) need { return x.needsBefore(re, nil) }
+
+// needsBefore finds literals that start in re, and may run on into the parts that follow it.
+func (x extractor) needsBefore(re *syntax.Regexp, following []*syntax.Regexp) need {
 	best := need{cost: math.Inf(1)}
-	parts := sequence(re)
-	for i, part := range parts {
+	own := sequence(re)
+	parts := append(own, following...)
+	for i, part := range own {
+		if best.cost < rareEnough {
+			break
+		}
+		if i > 0 && isCharacter(part) && x.isCertain(own[i-1]) {
+			continue // starting one part earlier gave the same literals, but longer
+		}
 		heads := []head{{open: true}}
 		for _, next := range parts[i:min(i+maxGrowth, len(parts))] {
 			heads = x.extend(heads, next)
 			if cost := headsCost(heads); cost < best.cost {
-				best = need{texts: textsOf(heads), cost: cost, tail: parts[i:]}
+				best = need{textsOf(heads), cost, [][]*syntax.Regexp{parts[i:]}}
 			}
-			if !slices.ContainsFunc(heads, isOpen) {
+			if !slices.ContainsFunc(heads, isOpen) || float64(len(heads))*costOfSearching > best.cost {
 				break
 			}
 		}
-		if inner := x.needsInside(part); inner.cost < best.cost {
+		if inner := x.needsInside(part, parts[i+1:]); inner.cost < best.cost {
 			best = inner
 		}
 	}
-	best.texts = withoutSupersets(best.texts, best.tail != nil)
 	return best
 }
 
-func (x extractor) needsInside(part *syntax.Regexp) need {
+func (x extractor) isCertain(part *syntax.Regexp) bool {
+	heads := x.heads(part)
+	return isCharacter(part) && len(heads) == 1 && heads[0].open
+}
+
+// needsInside looks in each branch of an alternation, or in the last round of a repetition.
+func (x extractor) needsInside(part *syntax.Regexp, following []*syntax.Regexp) need {
 	if part.Op != syntax.OpAlternate && part.Op != syntax.OpPlus && (part.Op != syntax.OpRepeat || part.Min == 0) {
 		return need{cost: math.Inf(1)}
 	}
 	var union need
 	for _, sub := range part.Sub {
-		n := x.needs(sub)
-		union.texts = append(union.texts, n.texts...)
-		union.cost += n.cost
+		n := x.needsBefore(sub, following)
+		union = need{append(union.texts, n.texts...), union.cost + n.cost, append(union.tails, n.tails...)}
 	}
 	return union
 }
@@ -113,12 +131,12 @@ func (x extractor) heads(part *syntax.Regexp) []head {
 		return empty
 	case isCharacter(part):
 		for _, c := range characters(part) {
-			h := head{c, true}
+			h := head{c, c != longS && c != kelvinSign}
+			if x.fold && !h.open {
+				continue
+			}
 			if x.fold && c[0] < utf8.RuneSelf {
 				h.text = strings.ToLower(c)
-			} else if part.Flags&syntax.FoldCase != 0 && (c == "\u017f" || c == "\u212a") {
-				// The long s and the Kelvin sign would double the set at each s and k.
-				h.open = false
 			}
 			if !slices.Contains(all, h) {
 				all = append(all, h)
@@ -154,7 +172,10 @@ func textsOf(heads []head) []string {
 }
 
 // Each literal costs a little however rare it is, so that a few long ones beat many slightly longer ones.
-const costOfSearching = 1e-9
+const costOfSearching = 1e-7
+
+// A set this cheap ends the search for a better one.
+const rareEnough = 1.1 * costOfSearching
 
 func headsCost(heads []head) float64 {
 	total := 0.0
@@ -166,7 +187,7 @@ func headsCost(heads []head) float64 {
 		for _, b := range []byte(h.text) {
 			chance *= frequency(b)
 		}
-		total += chance + costOfSearching*(1+1/float64(len(h.text)))
+		total += chance + costOfSearching
 	}
 	return total
 }
@@ -178,16 +199,14 @@ func frequency(b byte) float64 {
 		return 0.3
 	case 'a' <= b && b <= 'z':
 		return 0.15
+	case b >= utf8.RuneSelf:
+		return 0.01
 	}
 	return 0.1
 }
 
-// withoutSupersets drops each text that holds another. If the place matters, it must start with the other.
-func withoutSupersets(texts []string, samePlace bool) []string {
-	holds := strings.Contains
-	if samePlace {
-		holds = strings.HasPrefix
-	}
+// withoutSupersets drops each text that holds another.
+func withoutSupersets(texts []string, holds func(text, other string) bool) []string {
 	slices.Sort(texts)
 	texts = slices.Compact(texts)
 	var kept []string

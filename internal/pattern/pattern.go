@@ -41,8 +41,8 @@ func Compile(expr string) (*Pattern, error) {
 		return nil, err
 	}
 	p = &Pattern{tree: tree}
-	p.regexp = lazyRegexp(func() string { return expr })
-	p.literals = sync.OnceValue(func() []string { return caseSensitive.needs(tree).texts })
+	p.regexp = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+	p.literals = sync.OnceValue(func() []string { return withoutSupersets(caseSensitive.needs(tree).texts, strings.Contains) })
 	p.matcher = sync.OnceValue(p.newMatcher)
 
 	cache.Lock()
@@ -52,10 +52,6 @@ func Compile(expr string) (*Pattern, error) {
 	}
 	cache.patterns[expr] = p
 	return p, nil
-}
-
-func lazyRegexp(expr func() string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr()) })
 }
 
 // MatchString reports whether s holds a match.

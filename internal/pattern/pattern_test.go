@@ -29,7 +29,7 @@ func expressions(depth int) *rapid.Generator[string] {
 }
 
 func texts() *rapid.Generator[string] {
-	pieces := rapid.SampledFrom([]string{"a", "b", "ab", "A", "B", "ks", "Ks", "KS", "\u212a", "\u017f", "é", "É", " ", "-", "\n", "\xff", "\xc3", "z"})
+	pieces := rapid.SampledFrom([]string{"a", "b", "ab", "A", "B", "ks", "Ks", "KS", "é", "É", " ", "-", "\n", "\xff", "\xc3", "z", "\u212a\u017f"})
 	return rapid.Map(rapid.SliceOfN(pieces, 0, 12), func(p []string) string { return strings.Join(p, "") })
 }
 

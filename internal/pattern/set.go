@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"slices"
+	"strings"
+	"sync"
 )
 
 // A Set searches for several patterns in one pass. It is safe for concurrent use.
@@ -20,6 +22,7 @@ type member struct {
 	*Pattern
 	alphabet alphabet
 	// probe must match from where a literal starts. It rejects most literals within a few bytes.
+	// It is nil if it would be too large to compile.
 	probe func() *regexp.Regexp
 }
 
@@ -32,17 +35,22 @@ func NewSet(patterns ...*Pattern) *Set {
 		m.Pattern = p
 		m.alphabet.add(p.tree)
 		n := caseFolded.needs(p.tree)
-		for _, text := range n.texts {
+		for _, text := range withoutSupersets(n.texts, strings.HasPrefix) {
 			literals = append(literals, literal{text, i})
 		}
 		if n.texts == nil {
 			s.unguarded = append(s.unguarded, i)
 		}
-		if n.tail != nil {
-			m.probe = lazyRegexp(func() string {
-				return `\A(?:` + withoutAssertions(&syntax.Regexp{Op: syntax.OpConcat, Sub: n.tail}).String() + `)`
-			})
-		}
+		m.probe = sync.OnceValue(func() *regexp.Regexp {
+			tails := &syntax.Regexp{Op: syntax.OpAlternate}
+			for _, tail := range n.tails {
+				tails.Sub = append(tails.Sub, &syntax.Regexp{Op: syntax.OpConcat, Sub: tail})
+			}
+			var expr strings.Builder
+			writeLoosely(&expr, tails)
+			probe, _ := regexp.Compile(`\A` + expr.String())
+			return probe
+		})
 	}
 	s.automaton = newAutomaton(literals)
 	return s
@@ -97,6 +105,11 @@ const maxProbes = 16
 
 // candidates calls search, until it returns false, with each part of text that may hold a pattern's matches.
 func (s *Set) candidates(text string, search func(pattern, start, end int) bool) {
+	if strings.Contains(text, longS) || strings.Contains(text, kelvinSign) {
+		for pattern := 0; pattern < len(s.members) && search(pattern, 0, len(text)); pattern++ {
+		}
+		return
+	}
 	for _, pattern := range s.unguarded {
 		if !search(pattern, 0, len(text)) {
 			return
@@ -126,7 +139,7 @@ func (s *Set) candidates(text string, search func(pattern, start, end int) bool)
 			if near.searched || from < near.start {
 				continue
 			}
-			if near.probes++; m.probe != nil && near.probes <= maxProbes && !m.probe().MatchString(text[from:near.end]) {
+			if near.probes++; near.probes <= maxProbes && m.probe() != nil && !m.probe().MatchString(text[from:near.end]) {
 				continue
 			}
 			near.searched = true

@@ -1,7 +1,9 @@
 package pattern
 
 import (
+	"fmt"
 	"regexp/syntax"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -101,18 +103,35 @@ func (a *alphabet) around(text string, at int) (start, end int) {
 	return start, end
 }
 
-// withoutAssertions returns an expression that matches what re does, whatever surrounds it.
-func withoutAssertions(re *syntax.Regexp) *syntax.Regexp {
-	if isAssertion(re) {
-		return &syntax.Regexp{Op: syntax.OpEmptyMatch}
+// writeLoosely writes an expression that matches what re does, whatever surrounds it.
+// [syntax.Regexp.String] takes milliseconds for each negated class.
+func writeLoosely(w *strings.Builder, re *syntax.Regexp) {
+	w.WriteString("(?:")
+	if re.Op == syntax.OpLiteral && len(re.Rune) > 1 {
+		re = &syntax.Regexp{Op: syntax.OpConcat, Sub: sequence(re)}
 	}
-	loose := *re
-	loose.Sub = nil
-	for _, sub := range re.Sub {
-		loose.Sub = append(loose.Sub, withoutAssertions(sub))
+	if pairs := ranges(re); len(pairs) > 0 {
+		w.WriteString("[")
+		for i := 0; i < len(pairs); i += 2 {
+			fmt.Fprintf(w, `\x{%x}-\x{%x}`, pairs[i], pairs[i+1])
+		}
+		w.WriteString("]")
 	}
-	if re.Op == syntax.OpCapture {
-		return loose.Sub[0]
+	for i, sub := range re.Sub {
+		if i > 0 && re.Op == syntax.OpAlternate {
+			w.WriteString("|")
+		}
+		writeLoosely(w, sub)
 	}
-	return &loose
+	switch re.Op {
+	case syntax.OpQuest:
+		w.WriteString("?")
+	case syntax.OpStar, syntax.OpPlus, syntax.OpRepeat:
+		least := re.Min
+		if re.Op == syntax.OpPlus {
+			least = 1
+		}
+		fmt.Fprintf(w, "{%d,}", least)
+	}
+	w.WriteString(")")
 }
