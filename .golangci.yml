@@ -17,6 +17,9 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    errcheck:
+      exclude-functions:
+        - (*github.com/bdsl-lang/bdsl/lang.Diagnostic).Suggest # returns its receiver
     nolintlint:
       require-explanation: true
       require-specific: true

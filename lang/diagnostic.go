@@ -30,7 +30,7 @@ func (d *Diagnostic) Error() string {
 		text = "warning: " + text
 	}
 	if d.File != nil {
-		text = d.Span.String() + ": " + text
+		text = d.String() + ": " + text
 	}
 	return safetext.Line(safetext.Cut(text, maxMessageLength))
 }

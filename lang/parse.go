@@ -90,7 +90,7 @@ func (p *parser) atom(token lexer.Token) *Node {
 		p.reportOpenQuote(n)
 	case isCurly(first):
 		n.Kind = Bad
-		p.reportCurly(n.Span, first).Fix = `"` + strings.Trim(text, curlyQuotes+`"`) + `"`
+		p.reportCurly(n.Span, first, `"`+strings.Trim(text, curlyQuotes+`"`)+`"`)
 	case first == '"':
 		n.Kind, n.Text = String, text[1:len(text)-1]
 	case first == '`':
@@ -119,24 +119,28 @@ func (p *parser) reportOpenQuote(n *Node) {
 		p.errorf(n.Span, "unclosed-cel", "this CEL expression has no closing backtick")
 	} else if at := strings.LastIndexAny(n.Text, "“”"); at >= 0 {
 		curly, size := utf8.DecodeRuneInString(n.Text[at:])
-		p.reportCurly(Span{p.file, n.Start + at, n.Start + at + size}, curly).Fix = `"`
+		p.reportCurly(Span{p.file, n.Start + at, n.Start + at + size}, curly, `"`)
 	} else {
 		p.errorf(n.Span, "unclosed-string", "this string has no closing quote")
 	}
 }
 
-func (p *parser) reportCurly(at Span, quote rune) *Diagnostic {
-	return p.errorf(at, "curly-quote", `%c is a curly quote; strings take straight quotes (")`, quote)
+func (p *parser) reportCurly(at Span, quote rune, fix string) {
+	d := Errorf(at, "curly-quote", `%c is a curly quote; strings take straight quotes (")`, quote)
+	d.Fix = fix
+	p.report(d)
 }
 
 func (p *parser) span(token lexer.Token) Span {
 	return Span{p.file, token.Pos.Offset, token.Pos.Offset + len(token.Value)}
 }
 
-func (p *parser) errorf(at Span, code, format string, args ...any) *Diagnostic {
-	d := Errorf(at, code, format, args...)
+func (p *parser) errorf(at Span, code, format string, args ...any) {
+	p.report(Errorf(at, code, format, args...))
+}
+
+func (p *parser) report(d *Diagnostic) {
 	if len(p.diagnostics) < maxSyntaxErrors {
 		p.diagnostics = append(p.diagnostics, d)
 	}
-	return d
 }

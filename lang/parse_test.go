@@ -134,6 +134,6 @@ func BenchmarkParse10000Lines(b *testing.B) {
 	b.SetBytes(int64(len(src)))
 	b.ReportAllocs()
 	for b.Loop() {
-		Parse("f", src)
+		_, _ = Parse("f", src)
 	}
 }
