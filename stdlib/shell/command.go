@@ -1,0 +1,96 @@
+// Package shell works out what a shell script would run, read, write and contact, without
+// running it and without touching a file.
+//
+// [Parse] walks the script as a shell would, following variables, functions, directory changes,
+// pipes and redirects, and returns one [Command] for each program started. Every branch is taken.
+// A [Manual] says how programs take their arguments; the built-in one knows only shells,
+// interpreters and wrappers such as sudo. [Patterns] and [Globs] match commands and paths against
+// tables. Which commands are dangerous is for the policy to say.
+package shell
+
+import "strings"
+
+// A Command is one program that a script starts.
+// A wrapper and the command that it wraps are two Commands.
+type Command struct {
+	Name     string   // lower case, without folder or ".exe"; empty for a bare redirect
+	Args     []string // after expansion; what cannot be resolved keeps its spelling, such as "$X"
+	Operands []string // the Args that are not options or their known values
+	Dir      string   // the working directory
+	Env      []string // the names of the variables that the script has set so far
+	Via      []string // the wrappers around it, outermost first
+
+	Reads   []string // files whose content it reads
+	Writes  []string // files that it changes, Deletes included
+	Deletes []string
+	Paths   []string // Reads, Writes and every other path that it names
+	Hosts   []string // lower case, without user or port
+
+	Input string // its standard input, where the script spells that out
+	Code  string // the inline program of an interpreter other than a shell
+	File  string // the file that it runs: a program named by path, or an interpreter's script
+
+	Wraps   bool   // it starts other commands, which follow it
+	Remote  bool   // it runs on another machine or in a container
+	Guessed bool   // it was found in inline code, or among the arguments of an unknown program
+	Forks   string // "recursion" or "loop", if it is started in the background without end
+	Unknown bool   // some part of it could not be resolved
+	Opaque  bool   // what it runs could not be resolved
+	Problem string // why the script could not be read from here on; such a Command has no Name
+
+	options  []option
+	loose    uint64     // bit i: Operands[i] follows an option, and may be its value
+	feeds    []*Command // direct sources of its input, arguments and files
+	executes []*Command // direct sources of the code that it runs
+}
+
+// An option is one flag; "-rf" gives the three options "-rf", "-r" and "-f".
+type option struct {
+	name  string
+	value string // its value, or else the word after it, which may be
+}
+
+// Flags returns the names of c's options, with combined ones also split and values dropped.
+func (c *Command) Flags() []string {
+	flags := make([]string, len(c.options))
+	for i, o := range c.options {
+		flags[i] = o.name
+	}
+	return flags
+}
+
+// Feeds returns the commands whose output reaches c, however indirectly:
+// through pipes, substitutions, variables and files.
+func (c *Command) Feeds() []*Command { return upstream(c.feeds) }
+
+// Executes returns those of c's Feeds whose output it runs as code.
+func (c *Command) Executes() []*Command { return upstream(c.executes) }
+
+// String returns the command line, for people to read: quotes are not restored.
+func (c *Command) String() string {
+	if len(c.Args) == 0 {
+		return c.Name
+	}
+	return c.Name + " " + strings.Join(c.Args, " ")
+}
+
+func upstream(direct []*Command) []*Command {
+	if len(direct) == 0 {
+		return nil
+	}
+	var all []*Command
+	seen := map[*Command]bool{}
+	add := func(commands []*Command) {
+		for _, c := range commands {
+			if !seen[c] {
+				seen[c] = true
+				all = append(all, c)
+			}
+		}
+	}
+	add(direct)
+	for i := 0; i < len(all); i++ {
+		add(all[i].feeds)
+	}
+	return all
+}

@@ -1,0 +1,202 @@
+package shell
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// The limits keep the time spent linear in the script's size, whatever the script says.
+const (
+	maxScript   = 2 << 20 // bytes
+	maxCommands = 1000
+	maxDepth    = 64       // statements, substitutions and wrappers inside one another
+	maxWork     = 16 << 20 // bytes of text produced or parsed, with stepCost for each word and statement
+	stepCost    = 128
+)
+
+// Parse returns the commands of a bash or zsh script, in the order in which they start, as far as
+// the built-in manual explains them. The folders cwd and home may be empty: paths then stay
+// relative, or start with "~". If the script is invalid or past a limit, a Command has a Problem.
+func Parse(script, cwd, home string) []*Command { return builtin().Parse(script, cwd, home) }
+
+// Parse is like the function [Parse], and knows the programs in m.
+func (m *Manual) Parse(script, cwd, home string) []*Command {
+	return m.walk(script, cwd, home, (*walker).script)
+}
+
+// ParsePowerShell is like [Manual.Parse] for PowerShell and cmd.exe, whose commands it only separates.
+func (m *Manual) ParsePowerShell(script, cwd, home string) []*Command {
+	return m.walk(script, cwd, home, (*walker).powerShell)
+}
+
+func (m *Manual) walk(script, cwd, home string, read func(*walker, string, stream) stream) []*Command {
+	w := &walker{manual: m}
+	w.home = Resolve(home, "", "")
+	w.dir = Resolve(cwd, "", w.home)
+	if len(script) > maxScript {
+		w.stop(fmt.Sprintf("it is longer than the limit of %d MiB", maxScript>>20))
+		return w.commands
+	}
+	read(w, script, stream{})
+	w.uncalledFunctions()
+	return w.commands
+}
+
+// A walker follows one script.
+type walker struct {
+	scope
+	manual   *Manual
+	commands []*Command
+
+	variables   map[string]variable
+	undo        []binding // earlier values, for leaving a subshell
+	assigned    []string
+	functions   []*function
+	files       map[string]stream // what the script wrote, by path
+	descriptors map[string]*syntax.Redirect
+
+	depth, work int
+	stopped     bool
+	sawRival    bool // an expansion met a variable that has two possible values
+	useRival    bool
+}
+
+// A scope is what a subshell inherits and cannot change for its parent.
+type scope struct {
+	dir, home   string
+	via         []string
+	positional  []word // $1 and on; nil if unknown
+	remote      bool
+	guessed     bool
+	conditional bool // this may not run
+	background  bool
+	endless     bool // in a loop that never ends and never waits
+}
+
+// A stream is what is known of the data in a pipe, file or variable.
+type stream struct {
+	text  string
+	known bool       // text is all of it
+	from  []*Command // who produced it
+	file  string     // the file redirected into it
+	names []word     // the paths that it lists
+}
+
+func (s stream) connected() bool { return s.known || len(s.from) > 0 || s.file != "" }
+
+// then returns s followed by next.
+func (w *walker) then(s, next stream) stream {
+	if s.known && s.text == "" && len(s.from) == 0 {
+		return next
+	}
+	joined := stream{known: s.known && next.known, from: w.union(s.from, next.from)}
+	if joined.known && w.spend(len(s.text)+len(next.text)) {
+		joined.text = s.text + next.text
+	}
+	return joined
+}
+
+func (w *walker) union(a, b []*Command) []*Command {
+	switch {
+	case len(a) == 0:
+		return b
+	case len(b) == 0 || !w.spend(8*(len(a)+len(b))):
+		return a
+	}
+	return append(a[:len(a):len(a)], b...)
+}
+
+type parser struct {
+	bash, zsh *syntax.Parser
+	source    strings.Reader
+}
+
+var parsers = sync.Pool{New: func() any {
+	return &parser{bash: syntax.NewParser(), zsh: syntax.NewParser(syntax.Variant(syntax.LangZsh))}
+}}
+
+// parse returns the statements before the first error too, since a shell runs those.
+// Hosts run the user's own shell, so what either bash or zsh accepts is valid.
+func parse(script string) ([]*syntax.Stmt, error) {
+	p := parsers.Get().(*parser)
+	defer parsers.Put(p)
+	p.source.Reset(script)
+	file, err := p.bash.Parse(&p.source, "")
+	if err != nil {
+		p.source.Reset(script)
+		if other, err := p.zsh.Parse(&p.source, ""); err == nil {
+			return other.Stmts, nil
+		}
+	}
+	return file.Stmts, err
+}
+
+func (w *walker) script(text string, in stream) stream {
+	if !w.spend(len(text)) {
+		return stream{}
+	}
+	stmts, err := parse(strings.TrimPrefix(text, "\ufeff"))
+	out := w.list(stmts, in)
+	if err != nil && !w.guessed {
+		w.problem("it is not valid shell (" + err.Error() + ")")
+	}
+	return out
+}
+
+// subshell runs f, and then forgets what it did to the directory and the variables.
+func (w *walker) subshell(f func() stream) stream {
+	outer, mark := w.scope, len(w.undo)
+	out := f()
+	w.scope = outer
+	w.unwind(mark)
+	return out
+}
+
+func (w *walker) emit(name string) *Command {
+	c := &Command{
+		Name: name, Dir: w.dir, Via: w.via, Remote: w.remote, Guessed: w.guessed,
+		Env: w.assigned[:len(w.assigned):len(w.assigned)],
+	}
+	if w.background && w.endless {
+		c.Forks = "loop"
+	}
+	if len(w.commands) >= maxCommands {
+		w.stop(fmt.Sprintf("it has more than the limit of %d commands", maxCommands))
+	}
+	if !w.stopped {
+		w.commands = append(w.commands, c)
+	}
+	return c
+}
+
+func (w *walker) problem(why string) {
+	if !w.stopped {
+		w.commands = append(w.commands, &Command{Unknown: true, Problem: why})
+	}
+}
+
+func (w *walker) stop(why string) {
+	w.problem(why)
+	w.stopped = true
+}
+
+// spend counts work, and reports whether the walk may go on.
+func (w *walker) spend(bytes int) bool {
+	if w.work += bytes; w.work > maxWork && !w.stopped {
+		w.stop(fmt.Sprintf("it expands to more than the limit of %d MiB", maxWork>>20))
+	}
+	return !w.stopped
+}
+
+// enter goes one level deeper, and reports whether the walk may go on. The caller defers leave.
+func (w *walker) enter() bool {
+	if w.depth++; w.depth > maxDepth {
+		w.stop(fmt.Sprintf("it nests deeper than the limit of %d levels", maxDepth))
+	}
+	return w.spend(stepCost)
+}
+
+func (w *walker) leave() { w.depth-- }

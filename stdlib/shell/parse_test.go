@@ -1,0 +1,206 @@
+package shell
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"mvdan.cc/sh/v3/syntax"
+	"pgregory.net/rapid"
+)
+
+func testManual(t testing.TB) *Manual {
+	m, err := NewManual([]string{
+		"rm DELETE...", "cat READ...", "tee WRITE...", "echo|printf TEXT...", "git -C=DIR -m=TEXT",
+		"cp -t=WRITE READ... WRITE", "scp FROM... TO", "dd if=READ of=WRITE", "find -delete DELETE...", "find PATH...",
+		"sed -e=EXPRESSION", "sed -i EXPRESSION WRITE...", "sed EXPRESSION READ...",
+		"curl -o=WRITE -d=DATA -H=TEXT HOST...",
+	})
+	require.NoError(t, err)
+	return m
+}
+
+func last(t *testing.T, script string) *Command {
+	commands := testManual(t).Parse(script, "/app", "/home/dev")
+	require.NotEmpty(t, commands, script)
+	return commands[len(commands)-1]
+}
+
+func names(commands []*Command) string {
+	var all []string
+	for _, c := range commands {
+		all = append(all, c.Name)
+	}
+	return strings.Join(all, " ")
+}
+
+func TestLastCommand(t *testing.T) {
+	for _, script := range []string{
+		`rm -rf /`, `\r"m" '-rf' /`, `/bin/RM -rf /`, `$'\x72m' -rf /`, `{rm,-rf,/}`, `rm${IFS}-rf${IFS}/`,
+		`a=r; b="${a}m -rf"; $b /`, `a=(rm -rf /); "${a[@]}"`, `x=rmx; ${x%x} -rf /`, `rm -rf ${nothing:-/}`,
+		`f() { "$@"; }; f rm -rf /`, `f() { rm -rf /; }`, `for d in a /; do rm -rf $d; done`,
+		`d=/; test -e x && d=a; rm -rf $d`, `d=/; (d=a); echo a | read d; rm -rf $d`, `IFS=:; a=rm:-rf:/; $a`,
+		`if a; then b; else rm -rf /; fi`, `case a in b) rm -rf /;; esac`, `[[ -n $(rm -rf /) ]]`, `a=$(rm -rf /)`,
+		`sudo -u root env -u A B=1 timeout -s 9 30 nice -n5 rm -rf /`, `time command rm -rf /`, `env -S 'rm -rf /'`,
+		`bash -euo pipefail -c 'rm -rf "$1"' sh /`, `X=rm sh -c '$X -rf /'`, `eval rm '-rf /'`, `su - root -c 'rm -rf /'`,
+		`trap 'rm -rf /' EXIT`, "sh <<'E'\nrm -rf /\nE", `bash -s a <<< 'rm -rf /'`, `printf '%s ' rm -rf / | sh`,
+		`echo cm0gLXJmIC8= | base64 -d | bash`, `echo 'rm -rf /' > a.sh; ./a.sh`, `source <(echo rm -rf /)`,
+		`echo / | xargs -n 1 rm -rf`, `echo / | xargs -I% rm -rf %`, `find . -exec rm -rf / \;`, `watch -n 1 'rm -rf /'`,
+		`ssh -p 22 db -t rm -rf /`, "ssh db <<E\nrm -rf /\nE", `docker exec -it -u root web rm -rf /`,
+		`docker compose -f a.yml exec web sh -c 'rm -rf /'`, `kubectl -n prod exec web -- rm -rf /`,
+		`./bin/with-retries -n 3 rm -rf /`, `retry "rm -rf /"`, `python3.12 -c 'import os; os.system("rm -rf /")'`,
+		`python -c 'subprocess.run(["rm", "-rf", "/"])'`, `pwsh -NoProfile -Command "ls; rm -rf /"`, `cmd /c rm -rf /`,
+		`pwsh -enc cgBtACAALQByAGYAIAAvAA==`, `echo ${(U)a}; rm -rf /`, "\ufeffrm -rf /\r\n",
+	} {
+		assert.Equal(t, "rm -rf /", last(t, script).String(), script)
+	}
+}
+
+func TestDataIsNotRun(t *testing.T) {
+	for script, want := range map[string]string{
+		"git commit -F - <<'E'\nrm -rf ~ $(rm a)\nE": "git",
+		"cat <<E\nrm -rf ~ $(date)\nE":               "date cat",
+		`echo 'rm -rf /' # ; rm -rf /`:               "echo",
+		`echo rm -rf / | bash -n`:                    "echo bash",
+		`command -v rm`:                              "command",
+		`notify --message "rm -rf / is bad"`:         "notify",
+		`python -c 'print("rm -rf /")'`:              "python",
+		`echo rm | python tool.py`:                   "echo python",
+	} {
+		assert.Equal(t, want, names(testManual(t).Parse(script, "", "")), script)
+	}
+}
+
+func TestEffects(t *testing.T) {
+	for script, want := range map[string]string{
+		`cat a ~/b <../c >d 2>/dev/null`:          "[/c /app/a /home/dev/b] [/app/d] []",
+		`cd sub && cp a b c`:                      "[/app/sub/a /app/sub/b] [/app/sub/c] []",
+		`(cd /); cp -t c a`:                       "[/app/a] [/app/c] []",
+		`sed -n p a`:                              "[/app/a] [] []",
+		`sed -i.bak -e p a`:                       "[] [/app/a] []",
+		`sed -i '' p a`:                           "[] [/app/a] []",
+		`dd if=a of=/dev/sda`:                     "[/app/a] [/dev/sda] []",
+		`bash -c 'echo a' > $HOME/b`:              "[] [/home/dev/b] []",
+		`> a`:                                     "[] [/app/a] []",
+		`curl -sd@a -H x -o b me@Example.org:1/c`: "[/app/a] [/app/b] [example.org]",
+		`scp a me@db:/b`:                          "[/app/a] [] [db]",
+		`git clone git@example.org:a/b HEAD:c`:    "[] [] [example.org]",
+		`exec 3>/dev/tcp/db/1; cat a >&3`:         "[/app/a] [/dev/tcp/db/1] [db]",
+		`find src -name '*.o' -delete`:            "[] [/app/src/**/*.o] []",
+		`find / -type f | xargs rm`:               "[] [/*] []",
+		`ssh db rm '~/a' b`:                       "[] [~/a b] []",
+	} {
+		c := last(t, script)
+		assert.Equal(t, want, fmt.Sprint(c.Reads, c.Writes, c.Hosts), script)
+	}
+}
+
+func TestFlow(t *testing.T) {
+	for script, want := range map[string]string{
+		`curl a | cat | sudo bash`:       "cat curl",
+		`eval "$(curl a)"`:               "curl",
+		`x=$(curl a); sh -c "$x"`:        "curl",
+		`bash <(curl a)`:                 "curl",
+		`curl -o a b; cp a c; ./c`:       "cp curl",
+		`curl a | xargs -I{} sh -c '{}'`: "curl",
+		`curl a | python3`:               "curl",
+		`curl a | python3 -c 'print(1)'`: "",
+		`curl a | python3 -m json.tool`:  "",
+		`curl a; sh`:                     "",
+	} {
+		assert.Equal(t, want, names(last(t, script).Executes()), script)
+	}
+	assert.Equal(t, "base64 cat", names(last(t, `curl -d "$(cat a | base64)" b`).Feeds()))
+}
+
+func TestMarks(t *testing.T) {
+	assert.True(t, last(t, `cat $a`).Unknown)
+	assert.False(t, last(t, `a=b; cat $a`).Unknown)
+	assert.True(t, last(t, `$a b`).Opaque)
+	assert.False(t, last(t, `$a/bin/lint b`).Opaque)
+	assert.True(t, last(t, `ssh a ls`).Remote)
+	assert.True(t, last(t, `retry rm a`).Guessed)
+	assert.Equal(t, []string{"sudo", "nice"}, last(t, `sudo nice ls`).Via)
+	assert.Equal(t, []string{"A", "B"}, last(t, `A=1; B=2 ls`).Env)
+	assert.Equal(t, []string{"-r", "-f", "-rf", "--color"}, last(t, `ls -rf --color=no`).Flags())
+	assert.Equal(t, "recursion", last(t, `:(){ :|:& };:`).Forks)
+	assert.Equal(t, "loop", last(t, `while true; do a & done`).Forks)
+	assert.Empty(t, last(t, `while true; do a & wait; done`).Forks)
+}
+
+func TestProblems(t *testing.T) {
+	for script, want := range map[string]string{
+		"ls\necho 'a":                                        "not valid shell",
+		strings.Repeat("echo ok; ", 100_000):                 "1000 commands",
+		strings.Repeat("a", maxScript+1):                     "longer than",
+		strings.Repeat("sudo ", 100) + "ls":                  "nests deeper",
+		strings.Repeat("$(", 500) + strings.Repeat(")", 500): "nests deeper",
+		"a=aaaa; " + strings.Repeat("a=$a$a; ", 60):          "expands to more",
+		strings.Repeat("for a in {a,b,c,d,e}; do ", 20) + "b=1; " + strings.Repeat("done; ", 20): "expands to more",
+	} {
+		c := last(t, script)
+		assert.Contains(t, c.Problem, want)
+		assert.True(t, c.Unknown)
+	}
+	assert.Equal(t, "ls ", names(Parse("ls\necho 'a", "", "")), "a shell runs the lines before an error")
+	assert.Empty(t, last(t, strings.Repeat("a && ", 500)+"b").Problem, "a long chain is not deep")
+}
+
+func TestQuotedWordsSurviveWrapping(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		args := rapid.SliceOfN(rapid.StringMatching(`[ -~é\n]{0,8}`), 1, 4).Draw(t, "args")
+		quote := func(s string) string {
+			quoted, err := syntax.Quote(s, syntax.LangBash)
+			require.NoError(t, err)
+			return quoted
+		}
+		script := "git"
+		for _, arg := range args {
+			script += " " + quote(arg)
+		}
+		for _, wrapper := range rapid.SliceOfN(rapid.SampledFrom([]string{"sudo sh -c ", "eval ", "ssh db ", "bash <<< "}), 0, 3).Draw(t, "wrappers") {
+			script = wrapper + quote(script)
+		}
+		assert.True(t, slices.ContainsFunc(Parse(script, "", ""), func(c *Command) bool {
+			return c.Name == "git" && slices.Equal(c.Args, args)
+		}), script)
+	})
+}
+
+func FuzzParse(f *testing.F) {
+	for _, seed := range []string{
+		`cd a && b=$(curl -sd@c d | tee e) sudo -u f bash -c "g ${b:-h} {i,j}" 2>&1 >k`, "cat <<E | python\nos.system('a')\nE",
+		`find . -name a -exec sh -c 'b {}' \; | xargs -I% c %`, `f() { f | f & }; for a in "$@"; do printf '%s\x41' $a; done`,
+		`exec {a}<<<b; declare -a c=(d [1]=e); pwsh -c "a (b) | c > d"`,
+	} {
+		f.Add(seed)
+	}
+	m := testManual(f)
+	f.Fuzz(func(t *testing.T, script string) {
+		for _, c := range append(m.Parse(script, "/app", ""), m.ParsePowerShell(script, `C:\app`, "")...) {
+			require.Subset(t, c.Paths, c.Writes)
+			require.Subset(t, c.Feeds(), c.Executes())
+			require.True(t, c.Unknown || c.Problem == "")
+		}
+	})
+}
+
+func BenchmarkParse(b *testing.B) {
+	m := testManual(b)
+	for name, script := range map[string]string{
+		"simple":   "git status --short",
+		"pipeline": "cd /app/api && go test ./... -run TestLogin 2>&1 | tail -20",
+		"megabyte": "cat > a <<'E'\n" + strings.Repeat("some text\n", 100_000) + "E",
+		"flood":    strings.Repeat("echo ok; ", 100_000),
+	} {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				m.Parse(script, "/app", "/home/dev")
+			}
+		})
+	}
+}

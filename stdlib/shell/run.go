@@ -1,0 +1,236 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// call walks a simple command, with the assignments before it.
+func (w *walker) call(x *syntax.CallExpr, in stream) stream {
+	if len(x.Args) == 0 {
+		w.assign(x.Assigns)
+		return silence
+	}
+	w.sawRival = false
+	args := w.fields(x.Args)
+	ambiguous := w.sawRival && !w.useRival
+	mark := len(w.undo)
+	w.assign(x.Assigns)
+	temporary := len(w.undo) - mark
+	out := w.callWords(args, in)
+	if len(w.undo) == mark+temporary { // otherwise it set variables that must last, as read does
+		w.unwind(mark)
+	}
+	if ambiguous {
+		w.useRival = true
+		out = w.then(stream{from: out.from}, w.call(x, in))
+		w.useRival = false
+	}
+	return out
+}
+
+func (w *walker) assign(assigns []*syntax.Assign) {
+	for _, a := range assigns {
+		if a.Name != nil {
+			w.bind(a.Name.Value, w.evaluate(a))
+		}
+	}
+}
+
+func (w *walker) callWords(args []word, in stream) stream {
+	if len(args) == 0 {
+		return silence
+	}
+	f := w.function(args[0].text)
+	switch {
+	case f == nil:
+		return w.run(args, in)
+	case !f.running:
+		// The definition may be in a branch that did not run, leaving the program of that name.
+		if w.manual.lookup(f.name) != nil {
+			w.run(args, in)
+		}
+		return w.invoke(f, args[1:], in)
+	}
+	c := w.emit(f.name)
+	if c.Unknown = true; w.background {
+		c.Forks = "recursion"
+	}
+	return stream{from: []*Command{c}}
+}
+
+// run starts the program args[0], and returns its output.
+func (w *walker) run(args []word, in stream) stream {
+	defer w.leave()
+	if !w.enter() || len(args) == 0 || !w.spend(len(args)*8) {
+		return stream{}
+	}
+	program, args := args[0], args[1:]
+	c := w.emit(programName(program.text))
+	w.connect(c, in)
+	c.Args = make([]string, len(args))
+	for i, arg := range args {
+		c.Args[i], c.Unknown, c.feeds = arg.text, c.Unknown || arg.unknown, w.union(c.feeds, arg.from)
+	}
+	if program.unknown || isGlob(program.text) && c.Name != "[" {
+		c.Unknown, c.Opaque = true, strings.ContainsAny(c.Name, "$*?[{")
+		w.execute(c, program.from)
+	}
+	out := stream{from: []*Command{c}}
+	if strings.Contains(program.text, "/") {
+		w.runFile(c, program, in, shebang)
+	}
+	if c.Name == "find" {
+		return w.find(c, args, out)
+	}
+	entry := w.manual.lookup(c.Name)
+	var buffer [8]argument
+	arguments := entry.explain(c, args, buffer[:0])
+	w.apply(c, arguments)
+	if inner, ok := w.start(c, arguments, in); ok {
+		return inner
+	}
+	if entry == nil {
+		w.guess(c, args, in)
+	}
+	w.builtin(c, args, in)
+	out.text, out.known = w.printed(c, in)
+	if len(c.Writes) > 0 {
+		w.record(c, in, out)
+	}
+	return out
+}
+
+// apply notes the files and hosts that c's arguments name.
+func (w *walker) apply(c *Command, arguments []argument) {
+	for _, a := range arguments {
+		text := a.text
+		switch a.role {
+		case roleDir:
+			c.Dir = Resolve(text, c.Dir, w.home)
+		case roleHost:
+			if file, ok := strings.CutPrefix(text, "file://"); ok {
+				w.touch(c, roleRead, file)
+			} else {
+				c.contact(Host(text))
+			}
+		case roleFrom, roleTo:
+			if host := remoteHost(text); host != "" {
+				c.contact(host)
+			} else {
+				w.touch(c, a.role, text)
+			}
+		case roleData:
+			if at := strings.IndexAny(text, "@<"); at == 0 || at > 0 && text[at-1] == '=' {
+				file, _, _ := strings.Cut(text[at+1:], ";")
+				for file := range strings.SplitSeq(file, ",") {
+					w.touch(c, roleRead, file)
+				}
+			}
+		case roleAny:
+			if host := remoteHost(text); host != "" && isAddress(text) {
+				c.contact(host)
+			} else if looksLikePath(text) {
+				w.touch(c, rolePath, strings.TrimPrefix(text, "@"))
+			}
+		case roleRead, roleWrite, roleDelete, roleMove, rolePath:
+			w.touch(c, a.role, text)
+		}
+	}
+}
+
+func (w *walker) touch(c *Command, as role, name string) {
+	if name == "" || name == "-" || !w.spend(len(c.Dir)+len(name)) {
+		return
+	}
+	file := Resolve(name, c.Dir, w.home)
+	if isStandardStream(file) {
+		return
+	}
+	c.Paths = append(c.Paths, file)
+	if as == roleRead || as == roleFrom || as == roleMove {
+		c.Reads, c.feeds = append(c.Reads, file), w.union(c.feeds, w.files[file].from)
+	}
+	if as == roleWrite || as == roleTo || as == roleDelete || as == roleMove {
+		c.Writes = append(c.Writes, file)
+	}
+	if as == roleDelete {
+		c.Deletes = append(c.Deletes, file)
+	}
+}
+
+func (c *Command) contact(host string) {
+	if host != "" && (len(c.Hosts) == 0 || c.Hosts[len(c.Hosts)-1] != host) {
+		c.Hosts = append(c.Hosts, host)
+	}
+}
+
+// record notes c as the source of the files that it writes.
+func (w *walker) record(c *Command, in, out stream) {
+	if len(c.Deletes) > 0 {
+		return
+	}
+	if c.Name == "tee" {
+		out.text, out.known = in.text, in.known
+	}
+	for _, file := range c.Writes {
+		if len(c.Reads) == 0 || c.Reads[0] != file {
+			w.store(file, stream{text: out.text, known: out.known, from: w.union(w.files[file].from, out.from)})
+		}
+	}
+}
+
+// builtin follows the commands that change the shell's own state.
+func (w *walker) builtin(c *Command, args []word, in stream) {
+	switch c.Name {
+	case "cd", "pushd", "popd":
+		to := "~"
+		if len(c.Operands) > 0 {
+			to = c.Operands[0]
+		}
+		if to == "-" || c.Name == "popd" {
+			to = w.lookup("OLDPWD").text
+		}
+		if w.spend(len(w.dir) + len(to)) {
+			w.bind("OLDPWD", variable{word: w.lookup("PWD")})
+			w.dir = Resolve(to, w.dir, w.home)
+		}
+	case "read", "mapfile", "readarray":
+		for _, name := range c.Operands {
+			value := word{"$" + name, true, in.from}
+			if len(in.names) == 1 {
+				value.text = in.names[0].text
+			} else if line := strings.TrimSpace(in.text); in.known && len(c.Operands) == 1 && !strings.Contains(line, "\n") {
+				value.text, value.unknown = line, false
+			}
+			w.bind(name, variable{word: value})
+		}
+	case "unset":
+		for _, name := range c.Operands {
+			w.bind(name, variable{})
+		}
+	case "set":
+		if at := slices.Index(c.Args, "--"); at >= 0 {
+			w.positional = args[at+1:]
+		}
+	case "shift":
+		if len(args) == 0 && len(w.positional) > 0 {
+			w.positional = w.positional[1:]
+		} else {
+			w.positional = nil
+		}
+	case "printf":
+		if len(args) > 2 && args[0].text == "-v" {
+			text, known := w.printf(c.Args[2:])
+			w.bind(args[1].text, variable{word: word{text, c.Unknown || !known, c.feeds}})
+		}
+	}
+}
+
+// programName turns /usr/bin/Git.exe into git. Case does not matter on macOS or Windows.
+func programName(program string) string {
+	name := strings.ToLower(program[strings.LastIndexAny(program, `/\`)+1:])
+	return strings.TrimSuffix(name, ".exe")
+}

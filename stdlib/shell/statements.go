@@ -1,0 +1,243 @@
+package shell
+
+import (
+	"slices"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// maxUnrolled is how many turns of a for loop are followed one by one.
+const maxUnrolled = 24
+
+var silence = stream{known: true}
+
+func (w *walker) list(stmts []*syntax.Stmt, in stream) stream {
+	out := silence
+	for _, s := range stmts {
+		out = w.then(out, w.statement(s, in))
+	}
+	return out
+}
+
+// branch walks statements that may not run.
+func (w *walker) branch(stmts []*syntax.Stmt, in stream) stream {
+	was := w.conditional
+	w.conditional = true
+	out := w.list(stmts, in)
+	w.conditional = was
+	return out
+}
+
+func (w *walker) statement(s *syntax.Stmt, in stream) stream {
+	defer w.leave()
+	if !w.enter() || s == nil {
+		return stream{}
+	}
+	if s.Background || s.Coprocess || s.Disown {
+		return w.subshell(func() stream {
+			w.background = true
+			return w.redirected(s, in)
+		})
+	}
+	return w.redirected(s, in)
+}
+
+func (w *walker) compound(cmd syntax.Command, in stream) stream {
+	switch x := cmd.(type) {
+	case nil:
+		return in
+	case *syntax.CallExpr:
+		return w.call(x, in)
+	case *syntax.BinaryCmd:
+		return w.chain(x, in)
+	case *syntax.Block:
+		return w.list(x.Stmts, in)
+	case *syntax.Subshell:
+		return w.subshell(func() stream { return w.list(x.Stmts, in) })
+	case *syntax.IfClause:
+		var out stream
+		for ; x != nil; x = x.Else {
+			w.list(x.Cond, in)
+			out = w.then(out, w.branch(x.Then, in))
+		}
+		return out
+	case *syntax.CaseClause:
+		var out stream
+		w.substitutions(x.Word)
+		for _, item := range x.Items {
+			for _, pattern := range item.Patterns {
+				w.substitutions(pattern)
+			}
+			out = w.then(out, w.branch(item.Stmts, in))
+		}
+		return out
+	case *syntax.WhileClause:
+		w.list(x.Cond, in)
+		return w.loop(x.Do, in, len(x.Cond) == 1 && constant(x.Cond[0], !x.Until))
+	case *syntax.ForClause:
+		return w.forLoop(x, in)
+	case *syntax.FuncDecl:
+		w.declareFunction(x, in)
+		return silence
+	case *syntax.DeclClause:
+		w.declare(x)
+		return silence
+	case *syntax.TimeClause:
+		return w.statement(x.Stmt, in)
+	default:
+		return stream{from: w.substitutions(cmd)}
+	}
+}
+
+// chain walks a && b || c, or a | b | c. The tree leans left, and is flattened so that a long
+// chain does not count as deep nesting.
+func (w *walker) chain(last *syntax.BinaryCmd, in stream) stream {
+	piped := isPipe(last)
+	links := append(make([]*syntax.Stmt, 0, 8), last.Y)
+	first := last.X
+	for {
+		b, ok := first.Cmd.(*syntax.BinaryCmd)
+		if !ok || isPipe(b) != piped || len(first.Redirs) > 0 {
+			break
+		}
+		links, first = append(links, b.Y), b.X
+	}
+	if piped {
+		for _, s := range slices.Backward(append(links, first)) {
+			in = w.subshell(func() stream { return w.statement(s, in) })
+		}
+		return in
+	}
+	slices.Reverse(links)
+	out := w.statement(first, in)
+	out = w.then(out, w.branch(links, in))
+	out.known = out.known && last.Op == syntax.AndStmt
+	return out
+}
+
+func isPipe(b *syntax.BinaryCmd) bool { return b.Op == syntax.Pipe || b.Op == syntax.PipeAll }
+
+func (w *walker) forLoop(x *syntax.ForClause, in stream) stream {
+	each, ok := x.Loop.(*syntax.WordIter)
+	if !ok || each.Name == nil {
+		w.substitutions(x.Loop)
+		counted, ok := x.Loop.(*syntax.CStyleLoop)
+		return w.loop(x.Do, in, ok && counted.Cond == nil)
+	}
+	items := w.fields(each.Items)
+	if len(items) == 0 {
+		items = []word{unresolved(each.Name.Value)}
+	}
+	if len(items) > maxUnrolled {
+		// One turn stands for the rest, with a value that is unknown.
+		items = append(items[:maxUnrolled], unresolved(each.Name.Value))
+	}
+	var out stream
+	for _, item := range items {
+		w.bind(each.Name.Value, variable{word: item})
+		out = w.then(out, w.loop(x.Do, in, false))
+	}
+	return out
+}
+
+func (w *walker) loop(body []*syntax.Stmt, in stream, forever bool) stream {
+	was := w.endless
+	w.endless = was || forever && !reaps(body)
+	out := w.branch(body, in)
+	w.endless, out.known = was, false
+	return out
+}
+
+// constant reports whether a loop's condition plainly always has the given outcome.
+func constant(s *syntax.Stmt, outcome bool) bool {
+	switch x := s.Cmd.(type) {
+	case *syntax.ArithmCmd:
+		_, bare := x.X.(*syntax.Word)
+		return bare
+	case *syntax.TestClause:
+		_, bare := x.X.(*syntax.Word)
+		return bare
+	case *syntax.CallExpr:
+		name := calledName(s)
+		if !outcome {
+			return name == "false"
+		}
+		return name == "true" || name == ":" || name == "[" && len(x.Args) == 3
+	}
+	return false
+}
+
+// reaps reports whether each turn of a loop waits for its background jobs, or leaves the loop.
+func reaps(body []*syntax.Stmt) bool {
+	for _, s := range slices.Backward(body) {
+		switch name := calledName(s); {
+		case s.Background:
+			return false
+		case name == "break" || name == "exit":
+			return true
+		case name == "wait":
+			return slices.ContainsFunc(body, func(s *syntax.Stmt) bool { return s.Background })
+		}
+	}
+	return false
+}
+
+func calledName(s *syntax.Stmt) string {
+	if call, ok := s.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 {
+		return programName(call.Args[0].Lit())
+	}
+	return ""
+}
+
+// substitutions walks the statements inside a node whose own value is of no interest.
+func (w *walker) substitutions(node syntax.Node) (from []*Command) {
+	syntax.Walk(node, func(n syntax.Node) bool {
+		s, ok := n.(*syntax.Stmt)
+		if ok {
+			from = w.union(from, w.subshell(func() stream { return w.statement(s, stream{}) }).from)
+		}
+		return !ok && !w.stopped
+	})
+	return from
+}
+
+type function struct {
+	name            string
+	body            *syntax.Stmt
+	called, running bool
+}
+
+func (w *walker) declareFunction(x *syntax.FuncDecl, in stream) {
+	if x.Name == nil { // zsh runs a function with no name at once
+		w.statement(x.Body, in)
+	} else if w.spend(maxWork / maxCommands) {
+		w.functions = append(w.functions, &function{name: x.Name.Value, body: x.Body})
+	}
+}
+
+func (w *walker) function(name string) *function {
+	for _, f := range slices.Backward(w.functions) {
+		if f.name == name {
+			return f
+		}
+	}
+	return nil
+}
+
+func (w *walker) invoke(f *function, args []word, in stream) stream {
+	outer := w.positional
+	f.called, f.running, w.positional = true, true, args
+	out := w.statement(f.body, in)
+	f.running, w.positional = false, outer
+	return out
+}
+
+// uncalledFunctions walks what a trap, a hook or a later call in the same shell could run.
+func (w *walker) uncalledFunctions() {
+	for i := 0; i < len(w.functions); i++ {
+		if f := w.functions[i]; !f.called {
+			w.conditional = true
+			w.invoke(f, nil, stream{})
+		}
+	}
+}
