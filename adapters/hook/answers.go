@@ -1,0 +1,96 @@
+package hook
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/bdsl-lang/bdsl/internal/wire"
+)
+
+// How much of a transcript's end is read, in bytes, while a call waits and when the agent has stopped.
+const (
+	shortTail = 64 << 10
+	longTail  = 16 << 20
+)
+
+// answers finds the person's recent answers. No hook carries one, so they are read from the transcript.
+//
+// The engine counts a repeated answer once, but a stale one would undo a correction made since with
+// `bdsl feedback`. So each hook looks back only as far as an earlier one may not have seen.
+func (p *payload) answers() (found []wire.Event) {
+	stopped := p.Event == "Stop" || p.Event == "SubagentStop"
+	size := int64(longTail)
+	if p.Event == "PreToolUse" {
+		size = shortTail
+	}
+	sawResult := false
+	for _, line := range slices.Backward(bytes.Split(tail(p.agentTranscript(), size), []byte("\n"))) {
+		if bytes.Contains(line, []byte(`"tool_result"`)) {
+			sawResult = true
+			earlierPrompt := !bytes.Contains(line, []byte(p.PromptID))
+			if earlierPrompt && (stopped || p.Event == "PreToolUse") {
+				break
+			}
+			if answer, ok := answerIn(line); ok {
+				found = append(found, answer)
+			}
+		} else if !stopped && bytes.Contains(line, []byte(`"type":"assistant"`)) && (sawResult || p.Event != "PreToolUse") {
+			// A call looks past its own message to the results before it. A prompt or an exit
+			// looks only for a "no" in the terminal, after which the agent says nothing and no hook runs.
+			break
+		}
+	}
+	slices.Reverse(found)
+	return found
+}
+
+func (p *payload) agentTranscript() string {
+	if p.Agent == "" {
+		return p.Transcript
+	}
+	return strings.TrimSuffix(p.Transcript, ".jsonl") + "/subagents/agent-" + p.Agent + ".jsonl"
+}
+
+// tail returns the last bytes of a file, or none if it cannot be read.
+func tail(path string, size int64) []byte {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	if err != nil {
+		return nil
+	}
+	text := make([]byte, min(size, info.Size()))
+	n, _ := file.ReadAt(text, info.Size()-int64(len(text)))
+	return text[:n]
+}
+
+// answerIn reads a row that holds a tool's result. Its toolDenialKind is no use: a denial with nobody
+// to ask is "user-rejected" too.
+func answerIn(line []byte) (answer wire.Event, ok bool) {
+	if !bytes.Contains(line, []byte(`"user_`)) && !bytes.Contains(line, []byte(`"toolDenialByPerson"`)) {
+		return answer, false
+	}
+	var row struct {
+		Message struct {
+			Content []struct {
+				Call string `json:"tool_use_id"`
+			}
+		}
+		ToolDenialByPerson bool
+		PermissionDecision struct{ Source, ReasonCode string }
+	}
+	if json.Unmarshal(line, &row) != nil || len(row.Message.Content) == 0 {
+		return answer, false
+	}
+	// Claude Code's own rules and remembered grants are also put down to the user.
+	source, hookAsked := row.PermissionDecision.Source, row.PermissionDecision.ReasonCode == "hook:PreToolUse"
+	yes := hookAsked && (source == "user_temporary" || source == "user_permanent")
+	no := row.ToolDenialByPerson || hookAsked && source == "user_reject"
+	return wire.Event{Type: wire.Answer, ID: row.Message.Content[0].Call, Approve: &yes}, yes != no
+}

@@ -1,0 +1,128 @@
+package hook
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+
+	"github.com/bdsl-lang/bdsl/adapters/relay"
+	"github.com/bdsl-lang/bdsl/internal/wire"
+)
+
+// ClaudeCodeEvents are the hook events that answerClaudeCode acts on.
+func ClaudeCodeEvents() []string {
+	return []string{"UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "PostCompact", "SubagentStop", "Stop", "SessionEnd"}
+}
+
+// A payload is what Claude Code gives a command hook.
+type payload struct {
+	Event      string `json:"hook_event_name"`
+	Session    string `json:"session_id"`
+	Cwd        string `json:"cwd"`
+	Transcript string `json:"transcript_path"`
+	Agent      string `json:"agent_id"`
+
+	Prompt   string `json:"prompt"`
+	PromptID string `json:"prompt_id"`
+	Source   string `json:"source"`
+
+	Call        string          `json:"tool_use_id"`
+	Tool        string          `json:"tool_name"`
+	Input       json.RawMessage `json:"tool_input"`
+	Response    json.RawMessage `json:"tool_response"`
+	Failure     json.RawMessage `json:"error"`
+	Interrupted bool            `json:"is_interrupt"`
+}
+
+type output struct {
+	Warning  string   `json:"systemMessage,omitempty"`
+	Specific specific `json:"hookSpecificOutput,omitzero"`
+}
+
+type specific struct {
+	Event    string          `json:"hookEventName"`
+	Decision string          `json:"permissionDecision,omitempty"`
+	Reason   string          `json:"permissionDecisionReason,omitempty"`
+	Advice   string          `json:"additionalContext,omitempty"`
+	Output   json.RawMessage `json:"updatedToolOutput,omitempty"`
+}
+
+func answerClaudeCode(r *relay.Relay, input []byte) (any, error) {
+	var p payload
+	if err := json.Unmarshal(input, &p); err != nil {
+		if bytes.Contains(input, []byte(`"PreToolUse"`)) {
+			return output{Specific: permission(r.Unreadable(err))}, nil
+		}
+		return nil, err
+	}
+	send := func(event wire.Event) relay.Reply {
+		event.Session, event.Cwd = p.Session, p.Cwd
+		return r.Send(&event)
+	}
+	// After the event itself, which must not find the deadline spent, but before a session's end.
+	sendAnswers := func() {
+		for _, answer := range p.answers() {
+			send(answer)
+		}
+	}
+
+	var said specific
+	switch p.Event {
+	case "UserPromptSubmit":
+		if text, ok := p.usersWords(); ok {
+			send(wire.Event{Type: wire.User, Text: text})
+		}
+		sendAnswers()
+	case "PreToolUse":
+		said = permission(send(wire.Event{Type: wire.Call, ID: p.Call, Tool: p.Tool, Input: orNil(p.Input)}))
+		sendAnswers()
+	case "PostToolUse":
+		reply := send(wire.Event{Type: wire.Result, ID: p.Call, Output: orNil(p.Response)})
+		said = specific{Advice: reply.Advice, Output: reply.Output}
+	case "PostToolUseFailure":
+		// Claude Code lets no hook replace a failure's output. The mod does that.
+		reply := send(wire.Event{Type: wire.Result, ID: p.Call, Output: orNil(p.Failure), Error: !p.Interrupted})
+		said = specific{Advice: reply.Advice}
+	case "PostCompact":
+		send(wire.Event{Type: wire.Usage, AfterCompaction: true})
+	case "Stop", "SubagentStop":
+		sendAnswers()
+	case "SessionEnd":
+		sendAnswers()
+		// Whatever ended it, a session with a transcript can be resumed, and must then still have its taint.
+		if _, err := os.Stat(p.Transcript); errors.Is(err, fs.ErrNotExist) {
+			send(wire.Event{Type: wire.End})
+		}
+	}
+	if cmp.Or(said.Decision, said.Advice) == "" && said.Output == nil {
+		return output{Warning: r.Warning}, nil
+	}
+	said.Event = p.Event
+	return output{Warning: r.Warning, Specific: said}, nil
+}
+
+// permission says nothing of a call that may proceed: "allow" would skip Claude Code's own permissions.
+func permission(reply relay.Reply) specific {
+	switch reply.Action {
+	case wire.Ask:
+		return specific{Event: "PreToolUse", Decision: "ask", Reason: reply.Reason}
+	case wire.Block:
+		return specific{Event: "PreToolUse", Decision: "deny", Reason: reply.Reason}
+	}
+	return specific{}
+}
+
+// usersWords returns what a person wrote, if the prompt starts a new task.
+// A policy trusts those words, so a prompt that a model or a peer wrote must not pass for them.
+func (p *payload) usersWords() (text string, newTask bool) {
+	switch p.Source {
+	case "", "user", "sdk":
+		return p.Prompt, true
+	case "loop_wakeup", "schedule_wakeup":
+		return "", true
+	}
+	return "", false
+}

@@ -1,0 +1,68 @@
+// The client of the adapters that run in Node. Settings, the daemon and outages are the hook's business.
+import { execFile } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { deadlineMs, hookCommand } from "./common.js";
+import { policy } from "./installed.js";
+
+/** @import { Event, Reply } from "./common.js" */
+
+let warned = false;
+
+/**
+ * Delivers an event. It never rejects, since these hosts block a call whose handler throws.
+ * @param {string} host
+ * @param {Event} event
+ * @param {(warning: string) => void} warn
+ * @returns {Promise<Reply>}
+ */
+export async function send(host, event, warn) {
+  /** @type {Reply} */
+  let reply;
+  try {
+    reply = JSON.parse(await runHook(host, JSON.stringify(event)));
+    warned = false;
+  } catch (error) {
+    reply = withoutHook(host, `bdsl: the hook failed (${String(error).split("\n")[0]}); run bdsl doctor`);
+  }
+  try {
+    if (reply.warning) warn(reply.warning);
+  } catch {
+    // A verdict stands whether or not its warning could be shown.
+  }
+  return reply;
+}
+
+/**
+ * @param {string} host
+ * @param {string} input
+ * @returns {Promise<string>}
+ */
+function runHook(host, input) {
+  const [file, ...args] = hookCommand(host);
+  return new Promise((resolve, reject) => {
+    const options = { timeout: deadlineMs, killSignal: /** @type {const} */ ("SIGKILL"), maxBuffer: Infinity, windowsHide: true };
+    const child = execFile(file, args, options, (error, stdout) => (error ? reject(error) : resolve(stdout)));
+    child.stdin?.on("error", () => {}).end(input); // a broken pipe is reported as the child's failure
+  });
+}
+
+/**
+ * The reply when the binary itself is gone.
+ * @param {string} host
+ * @param {string} trouble
+ * @returns {Reply}
+ */
+function withoutHook(host, trouble) {
+  /** @type {{fail_closed?: boolean, shadow?: boolean, quiet?: boolean}} */
+  let settings = {};
+  try {
+    const file = JSON.parse(readFileSync(`${policy}/hosts.json`, "utf8").trim());
+    settings = { ...file, ...file.hosts?.[host] };
+  } catch {
+    // Most users have no settings.
+  }
+  if (settings.fail_closed && !settings.shadow) return { action: "block", reason: `${trouble}. Calls are blocked because fail_closed is set.` };
+  const repeated = warned;
+  warned = true;
+  return repeated || settings.quiet ? {} : { warning: `${trouble}. Calls go unchecked.` };
+}

@@ -1,0 +1,117 @@
+// The parts of each host's API that the adapters use. The hosts are not dependencies, so their types are restated.
+import type { Model, Result, Usage } from "./messages.js";
+
+type Handlers<Events, Context> = <Name extends keyof Events>(
+  name: Name,
+  handler: (event: Events[Name], ctx: Context) => unknown,
+  options?: { timeoutMs: number },
+) => void;
+
+type PiModel = Model & { provider: string; api: string };
+
+export interface PiPrompt {
+  prompt?: string;
+  images?: unknown[];
+}
+
+export interface PiContext {
+  cwd: string;
+  hasUI: boolean;
+  signal?: AbortSignal;
+  model?: PiModel;
+  scopedModels?: { model: PiModel }[];
+  modelRegistry: { getAvailable(): PiModel[] };
+  sessionManager: { getSessionId(): string; getSessionFile(): string | undefined };
+  getContextUsage(): { tokens: number | null } | undefined;
+  ui: {
+    notify(message: string, level: "warning"): void;
+    select(title: string, choices: string[], options: { timeout?: number; signal?: AbortSignal }): Promise<string | undefined>;
+  };
+}
+
+interface PiEvents {
+  input: { text: string; source: string };
+  before_agent_start: PiPrompt;
+  tool_call: { toolCallId: string; toolName: string; input: unknown };
+  tool_result: Result & { toolCallId: string; isError: boolean; structuredContent?: unknown };
+  agent_end: { messages: { role: string; model?: string; usage?: Usage; durationMs?: number }[] };
+  session_compact: unknown;
+  session_shutdown: { reason: string };
+}
+
+export interface Pi {
+  on: Handlers<PiEvents, PiContext>;
+  setModel(model: PiModel): Promise<boolean>;
+  getActiveTools(): string[];
+  getAllTools(): { name: string; description: string; exposure?: string }[];
+  setActiveTools(names: string[]): void;
+}
+
+export interface OpenClawContext {
+  agentId?: string;
+  sessionKey?: string;
+  sessionId?: string;
+  runId?: string;
+  workspaceDir?: string;
+  modelId?: string;
+  trigger?: string;
+  inputProvenance?: { kind: string };
+}
+
+interface OpenClawEvents {
+  before_model_resolve: { prompt: string; attachments?: { kind: string }[] };
+  before_prompt_build: { prompt: string };
+  before_tool_call: { toolName: string; toolCallId?: string; params: unknown };
+  after_tool_call: { toolCallId?: string; result?: Result; error?: string };
+  agent_end: { durationMs?: number };
+  llm_output: { model: string; usage?: Usage };
+  after_compaction: unknown;
+  session_end: { reason: string };
+}
+
+interface OpenClawAgent {
+  modelPolicy?: { allow?: string[] };
+  models?: Record<string, { alias?: string }>;
+}
+
+export interface OpenClaw {
+  on: Handlers<OpenClawEvents, OpenClawContext>;
+  registerAgentToolResultMiddleware(
+    middleware: (event: { toolCallId: string; result: Result; isError: boolean }, ctx: OpenClawContext) => unknown,
+    options: { runtimes: string[] },
+  ): void;
+  config: {
+    models?: { providers?: Record<string, { models?: Model[] }> };
+    agents?: { defaults?: OpenClawAgent; entries?: Record<string, OpenClawAgent> };
+  };
+  runtime?: { agent?: { resolveAgentWorkspaceDir?(config: unknown, agentId?: string): string } };
+  logger: { warn(message: string): void };
+}
+
+export interface ClaudeEngine {
+  session: {
+    id(): Promise<string>;
+    cwd(): Promise<string>;
+    model(): Promise<string>;
+    usage(): Promise<{ cost?: { usd: number }; context?: { tokens?: number } }>;
+  };
+  process: { run(argv: string[], options: { stdin: string; timeoutMs: number }): Promise<{ stdout: string }> };
+  ui: { log(text: string): void };
+}
+
+interface ClaudeUsage {
+  model: string;
+  input_tokens: number;
+  output_tokens: number;
+  cache_read_input_tokens: number;
+  cache_creation_input_tokens: number;
+}
+
+type ClaudeHook<Event, Next = unknown> = ($: ClaudeEngine, event: Event, next: (event: Event) => Next) => unknown;
+
+export interface ClaudeOn {
+  (name: "turn.start", hook: ClaudeHook<{ turnId: string; text: string; agentId?: string }>): void;
+  (name: "turn.step", hook: ClaudeHook<{ turnId: string; model: string }, AsyncGenerator>): void;
+  (name: "turn.complete", hook: ClaudeHook<{ turnId: string; durationMs: number; usage?: ClaudeUsage }>): void;
+  (name: "tool.run", matcher: { tool: string }, hook: ClaudeHook<{ tool_use_id: string }, Promise<{ isError?: true; text?: string }>>): void;
+}

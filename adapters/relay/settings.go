@@ -1,0 +1,98 @@
+package relay
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/bdsl-lang/bdsl/internal/wire"
+)
+
+// SettingsFile is the name of the adapters' settings. It lies in the policy folder, which agents may not edit.
+const SettingsFile = "hosts.json"
+
+// HostTimeout is how long hosts are told to wait for an adapter.
+const HostTimeout = 30 * time.Second
+
+// longestWait leaves an adapter time to answer before HostTimeout.
+const longestWait = HostTimeout - 5*time.Second
+
+// Settings say how an adapter behaves. docs/hosts.md describes each.
+type Settings struct {
+	Profile        string                `json:"profile"`
+	Dials          map[string]any        `json:"dials"`
+	Shadow         bool                  `json:"shadow"`
+	Routing        bool                  `json:"routing"`
+	Prices         map[string]wire.Price `json:"prices"`
+	Quiet          bool                  `json:"quiet"`
+	StartDaemon    bool                  `json:"start_daemon"`
+	Listen         string                `json:"listen"`
+	FailClosed     bool                  `json:"fail_closed"`
+	TimeoutMS      int                   `json:"timeout_ms"`
+	LocalTimeoutMS int                   `json:"local_timeout_ms"`
+	AskTimeoutMS   int                   `json:"ask_timeout_ms"`
+}
+
+func defaults() Settings {
+	return Settings{StartDaemon: true, Listen: "127.0.0.1:0", TimeoutMS: 2000, LocalTimeoutMS: 10_000, AskTimeoutMS: 120_000}
+}
+
+// ReadSettings returns a host's settings: its own section laid over the rest of the file.
+// With an error it returns the defaults.
+func ReadSettings(policy, host string) (Settings, error) {
+	path := policy + "/" + SettingsFile
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return defaults(), nil
+	} else if err != nil {
+		return defaults(), err
+	}
+	settings, err := parseSettings(bytes.TrimPrefix(text, []byte("\ufeff")), host)
+	if err != nil {
+		return defaults(), fmt.Errorf("%s: %w", path, err)
+	}
+	return settings, nil
+}
+
+func parseSettings(text []byte, host string) (Settings, error) {
+	file := struct {
+		Settings
+		Hosts map[string]json.RawMessage `json:"hosts"`
+	}{Settings: defaults()}
+	if err := decodeStrictly(text, &file); err != nil {
+		return Settings{}, err
+	}
+	s := file.Settings
+	if err := decodeStrictly(file.Hosts[host], &s); err != nil {
+		return Settings{}, err
+	}
+	if min(s.TimeoutMS, s.LocalTimeoutMS, s.AskTimeoutMS) <= 0 {
+		return Settings{}, errors.New("timeouts must be above 0")
+	}
+	if limit := int(longestWait.Milliseconds()); s.TimeoutMS > limit-s.LocalTimeoutMS {
+		return Settings{}, fmt.Errorf("timeout_ms and local_timeout_ms may add up to %d at most, or the host would stop waiting first", limit)
+	}
+	return s, nil
+}
+
+// decodeStrictly refuses unknown keys, since a misspelt fail_closed must not pass for false.
+func decodeStrictly(text []byte, into any) error {
+	if len(bytes.TrimSpace(text)) == 0 {
+		return nil
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(into); err != nil {
+		return err
+	}
+	if decoder.More() {
+		return errors.New("more text follows the settings")
+	}
+	return nil
+}
+
+func milliseconds(n int) time.Duration { return time.Duration(n) * time.Millisecond }
