@@ -60,7 +60,7 @@ export interface OpenClawContext {
 
 interface OpenClawEvents {
   before_model_resolve: { prompt: string; attachments?: { kind: string }[] };
-  before_prompt_build: { prompt: string };
+  before_prompt_build: { prompt: string; currentUserMessage?: string };
   before_tool_call: { toolName: string; toolCallId?: string; params: unknown };
   after_tool_call: { toolCallId?: string; result?: Result; error?: string };
   agent_end: { durationMs?: number };

@@ -44,8 +44,8 @@ export default {
  */
 function watchPrompts(api, tell) {
   // Not before_model_resolve, which a session with a locked model skips.
-  api.on("before_prompt_build", async ({ prompt }, ctx) => {
-    await tell(ctx, "user", { id: ctx.runId, text: fromPerson(ctx) ? prompt : "" });
+  api.on("before_prompt_build", async ({ prompt, currentUserMessage = prompt }, ctx) => {
+    await tell(ctx, "user", { id: ctx.runId, text: fromPerson(ctx) ? currentUserMessage : "" });
   }, options);
 
   api.on("before_model_resolve", async ({ prompt, attachments = [] }, ctx) => {
