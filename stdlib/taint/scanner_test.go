@@ -113,3 +113,9 @@ func BenchmarkScan(b *testing.B) {
 		s.Scan(text)
 	}
 }
+
+func FuzzScan(f *testing.F) {
+	f.Add("f().ElevenBytes() https://a.example/%41?x=cGF0QGRyb3AuZXhhbXBsZQ== GB33 BUKB 2020 1555")
+	s := NewScanner(nil)
+	f.Fuzz(func(t *testing.T, text string) { assert.Len(t, s.Probe(text), len(s.Scan(text))) })
+}

@@ -22,7 +22,7 @@ func (w *walker) part(s string, seen uint16) {
 	if len(s) < shortestValue {
 		return
 	}
-	if seen&upper != 0 && len(s) >= shortestBase64 {
+	if seen&upper != 0 {
 		w.decoded(fromBase64(strings.TrimLeft(s, ".")))
 	}
 	switch {
@@ -63,7 +63,7 @@ func (w *walker) located(host, path string) {
 	for segment := range strings.SplitSeq(path, "/") {
 		if strings.Contains(segment, "@") {
 			w.part(segment, at|letter)
-		} else if len(segment) >= shortestBase64 {
+		} else {
 			w.decoded(fromBase64(segment))
 		}
 	}

@@ -136,6 +136,9 @@ func unescape(s string) string {
 
 // fromBase64 returns the text that s encodes in either alphabet, or "" if it does not encode text.
 func fromBase64(s string) string {
+	if len(s) < shortestBase64 {
+		return ""
+	}
 	encoding := base64.RawStdEncoding
 	if strings.ContainsAny(s, "-_") {
 		encoding = base64.RawURLEncoding
