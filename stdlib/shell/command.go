@@ -20,11 +20,12 @@ type Command struct {
 	Env      []string // the names of the variables that the script has set so far
 	Via      []string // the wrappers around it, outermost first
 
-	Reads   []string // files whose content it reads
-	Writes  []string // files that it changes, Deletes included
-	Deletes []string
-	Paths   []string // Reads, Writes and every other path that it names
-	Hosts   []string // lower case, without user or port
+	Reads    []string // files whose content it reads
+	Writes   []string // files that it changes, Deletes included
+	Deletes  []string
+	Mentions []string // what looks like a path among the arguments whose purpose is not known
+	Paths    []string // all of those, and every other path that it names
+	Hosts    []string // lower case, without user or port
 
 	Input string // its standard input, where the script spells that out
 	Code  string // the inline program of an interpreter other than a shell

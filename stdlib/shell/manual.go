@@ -37,6 +37,7 @@ const (
 	roleTo         // written, or host:path
 	roleData       // text, or @file
 	roleHost       // also makes what the program starts remote
+	roleDownload   // a URL that is saved under the last name in it
 	roleTarget     // a container or machine in which the command runs
 	roleDir        // the working directory
 	roleCode       // code in another language
@@ -47,14 +48,15 @@ const (
 	roleLine       // words that are joined into shell code
 	rolePowerShell // words that are joined into PowerShell
 	roleScript     // shell code, then its $0 and arguments
+	rolePatch      // a patch; standard input if there is none
 	roleStdin      // shell code is on standard input, and these are its arguments
 	roleSource     // a file of shell code; standard input if there is none
 	roleProgram    // a file in another language; standard input if there is none
 )
 
 var roleNames = []string{
-	"TEXT", "NONE", "ARG", "PATH", "READ", "WRITE", "DELETE", "MOVE", "FROM", "TO", "DATA", "HOST", "TARGET", "DIR",
-	"CODE", "HELPER", "ENCODED", "COMMAND", "EACH", "LINE", "POWERSHELL", "SCRIPT", "STDIN", "SOURCE", "PROGRAM",
+	"TEXT", "NONE", "ARG", "PATH", "READ", "WRITE", "DELETE", "MOVE", "FROM", "TO", "DATA", "HOST", "DOWNLOAD", "TARGET", "DIR",
+	"CODE", "HELPER", "ENCODED", "COMMAND", "EACH", "LINE", "POWERSHELL", "SCRIPT", "PATCH", "STDIN", "SOURCE", "PROGRAM",
 }
 
 func (r role) final() bool { return r >= roleCommand }

@@ -67,6 +67,7 @@ type walker struct {
 // A scope is what a subshell inherits and cannot change for its parent.
 type scope struct {
 	dir, home   string
+	previous    string // the directory before the last cd
 	via         []string
 	positional  []word // $1 and on; nil if unknown
 	remote      bool

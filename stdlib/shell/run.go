@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -116,6 +118,10 @@ func (w *walker) apply(c *Command, arguments []argument) {
 			} else {
 				c.contact(Host(text))
 			}
+		case roleDownload:
+			c.contact(Host(text))
+			address, _, _ := strings.Cut(text, "?")
+			w.touch(c, roleWrite, path.Base(address))
 		case roleFrom, roleTo:
 			if host := remoteHost(text); host != "" {
 				c.contact(host)
@@ -133,7 +139,7 @@ func (w *walker) apply(c *Command, arguments []argument) {
 			if host := remoteHost(text); host != "" && isAddress(text) {
 				c.contact(host)
 			} else if looksLikePath(text) {
-				w.touch(c, rolePath, strings.TrimPrefix(text, "@"))
+				w.touch(c, roleAny, strings.TrimPrefix(text, "@"))
 			}
 		case roleRead, roleWrite, roleDelete, roleMove, rolePath:
 			w.touch(c, a.role, text)
@@ -155,6 +161,9 @@ func (w *walker) touch(c *Command, as role, name string) {
 	}
 	if as == roleWrite || as == roleTo || as == roleDelete || as == roleMove {
 		c.Writes = append(c.Writes, file)
+	}
+	if as == roleAny {
+		c.Mentions = append(c.Mentions, file)
 	}
 	if as == roleDelete {
 		c.Deletes = append(c.Deletes, file)
@@ -191,11 +200,10 @@ func (w *walker) builtin(c *Command, args []word, in stream) {
 			to = c.Operands[0]
 		}
 		if to == "-" || c.Name == "popd" {
-			to = w.lookup("OLDPWD").text
+			to = cmp.Or(w.previous, "$OLDPWD")
 		}
 		if w.spend(len(w.dir) + len(to)) {
-			w.bind("OLDPWD", variable{word: w.lookup("PWD")})
-			w.dir = Resolve(to, w.dir, w.home)
+			w.dir, w.previous = Resolve(to, w.dir, w.home), cmp.Or(w.dir, ".")
 		}
 	case "read", "mapfile", "readarray":
 		for _, name := range c.Operands {

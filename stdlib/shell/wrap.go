@@ -19,6 +19,10 @@ func (w *walker) start(c *Command, arguments []argument, in stream) (out stream,
 			w.runFile(c, a.word, in, roleCode)
 		case roleSource, roleStdin:
 			out, ok = w.runFile(c, a.word, in, roleScript)
+		case rolePatch:
+			for _, file := range PatchedFiles(a.text + "\n" + in.text + w.files[Resolve(a.text, c.Dir, w.home)].text) {
+				w.touch(c, roleWrite, file)
+			}
 		case roleHelper:
 			w.inside(c, false, func() stream { return w.runText(c, a.word, stream{}) })
 		case roleCommand, roleEach, roleScript, roleLine, rolePowerShell, roleEncoded:
