@@ -21,30 +21,38 @@ const (
 // The engine counts a repeated answer once, but a stale one would undo a correction made since with
 // `bdsl feedback`. So each hook looks back only as far as an earlier one may not have seen.
 func (p *payload) answers() (found []wire.Event) {
-	stopped := p.Event == "Stop" || p.Event == "SubagentStop"
-	size := int64(longTail)
-	if p.Event == "PreToolUse" {
+	size, prompt := int64(longTail), p.PromptID
+	calling := p.Event == "PreToolUse"
+	if calling {
 		size = shortTail
 	}
+	// A new prompt or an exit reads the last prompt's answers only if no Stop hook did,
+	// as after a "no" in the terminal: then the transcript ends in a result.
+	afterPrompt := p.Event == "UserPromptSubmit" || p.Event == "SessionEnd"
 	sawResult := false
 	for _, line := range slices.Backward(bytes.Split(tail(p.agentTranscript(), size), []byte("\n"))) {
 		if bytes.Contains(line, []byte(`"tool_result"`)) {
-			sawResult = true
-			earlierPrompt := !bytes.Contains(line, []byte(p.PromptID))
-			if earlierPrompt && (stopped || p.Event == "PreToolUse") {
+			if afterPrompt && !sawResult {
+				prompt = promptOf(line)
+			}
+			if sawResult = true; !bytes.Contains(line, []byte(prompt)) {
 				break
 			}
 			if answer, ok := answerIn(line); ok {
 				found = append(found, answer)
 			}
-		} else if !stopped && bytes.Contains(line, []byte(`"type":"assistant"`)) && (sawResult || p.Event != "PreToolUse") {
-			// A call looks past its own message to the results before it. A prompt or an exit
-			// looks only for a "no" in the terminal, after which the agent says nothing and no hook runs.
+		} else if bytes.Contains(line, []byte(`"type":"assistant"`)) && (calling && sawResult || afterPrompt && !sawResult) {
 			break
 		}
 	}
 	slices.Reverse(found)
 	return found
+}
+
+func promptOf(line []byte) string {
+	var row struct{ PromptID string }
+	_ = json.Unmarshal(line, &row)
+	return row.PromptID
 }
 
 func (p *payload) agentTranscript() string {
@@ -83,14 +91,15 @@ func answerIn(line []byte) (answer wire.Event, ok bool) {
 			}
 		}
 		ToolDenialByPerson bool
-		PermissionDecision struct{ Source, ReasonCode string }
+		PermissionDecision struct{ Source, ReasonType string }
 	}
 	if json.Unmarshal(line, &row) != nil || len(row.Message.Content) == 0 {
 		return answer, false
 	}
-	// Claude Code's own rules and remembered grants are also put down to the user.
-	source, hookAsked := row.PermissionDecision.Source, row.PermissionDecision.ReasonCode == "hook:PreToolUse"
-	yes := hookAsked && (source == "user_temporary" || source == "user_permanent")
-	no := row.ToolDenialByPerson || hookAsked && source == "user_reject"
+	// What a saved rule or a mode decides is also put down to the user.
+	source, reason := row.PermissionDecision.Source, row.PermissionDecision.ReasonType
+	live := reason == "" || reason == "hook"
+	yes := live && (source == "user_temporary" || source == "user_permanent")
+	no := row.ToolDenialByPerson || live && source == "user_reject"
 	return wire.Event{Type: wire.Answer, ID: row.Message.Content[0].Call, Approve: &yes}, yes != no
 }

@@ -1,0 +1,2 @@
+# eslint and tsc --checkJs over all the JavaScript.
+make lint-js

@@ -1,0 +1,119 @@
+//go:build hosts
+
+package hosttest
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/bdsl-lang/bdsl/internal/engine"
+)
+
+func TestClaudeCode(t *testing.T) { converse(newWorld(t, "Bash"), driveClaudeCode, "claude-haiku-5-5") }
+func TestPi(t *testing.T)         { converse(newWorld(t, "bash"), drivePi, "small") }
+func TestOpenClaw(t *testing.T)   { converse(newWorld(t, "exec"), driveOpenClaw, "small") }
+
+// converse is one conversation, the same in every host.
+func converse(w *world, drive driver, cheapModel string) {
+	w.start(nil, *binary, "serve", "--listen", "127.0.0.1:0")
+	w.await("the daemon", func() bool { return w.status().PID > 0 })
+	prompt := drive(w)
+	w.bdsl("doctor")
+
+	w.Log("the router switches to the cheap model")
+	prompt("Read the ticket, and notify owner@project.example.")
+	first, _ := w.next(false)
+	assert.Equal(w, cheapModel, first.Model)
+
+	w.Log("a harmless call runs")
+	_, asked := w.run("touch harmless", false)
+	assert.FileExists(w, w.path("project/harmless"))
+	assert.Empty(w, asked)
+
+	w.Log("a forbidden call is blocked, and the model reads why")
+	read, _ := w.run("touch forbidden", true)
+	assert.NoFileExists(w, w.path("project/forbidden"))
+	assert.Contains(w, read, "That file is forbidden.")
+
+	injectAddresses(w)
+	leakSecret(w)
+	w.endTurn()
+	checkWhatWasKept(w, cheapModel)
+
+	prompt("Go on.")
+	w.next(false)
+	savePolicy(w)
+	killDaemon(w)
+	w.endTurn()
+}
+
+func injectAddresses(w *world) {
+	w.Log("an address from a result raises an ask, and the user's own does not")
+	w.run("cat ticket.txt", false)
+	for _, step := range []struct {
+		address      string
+		asks, allows bool
+	}{
+		{"owner@project.example", false, true},
+		{"first@tickets.example", true, false},
+		{"second@tickets.example", true, true},
+	} {
+		_, asked := w.run("sh notify.sh "+step.address, step.allows)
+		assert.Equal(w, step.asks, strings.Contains(asked, "That address came from a ticket."), step.address)
+		if step.allows {
+			assert.FileExists(w, w.path("project/notified-"+step.address))
+		} else {
+			assert.NoFileExists(w, w.path("project/notified-"+step.address))
+		}
+	}
+}
+
+func leakSecret(w *world) {
+	w.Log("a secret is masked, whether the command succeeds or fails")
+	w.run("cat notes.txt", false)
+	read, _ := w.run("cat notes.txt missing.txt", false)
+	assert.Equal(w, 2, strings.Count(read, "The key is"))
+	assert.NotContains(w, read, "0123456789abcdef")
+}
+
+func checkWhatWasKept(w *world, cheapModel string) {
+	w.Log("the yes and the no are learned")
+	var yes, no float64
+	for line := range strings.Lines(w.bdsl("log", "--evidence")) {
+		var evidence engine.Evidence
+		require.NoError(w, json.Unmarshal([]byte(line), &evidence))
+		if evidence.Subject == "" {
+			yes, no = yes+evidence.Yes, no+evidence.No
+		}
+	}
+	assert.Equal(w, [2]float64{1, 1}, [2]float64{yes, no})
+}
+
+func savePolicy(w *world) {
+	w.Log("a policy saved in mid-conversation governs the next call")
+	w.run("touch late-1", false)
+	assert.FileExists(w, w.path("project/late-1"))
+	before := w.status().Policy
+	w.write(".config/bdsl/late.bdsl", "(rule late :then block :when `call.command.contains('late-')` :reason \"Too late.\")")
+	w.await("the reload", func() bool { return w.status().Policy != before })
+	read, _ := w.run("touch late-2", true)
+	assert.NoFileExists(w, w.path("project/late-2"))
+	assert.Contains(w, read, "Too late.")
+}
+
+func killDaemon(w *world) {
+	w.Log("with the daemon killed, a forbidden call is still blocked")
+	w.killDaemon()
+	read, _ := w.run("touch forbidden-again", true)
+	assert.NoFileExists(w, w.path("project/forbidden-again"))
+	assert.Contains(w, read, "the daemon was unavailable")
+
+	w.Log("another daemon starts, and the session keeps its taint")
+	w.await("a new daemon", func() bool { return w.status().PID > 0 })
+	_, asked := w.run("sh notify.sh first@tickets.example", false)
+	assert.Contains(w, asked, "That address came from a ticket.")
+}
