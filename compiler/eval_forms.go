@@ -130,6 +130,39 @@ func (e *evaluator) spaceForm(args []*lang.Node, s *scope) stdlib.Value {
 	return e.machine.Apply(kind, values...)
 }
 
+func (e *evaluator) measureForm(args []*lang.Node, s *scope) stdlib.Value {
+	space := e.value(args[0], s)
+	kind := e.variant(args[1], "kind of measure", e.builtins.measures)
+	return e.machine.Apply(kind, append(stdlib.List{space}, e.values(args[2:], s)...)...)
+}
+
+func (e *evaluator) mixtureForm(args []*lang.Node, s *scope) stdlib.Value {
+	pairs := make(stdlib.List, len(args))
+	for i, pair := range args {
+		switch {
+		case pair.Kind == lang.Bad:
+			pairs[i] = e.literal(pair)
+		case len(pair.Items) == 2:
+			pairs[i] = e.values(pair.Items, s)
+		default:
+			e.reject(pair, "syntax", "a component is written (weight measure)")
+		}
+	}
+	return e.machine.Mixture(pairs)
+}
+
+func (e *evaluator) kernelForm(args []*lang.Node, s *scope) stdlib.Value {
+	parts := e.values(args[:3], s)
+	var family stdlib.Value
+	if len(args) > 3 {
+		if len(args) == 4 || e.symbol(args[3], "what follows the generator") != "family" {
+			e.reject(args[3], "syntax", "expected :family and its name")
+		}
+		family = e.machine.Apply(e.variant(args[4], "family", e.builtins.families), e.values(args[5:], s)...)
+	}
+	return e.machine.Kernel(parts[0], parts[1], parts[2], family)
+}
+
 // symbol returns the name that n spells, or that apply has put there.
 func (e *evaluator) symbol(n *lang.Node, role string) string {
 	if n.Kind == lang.Symbol {

@@ -24,9 +24,9 @@ type reservedWord struct {
 
 // builtins is what all evaluators share.
 type builtins struct {
-	reserved map[string]*reservedWord
-	spaces   []stdlib.Variant
-	prelude  *lang.File
+	reserved                   map[string]*reservedWord
+	spaces, measures, families []stdlib.Variant
+	prelude                    *lang.File
 }
 
 const reservedFunctions = `print map fold fold-init first second nth length range weights mean variance support
@@ -37,7 +37,8 @@ var loadBuiltins = sync.OnceValue(func() *builtins {
 	if faults.Failed() {
 		panic(faults)
 	}
-	b := &builtins{reserved: map[string]*reservedWord{}, spaces: stdlib.Spaces(), prelude: prelude}
+	b := &builtins{reserved: map[string]*reservedWord{}, prelude: prelude}
+	b.spaces, b.measures, b.families = stdlib.Spaces(), stdlib.Measures(), stdlib.Families()
 	form := func(usage string, least, most int, run func(*evaluator, []*lang.Node, *scope) stdlib.Value, doc string) {
 		name, _, _ := strings.Cut(usage[1:], " ")
 		b.reserved[name] = &reservedWord{Word: Word{name, usage, doc}, form: run, least: least, most: most}
@@ -55,6 +56,10 @@ var loadBuiltins = sync.OnceValue(func() *builtins {
 	form("(effector name (parameters (name type)...))", 1, 2, (*evaluator).effectorForm, "Declares something that an agent can do.")
 	form("(feature name space)", 2, 2, (*evaluator).featureForm, "Declares a feature and its values.")
 	form("(space :kind x...)", 1, many, (*evaluator).spaceForm, "A set of points: "+tags(b.spaces)+".")
+	form("(measure space :kind x...)", 2, many, (*evaluator).measureForm, "A probability measure: "+strings.ReplaceAll(tags(b.measures), " space", "")+".")
+	form("(mixture-measure (weight measure)...)", 1, many, (*evaluator).mixtureForm, "A weighted mixture of measures.")
+	form("(kernel source target generator :family name x...)", 3, many, (*evaluator).kernelForm,
+		"A likelihood: (generator hypothesis) is a measure or a log-likelihood function. The family is optional: "+tags(b.families)+".")
 	for _, f := range stdlib.Primitives() {
 		if slices.Contains(strings.Fields(reservedFunctions), f.Name) {
 			b.reserved[f.Name] = &reservedWord{function: f}

@@ -33,7 +33,8 @@ func primitive(usage, doc string, call func(m *Machine, args List) Value) *Funct
 
 // Primitives returns the functions that are written in Go.
 var Primitives = sync.OnceValue(func() []*Function {
-	return slices.Concat(numberPrimitives(), logicPrimitives(), listPrimitives(), textPrimitives())
+	return slices.Concat(numberPrimitives(), logicPrimitives(), listPrimitives(), textPrimitives(),
+		measurePrimitives(), kernelPrimitives(), structurePrimitives())
 })
 
 // Apply calls f.

@@ -55,13 +55,19 @@ func (m *Machine) list(v Value) List { return as[List](m, v, "a list") }
 
 func (m *Machine) callable(v Value) *Function { return as[*Function](m, v, "a function") }
 
-// whole returns a known whole number. One too large for any list is cut down to one that still is.
-func (m *Machine) whole(v Value) int {
+// fixed returns a number that has to be known now.
+func (m *Machine) fixed(v Value) float64 {
 	needPlain(v)
 	f, ok := known(m.scalar(v, numeric))
 	if !ok {
-		m.Reject("type", "this number must not depend on the event or a dial")
+		m.Reject("type", "this must not depend on the event or a dial")
 	}
+	return f
+}
+
+// whole returns a known whole number. One too large for any list is cut down to one that still is.
+func (m *Machine) whole(v Value) int {
+	f := m.fixed(v)
 	if f != math.Floor(f) {
 		m.Fail("expected a whole number, not %v", f)
 	}

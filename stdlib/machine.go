@@ -14,6 +14,7 @@ const (
 	maxSteps  = 15_000_000
 	maxDepth  = 20_000
 	nodeSteps = 60
+	maxRefund = 45_000_000
 )
 
 // A Machine carries out operations on values, within a budget.
@@ -27,7 +28,12 @@ type Machine struct {
 
 	steps, depth int
 	exhausted    *lang.Diagnostic
-	variables    int // how many polynomial variables have been made
+	refunded     int
+
+	integration
+	variables int    // how many polynomial variables have been made
+	path      uint64 // a hash of the comparisons made at the point being sampled
+	height    int    // how many dimensions of quadrature lay within that point
 }
 
 // An abort unwinds to Run.
@@ -40,7 +46,7 @@ type abort struct {
 
 // Run returns what f computes, or the error that stopped it. Calls may nest.
 func (m *Machine) Run(f func() Value) (Value, error) {
-	v, stop := catch(m, f, func(abort) bool { return true })
+	v, stop := catch(m, f, always[abort])
 	if stop != nil {
 		return nil, stop.err
 	}
@@ -49,9 +55,9 @@ func (m *Machine) Run(f func() Value) (Value, error) {
 
 // catch runs f and stops an unwinding of type T that it accepts.
 func catch[T any](m *Machine, f func() Value, accept func(T) bool) (v Value, caught *T) {
-	at, depth := m.At, m.depth
+	at, depth, integration := m.At, m.depth, m.integration
 	defer func() {
-		m.At, m.depth = at, depth
+		m.At, m.depth, m.integration = at, depth, integration
 		if r := recover(); r != nil {
 			stop, ok := r.(T)
 			if !ok || !accept(stop) {
@@ -93,6 +99,15 @@ func as[T any](m *Machine, v Value, want string) T {
 func (m *Machine) Charge(steps int) {
 	if m.steps += steps; m.steps > maxSteps {
 		m.exhaust("this takes too long to evaluate: the limit is %d steps", maxSteps)
+	}
+}
+
+// refund gives back the steps taken since start, for one point of an integral in several
+// dimensions. Those need more steps than anything else, and are known to be making progress.
+func (m *Machine) refund(start int) {
+	if steps := min(m.steps-start, maxRefund-m.refunded); m.exhausted == nil {
+		m.steps -= steps
+		m.refunded += steps
 	}
 }
 

@@ -19,12 +19,18 @@ func numberPrimitives() []*Function {
 	single := func(usage, doc string, op func(m *Machine, x Value) Value) *Function {
 		return primitive(usage, doc, func(m *Machine, args List) Value { return op(m, args[0]) })
 	}
+	selecting := func(op func(m *Machine, x, y Value) Value) func(m *Machine, x, y Value) Value {
+		return func(m *Machine, x, y Value) Value {
+			m.note(float(x) < float(y))
+			return op(m, x, y)
+		}
+	}
 	return []*Function{
 		variadic("(+ x y...)", "The sum.", (*Machine).add),
 		variadic("(* x y...)", "The product.", (*Machine).mul),
 		variadic("(/ x y z...)", "The quotient, from left to right; always a float.", (*Machine).div),
-		variadic("(max x y...)", "The largest number.", (*Machine).max),
-		variadic("(min x y...)", "The smallest number.", (*Machine).min),
+		variadic("(max x y...)", "The largest number.", selecting((*Machine).max)),
+		variadic("(min x y...)", "The smallest number.", selecting((*Machine).min)),
 		primitive("(- x y...)", "The difference, from left to right; of one number, its negative.", func(m *Machine, args List) Value {
 			if len(args) == 1 {
 				return m.sub(zero, args[0])
@@ -34,7 +40,10 @@ func numberPrimitives() []*Function {
 		single("(log x)", "The natural logarithm; -Inf for 0.", (*Machine).log),
 		single("(exp x)", "e to the power x.", (*Machine).exp),
 		single("(sqrt x)", "The square root.", (*Machine).sqrt),
-		single("(abs x)", "The absolute value.", (*Machine).abs),
+		single("(abs x)", "The absolute value.", func(m *Machine, x Value) Value {
+			m.note(float(x) < 0)
+			return m.abs(x)
+		}),
 	}
 }
 
@@ -190,7 +199,7 @@ func (m *Machine) exp(x Value) Value {
 	case *runtime.Node:
 		if x.Op == "log" && len(x.Args) == 1 && !m.Graph.Naive {
 			// All that is left of the logarithm is its failure on a negative number.
-			return m.function("non-negative", x.Args[0], func(a float64) float64 {
+			return m.function("exp of log", x.Args[0], func(a float64) float64 {
 				if a < 0 {
 					return math.NaN()
 				}

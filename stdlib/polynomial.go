@@ -79,7 +79,7 @@ func (m *Machine) polynomialArithmetic(op string, x, y Value) Value {
 		return y
 	case (op == "+" || op == "-") && is(y, 0), op == "*" && is(y, 1):
 		return x
-	case op == "+" && isLogarithm(x) && isLogarithm(y):
+	case op == "+" && (isLogarithm(x) || isLogarithm(y)) && safeToExponentiate(x) && safeToExponentiate(y):
 		return m.log(m.mul(m.exp(x), m.exp(y)))
 	case op == "+":
 		return m.termwise(x, y, m.add)
@@ -99,6 +99,11 @@ func (m *Machine) polynomialArithmetic(op string, x, y Value) Value {
 func isLogarithm(v Value) bool {
 	_, ok := v.(logarithm)
 	return ok
+}
+
+func safeToExponentiate(v Value) bool {
+	x, ok := known(v)
+	return isLogarithm(v) || ok && math.Abs(x) < 40
 }
 
 func (m *Machine) multiplyOut(variable int, xs, ys List) Value {
