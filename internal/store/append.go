@@ -1,0 +1,138 @@
+package store
+
+import (
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/bdsl-lang/bdsl/internal/engine"
+)
+
+const pageSize = 4096
+
+// Append implements [engine.Journal]. Records that arrive together share one commit.
+func (s *Store) Append(r *engine.Record) error {
+	if s.writer == nil {
+		return errReadOnly
+	}
+	// A record that cannot be stored must fail here, where it takes no other with it.
+	if err := checkEvidence(r.Evidence); err != nil {
+		return err
+	}
+	body, err := encodeBody(r)
+	if err != nil {
+		return err
+	}
+	b := s.writer.queue.add(entry{r, string(body)})
+	if b == nil {
+		return errClosed
+	}
+	<-b.done
+	return b.err
+}
+
+type entry struct {
+	record *engine.Record
+	body   string
+}
+
+// A batch is the records of one commit.
+type batch struct {
+	entries []entry
+	level   durability
+	done    chan struct{}
+	err     error
+}
+
+// A queue gathers the next batch while the last is being committed.
+type queue struct {
+	mu     sync.Mutex
+	next   *batch
+	closed bool
+	filled chan struct{}
+}
+
+// add returns the batch that e joined, or nil if the queue is closed.
+func (q *queue) add(e entry) *batch {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.closed {
+		return nil
+	}
+	if q.next == nil {
+		q.next = &batch{entries: make([]entry, 0, 8), done: make(chan struct{})}
+		q.filled <- struct{}{}
+	}
+	q.next.entries = append(q.next.entries, e)
+	if len(e.record.Evidence) > 0 {
+		q.next.level = synced
+	}
+	return q.next
+}
+
+func (q *queue) take() *batch {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	b := q.next
+	q.next = nil
+	return b
+}
+
+func (q *queue) close() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.closed = true
+	close(q.filled)
+}
+
+func (w *writer) commitQueued() {
+	for range w.queue.filled {
+		runtime.Gosched() // requests that are ready to run join this commit; when there are none, nothing is lost
+		b := w.queue.take()
+		b.err = w.store.write(b.level, func(w *writer) error {
+			for _, e := range b.entries {
+				if err := w.insert(e); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if b.err != nil {
+			for _, e := range b.entries {
+				e.record.Seq = 0
+			}
+		}
+		close(b.done)
+	}
+}
+
+func (w *writer) insert(e entry) error {
+	r := e.record
+	var change any
+	if len(r.Change) > 0 {
+		change = r.Change
+	}
+	result, err := w.run(`INSERT INTO records (time, session, type, id, tool, action, cause, body, change) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		r.Time.UnixMicro(), r.Event.Session, r.Event.Type, r.Event.ID, r.Event.Tool, r.Reply.Action, r.Reply.Cause, e.body, change)
+	if err != nil {
+		return err
+	}
+	if r.Seq, err = result.LastInsertId(); err != nil {
+		return err
+	}
+	w.logged += len(e.body) + len(r.Change) + pageSize
+	if hour := hourOf(r.Time); hour != w.hour {
+		if _, err := w.run(`INSERT OR IGNORE INTO hours VALUES (?, ?)`, hour, r.Seq); err != nil {
+			return err
+		}
+		w.hour = hour
+	}
+	for _, evidence := range r.Evidence {
+		if _, err := w.putEvidence(evidence, always); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func hourOf(t time.Time) int64 { return t.Unix() / 3600 }

@@ -1,0 +1,202 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"sync"
+	"time"
+
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+var (
+	errReadOnly = errors.New("the store was opened read-only")
+	errClosed   = errors.New("the store is closed")
+)
+
+// A durability is what a commit must survive.
+type durability bool
+
+const (
+	committed durability = false // the death of the process
+	synced    durability = true  // loss of power
+)
+
+// The log is folded into the database after about this many bytes. More would be faster, and slow a start after a crash.
+const checkpointBytes = 24 << 20
+
+// A writer owns the one connection that writes.
+type writer struct {
+	store *Store
+	db    *sql.DB
+	queue queue
+
+	mu         sync.Mutex // held for a transaction
+	conn       *sql.Conn
+	statements map[string]*sql.Stmt
+	hour       int64 // the latest known to be in the hours table
+	logged     int   // an estimate of the bytes logged since the last checkpoint
+
+	checkpointDue chan struct{}
+	stop          chan struct{}
+	background    sync.WaitGroup
+}
+
+func newWriter(s *Store) (*writer, error) {
+	db, err := openDatabase(s.path, "_pragma=synchronous(NORMAL)&_pragma=fullfsync(1)&_pragma=checkpoint_fullfsync(1)"+
+		"&_pragma=wal_autocheckpoint(0)&_pragma=journal_size_limit(67108864)&_pragma=secure_delete(1)")
+	if err != nil {
+		return nil, err
+	}
+	conn, err := db.Conn(context.Background())
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	w := &writer{
+		store: s, db: db, conn: conn, statements: map[string]*sql.Stmt{},
+		checkpointDue: make(chan struct{}, 1), stop: make(chan struct{}),
+	}
+	w.queue.filled = make(chan struct{}, 1)
+	w.background.Go(w.commitQueued)
+	w.background.Go(w.checkpointWhenDue)
+	if err := keepLog(conn); err != nil {
+		return w, err
+	}
+	return w, w.migrate()
+}
+
+func (w *writer) close() error {
+	if w == nil {
+		return nil
+	}
+	w.queue.close()
+	close(w.stop)
+	w.background.Wait()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.store.health.damaged() == nil {
+		// What this cannot move, for a reader or a full disk, is safe in the log.
+		_ = w.exec(`PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)`)
+	}
+	for _, statement := range w.statements {
+		_ = statement.Close()
+	}
+	return errors.Join(w.conn.Close(), w.db.Close())
+}
+
+// write runs change in a transaction, and keeps the store's health.
+func (s *Store) write(level durability, change func(*writer) error) error {
+	w := s.writer
+	if w == nil {
+		return errReadOnly
+	}
+	if err := s.health.damaged(); err != nil {
+		s.health.note(err)
+		return err
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if err := w.transact(level, func() error { return change(w) }); err != nil {
+		w.hour = 0
+		signal(w.checkpointDue) // on a full disk, this lets the log's space be used again
+		return s.failed(err)
+	}
+	s.health.note(nil)
+	if w.logged += 2 * pageSize; w.logged > checkpointBytes {
+		w.logged = 0
+		signal(w.checkpointDue)
+	}
+	return nil
+}
+
+func (w *writer) transact(level durability, change func() error) error {
+	if level == synced {
+		// This pragma acts when it is compiled, so it cannot be a prepared statement.
+		if err := w.exec(`PRAGMA synchronous = FULL`); err != nil {
+			return err
+		}
+		defer func() { _ = w.exec(`PRAGMA synchronous = NORMAL`) }()
+	}
+	_, err := w.run(`BEGIN IMMEDIATE`)
+	if err != nil {
+		return err
+	}
+	if err = change(); err == nil {
+		_, err = w.run(`COMMIT`)
+	}
+	if err != nil {
+		_ = w.exec(`ROLLBACK`) // after some errors SQLite has done so already
+	}
+	return err
+}
+
+func (w *writer) exec(script string) error {
+	_, err := w.conn.ExecContext(context.Background(), script)
+	return err
+}
+
+func (w *writer) prepared(query string) (statement *sql.Stmt, err error) {
+	if statement = w.statements[query]; statement == nil {
+		if statement, err = w.conn.PrepareContext(context.Background(), query); err == nil {
+			w.statements[query] = statement
+		}
+	}
+	return statement, err
+}
+
+func (w *writer) run(query string, args ...any) (sql.Result, error) {
+	statement, err := w.prepared(query)
+	if err != nil {
+		return nil, err
+	}
+	return statement.Exec(args...)
+}
+
+func (w *writer) scan(query string, args []any, into ...any) error {
+	statement, err := w.prepared(query)
+	if err != nil {
+		return err
+	}
+	return statement.QueryRow(args...).Scan(into...)
+}
+
+func (w *writer) checkpointWhenDue() {
+	for {
+		select {
+		case <-w.stop:
+			return
+		case <-w.checkpointDue:
+		}
+		if w.store.health.damaged() == nil {
+			if err := w.checkpoint(); resultCode(err) != sqlite3.SQLITE_BUSY {
+				_ = w.store.failed(err)
+			}
+		}
+		select {
+		case <-w.stop:
+		case <-time.After(100 * time.Millisecond): // a failing disk asks at every write
+		}
+	}
+}
+
+// checkpoint does the bulk of its copying and syncing while commits go on. The log starts
+// over only once all of it is copied, so commits wait for the little that came meanwhile.
+func (w *writer) checkpoint() error {
+	const copyLog = `PRAGMA wal_checkpoint(PASSIVE)`
+	for range 2 {
+		if _, err := w.db.Exec(copyLog); err != nil {
+			return err
+		}
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.exec(copyLog)
+}
+
+func signal(c chan struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
