@@ -119,3 +119,14 @@ func FuzzScan(f *testing.F) {
 	s := NewScanner(nil)
 	f.Fuzz(func(t *testing.T, text string) { assert.Len(t, s.Probe(text), len(s.Scan(text))) })
 }
+
+func TestPhrasesAreKnownByTheirWordsInOrder(t *testing.T) {
+	s := NewScanner(nil)
+	known := s.ScanPhrases("Book the 'Old Mill\n  Inn', room 7.")
+	for _, phrase := range []string{"old mill inn", "OLD_MILL", "7"} {
+		assert.Subset(t, known, s.ProbePhrase(phrase), phrase)
+	}
+	for _, phrase := range []string{"Mill Old", "Old Inn", "8"} {
+		assert.NotSubset(t, known, s.ProbePhrase(phrase), phrase)
+	}
+}

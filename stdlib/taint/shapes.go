@@ -146,17 +146,22 @@ func (w *walker) value(kind string, pieces ...string) {
 	for _, piece := range pieces {
 		w.buf = append(w.buf, piece...)
 	}
+	if w.buf = toLower(w.buf); len(w.buf) >= shortestValue {
+		w.emit(kind, w.buf)
+	}
+}
+
+// toLower changes ASCII text in place.
+func toLower(text []byte) []byte {
 	var all byte
-	for i, b := range w.buf {
-		w.buf[i] = b | byte(classes[b]&upper)<<4
+	for i, b := range text {
+		text[i] = b | byte(classes[b]&upper)<<4
 		all |= b
 	}
 	if all >= 0x80 {
-		w.buf = bytes.ToLower(w.buf)
+		return bytes.ToLower(text)
 	}
-	if len(w.buf) >= shortestValue {
-		w.emit(kind, w.buf)
-	}
+	return text
 }
 
 func withoutWWW(host string) (string, bool) {
