@@ -15,7 +15,7 @@ import (
 	"github.com/bdsl-lang/bdsl/stdlib"
 )
 
-func readVectors[T any](t *testing.T, name string) []T {
+func readVectors[T any](t testing.TB, name string) []T {
 	data, err := os.ReadFile("testdata/conformance/" + name)
 	require.NoError(t, err)
 	var vectors []T

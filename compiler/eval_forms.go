@@ -69,7 +69,11 @@ func (e *evaluator) condForm(clauses []*lang.Node, s *scope) stdlib.Value {
 }
 
 func (e *evaluator) doForm(args []*lang.Node, s *scope) stdlib.Value {
-	return e.values(args, s)[len(args)-1]
+	var last stdlib.Value
+	for _, v := range e.values(args, s) {
+		last = e.machine.After(last, v)
+	}
+	return last
 }
 
 func (e *evaluator) listForm(args []*lang.Node, s *scope) stdlib.Value { return e.values(args, s) }

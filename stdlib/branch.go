@@ -59,6 +59,16 @@ func (m *Machine) require(ok, v Value, message string) Value {
 	return m.If(ok, func() Value { return v }, func() Value { m.Fail("%s", message); return nil })
 }
 
+// After returns v, unless the earlier value fails at run time.
+func (m *Machine) After(earlier, v Value) Value {
+	return m.Each(earlier, func(earlier Value) Value {
+		if _, unknown := earlier.(*runtime.Node); !unknown {
+			return v
+		}
+		return m.pick(m.unary("succeeds", runtime.BoolType, earlier, func(runtime.Value) runtime.Value { return runtime.Bool(true) }), v, v)
+	})
+}
+
 // branch evaluates something that may not be needed at run time, so its failure waits until then.
 func (m *Machine) branch(f func() Value) Value {
 	m.Enter()

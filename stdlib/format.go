@@ -64,8 +64,11 @@ func formatAtom(v Value, asJSON bool) string {
 	if !asJSON {
 		return printable(text)
 	}
-	quoted, _ := json.Marshal(text) // a string always marshals
-	return string(quoted)
+	var quoted strings.Builder
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // a string always encodes
+	return strings.TrimSpace(quoted.String())
 }
 
 func formatFloat(x float64, asJSON bool) string {

@@ -21,7 +21,7 @@ func listPrimitives() []*Function {
 		primitive("(append xs...)", "The lists joined end to end.", func(m *Machine, args List) Value {
 			joined := List{}
 			for _, arg := range args {
-				m.Charge(len(m.list(arg)))
+				m.Charge(elementSteps * len(m.list(arg)))
 				joined = append(joined, m.list(arg)...)
 			}
 			return joined
@@ -71,12 +71,11 @@ func (m *Machine) whole(v Value) int {
 	if f != math.Floor(f) {
 		m.Fail("expected a whole number, not %v", f)
 	}
-	return int(max(-1e9, min(f, 1e9)))
+	return int(max(-1e8, min(f, 1e8)))
 }
 
 func (m *Machine) generate(n int, element func(i int) Value) List {
-	m.Charge(n) // before the memory is taken
-	m.Charge(n)
+	m.Charge(elementSteps * n) // before the memory is taken
 	xs := make(List, n)
 	for i := range xs {
 		xs[i] = element(i)

@@ -11,10 +11,11 @@ import (
 
 // The limits that end a runaway program. A step is about the cost of evaluating one name.
 const (
-	maxSteps  = 15_000_000
-	maxDepth  = 20_000
-	nodeSteps = 60
-	maxRefund = 45_000_000
+	maxSteps     = 15_000_000
+	maxDepth     = 20_000
+	nodeSteps    = 60
+	elementSteps = 2
+	maxRefund    = 100_000_000
 )
 
 // A Machine carries out operations on values, within a budget.

@@ -31,7 +31,7 @@ type effort struct {
 }
 
 func effortFor(dimensions int) effort {
-	return [...]effort{{1e-9, 0.5, 1e-13, 300}, {1e-5, 1.5, 1e-9, 40}, {3e-3, 2, 1e-5, 10}}[min(dimensions, maxNested)-1]
+	return [...]effort{{1e-9, 0.5, 1e-13, 300}, {1e-5, 1.5, 1e-9, 40}, {1.5e-3, 2, 1e-5, 12}}[min(dimensions, maxNested)-1]
 }
 
 // A sample is the integrand at one point of the chart.
