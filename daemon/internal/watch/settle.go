@@ -1,0 +1,56 @@
+package watch
+
+import (
+	"bytes"
+	"slices"
+	"time"
+)
+
+// settle hides the states that editors pass through: a file that is empty keeps the text in use,
+// and one that is gone keeps it for a moment. It also returns how long until such a moment is over.
+func (w *Watcher) settle(found Files, now time.Time) (state State, wait time.Duration) {
+	state.Files = Files{}
+	for name, text := range found {
+		if !blank(text) {
+			state.Files[name] = text
+		} else if kept, ok := w.Kept[name]; ok {
+			state.Files[name] = kept
+			state.Empty = append(state.Empty, name)
+		}
+	}
+	slices.Sort(state.Empty)
+
+	gone := map[string]time.Time{}
+	for name, text := range w.Kept {
+		if _, present := found[name]; present {
+			continue
+		}
+		since, known := w.gone[name]
+		if !known && w.last != nil { // what went before the first reading is in no editor's hands
+			since = now
+		}
+		gone[name] = since
+		if left := since.Add(vanishing).Sub(now); left > 0 && !w.renamed(text, found) {
+			state.Files[name] = text
+			if wait == 0 || left < wait {
+				wait = left
+			}
+		}
+	}
+	w.gone = gone
+	return state, wait
+}
+
+// renamed reports whether text has turned up under a new name. Keeping the old would define everything twice.
+func (w *Watcher) renamed(text []byte, found Files) bool {
+	for name, other := range found {
+		if _, old := w.Kept[name]; !old && bytes.Equal(text, other) {
+			return true
+		}
+	}
+	return false
+}
+
+func blank(text []byte) bool {
+	return len(bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff")))) == 0
+}
