@@ -109,12 +109,15 @@ func checkEvidence(evidence []engine.Evidence) error {
 		switch {
 		case e.Key == "" || e.Belief == "":
 			return fmt.Errorf(`%w: item %d needs a "key" and a "belief"`, ErrBadEvidence, i+1)
-		case !(e.Yes >= 0 && e.No >= 0 && e.Yes+e.No <= maxCount):
+		case !ValidCounts(e.Tally):
 			return fmt.Errorf(`%w: item %d needs "yes" and "no" between 0 and %g`, ErrBadEvidence, i+1, maxCount)
 		}
 	}
 	return nil
 }
+
+// ValidCounts reports whether t's counts could be those of real evidence.
+func ValidCounts(t engine.Tally) bool { return t.Yes >= 0 && t.No >= 0 && t.Yes+t.No <= maxCount }
 
 // A replacing says when evidence replaces what has its key.
 type replacing bool

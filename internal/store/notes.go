@@ -17,12 +17,12 @@ func (s *Store) Note(name string) (value []byte, err error) {
 	return value, s.failed(err)
 }
 
-// SetNote keeps value under name. An empty value removes the note.
+// SetNote keeps value under name, synced. An empty value removes the note.
 func (s *Store) SetNote(name string, value []byte) error {
 	if old, err := s.Note(name); err != nil || bytes.Equal(old, value) {
 		return err
 	}
-	return s.write(committed, func(w *writer) (err error) {
+	return s.write(synced, func(w *writer) (err error) {
 		w.logged += len(value)
 		if len(value) == 0 {
 			_, err = w.run(`DELETE FROM notes WHERE name = ?`, name)

@@ -1,0 +1,99 @@
+package fleet
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/store"
+)
+
+// pool sums the copies of the members' rows, one at a time, and hands the others' part to the daemon.
+func (f *Fleet) pool() error {
+	everyone, others := sums{}, sums{}
+	f.view.Others = 0
+	// In a fixed order, so that every member rounds alike.
+	for _, id := range slices.Sorted(maps.Keys(f.digests)) {
+		row, err := f.local.Store.Note(talliesNote + id)
+		if err != nil {
+			return err
+		}
+		var tallies []engine.Tally
+		if row != nil && json.Unmarshal(row, &tallies) != nil {
+			f.local.Log.Warn("ignoring a fleet member whose counts cannot be read", "member", id)
+			continue
+		}
+		for key, tally := range project(tallies, f.local.Project) {
+			tally = capped(tally, f.Cap)
+			everyone.add(key, tally)
+			if id != f.id {
+				others.add(key, tally)
+			}
+		}
+	}
+	text, err := everyone.encode()
+	if err != nil {
+		return err
+	}
+	pooled := others.sorted()
+	for _, tally := range pooled {
+		f.view.Others += tally.Yes + tally.No
+	}
+	f.view.Members, f.view.Pooled = len(f.digests), digest(text)
+	f.local.SetPooled(pooled)
+	return nil
+}
+
+// capped keeps a tally's proportions.
+func capped(t engine.Tally, limit float64) engine.Tally {
+	if total := t.Yes + t.No; total > limit {
+		t.Yes, t.No = t.Yes/total*limit, t.No/total*limit
+	}
+	return t
+}
+
+// sums are tallies by context.
+type sums map[string]engine.Tally
+
+func project(tallies []engine.Tally, projection func(engine.Tally) (engine.Tally, bool)) sums {
+	projected := sums{}
+	for _, tally := range tallies {
+		if !store.ValidCounts(tally) {
+			continue
+		}
+		if tally, ok := projection(tally); ok {
+			projected.add(contextKey(tally), tally)
+		}
+	}
+	return projected
+}
+
+func contextKey(t engine.Tally) string {
+	t.Yes, t.No = 0, 0
+	key, _ := json.Marshal(t, json.Deterministic(true)) // its text was JSON before
+	return string(key)
+}
+
+func (s sums) add(key string, t engine.Tally) {
+	t.Yes, t.No = t.Yes+s[key].Yes, t.No+s[key].No
+	s[key] = t
+}
+
+func (s sums) sorted() []engine.Tally {
+	tallies := make([]engine.Tally, 0, len(s))
+	for _, key := range slices.Sorted(maps.Keys(s)) {
+		tallies = append(tallies, s[key])
+	}
+	return tallies
+}
+
+func (s sums) encode() ([]byte, error) { return json.Marshal(s.sorted(), json.Deterministic(true)) }
+
+func digest(text []byte) string {
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:8])
+}
