@@ -2,8 +2,11 @@ package taint
 
 import (
 	"encoding/base64"
+	"math"
+	"math/bits"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // The classes of byte that values are made of. Any other byte ends a run.
@@ -20,7 +23,7 @@ const (
 	foreign   // not ASCII
 
 	letter = lower | upper
-	alnum  = letter | digit
+	marked = digit | dot | slash | at | percent // a run without one of these is a word, or base64
 )
 
 var classes = [256]uint16{
@@ -52,7 +55,7 @@ type walker struct {
 }
 
 func (w *walker) text(s string) {
-	for i := 0; i < len(s); i++ {
+	for i := skipPlain(s, 0); i < len(s); i = skipPlain(s, i+1) {
 		seen := classes[s[i]]
 		if seen == 0 {
 			continue
@@ -65,7 +68,7 @@ func (w *walker) text(s string) {
 			}
 			seen |= class
 		}
-		if i-start < shortestValue || seen&(digit|dot|slash|at|percent) == 0 && (seen&upper == 0 || i-start < shortestBase64) {
+		if i-start < shortestValue || seen&marked == 0 && (seen&upper == 0 || i-start < shortestBase64) {
 			continue
 		}
 		// In quoted text, the n of \n is not the start of the value after it.
@@ -80,6 +83,40 @@ func (w *walker) text(s string) {
 		}
 		w.run(s[start:i], seen)
 	}
+}
+
+// A stride is what one byte does to the run that skipPlain is in.
+type stride struct {
+	keep   uint16 // no bits if it ends the run
+	enough uint16 // the bit for the length at which the run is worth a look
+}
+
+var strides = sync.OnceValue(func() (table *[256]stride) {
+	table = new([256]stride)
+	for b, class := range classes {
+		switch {
+		case class&marked != 0:
+			table[b] = stride{math.MaxUint16, 1 << (shortestValue - 1)}
+		case class != 0 || b&0xC0 == 0x80:
+			table[b] = stride{math.MaxUint16, 1 << (shortestBase64 - 1)}
+		}
+	}
+	return table
+})
+
+// skipPlain returns the start of the next run that may hold a value. It does not branch at the
+// end of a word, which a processor cannot predict.
+func skipPlain(s string, from int) int {
+	table := strides()
+	var length, enough uint16 // length is in unary
+	for i := from; i < len(s); i++ {
+		step := table[s[i]]
+		length, enough = (length<<1|1)&step.keep, (enough|step.enough)&step.keep
+		if length&enough != 0 {
+			return i + 1 - bits.Len16(length)
+		}
+	}
+	return len(s)
 }
 
 // run finds the values in a run of value bytes, whose classes are seen.

@@ -147,9 +147,9 @@ type hit struct {
 func (t *table) scan(text string, at int, hits *[lanes][]hit) int {
 	var starts [lanes + 1]int
 	starts[0] = at
-	shortest := len(text)
+	shortest, length := len(text), min(laneLength, (len(text)-at+lanes-1)/lanes)
 	for i := range lanes {
-		end := min(starts[i]+laneLength, len(text))
+		end := min(starts[i]+length, len(text))
 		for end < len(text) && t.class[text[end-1]] != gapByte {
 			end++
 		}
