@@ -1,11 +1,17 @@
 package runtime
 
+import "github.com/google/cel-go/interpreter"
+
 // A Frame remembers the values of a graph's nodes during one event.
 type Frame struct {
 	// Scope is what input nodes read: the event, its session and the dials in force.
 	Scope any
 
+	// Marks holds one bit for each literal that the graph's index has found in this event.
+	Marks []uint64
+
 	graph *Graph
+	cel   interpreter.ExecutionFrame
 	slots []slot
 	epoch uint64 // a slot is filled if it carries this number, so a new event clears nothing
 }
@@ -18,9 +24,11 @@ type slot struct {
 // Frame returns an empty frame. Release it when the event is decided.
 func (g *Graph) Frame(scope any) *Frame {
 	f, _ := g.frames.Get().(*Frame)
-	if f == nil || len(f.slots) < len(g.Nodes) {
-		f = &Frame{graph: g, slots: make([]slot, len(g.Nodes))}
+	if f == nil || len(f.slots) < len(g.Nodes) || len(f.Marks) <= g.Marks/64 {
+		f = &Frame{graph: g, slots: make([]slot, len(g.Nodes)), Marks: make([]uint64, g.Marks/64+1)}
+		f.cel.Activation = f
 	}
+	clear(f.Marks)
 	f.Scope = scope
 	f.epoch++
 	return f
@@ -45,5 +53,26 @@ func (f *Frame) Eval(n *Node) Value {
 	return s.value
 }
 
+// Peek returns the value of n if this event has needed it, and otherwise the zero Value.
+func (f *Frame) Peek(n *Node) Value {
+	if s := &f.slots[n.ID]; s.epoch == f.epoch {
+		return s.value
+	}
+	return Value{}
+}
+
 // Pin gives n a value for this event, in place of the one that it would compute.
 func (f *Frame) Pin(n *Node, v Value) { f.slots[n.ID] = slot{v, f.epoch} }
+
+// FrameName is the one name that a frame resolves for CEL: itself. Variables are nodes, which
+// the compiler binds directly, so that no event builds a map of them.
+const FrameName = "@frame"
+
+// CEL returns the frame as a CEL program takes it.
+func (f *Frame) CEL() *interpreter.ExecutionFrame { return &f.cel }
+
+// ResolveName implements [interpreter.Activation].
+func (f *Frame) ResolveName(name string) (any, bool) { return f, name == FrameName }
+
+// Parent implements [interpreter.Activation].
+func (f *Frame) Parent() interpreter.Activation { return nil }

@@ -6,7 +6,6 @@ package runtime
 
 import (
 	"encoding/binary"
-	"math"
 	"strconv"
 	"sync"
 
@@ -33,6 +32,7 @@ func (n *Node) Constant() (Value, bool) { return n.constant, n.run == nil }
 // A Graph is a set of nodes. Its zero value is empty and shares common subexpressions.
 type Graph struct {
 	Nodes []*Node
+	Marks int // how many bits a frame keeps for the index
 
 	// Naive turns optimisation off, here and in the compiler, to give tests something to compare with.
 	Naive bool
@@ -44,22 +44,32 @@ type Graph struct {
 // Add returns the node that applies op to args. Nodes with equal op and args are one node,
 // so op must say everything that run depends on besides args.
 func (g *Graph) Add(op string, typ *types.Type, run Run, args ...*Node) *Node {
-	key := make([]byte, 0, 64)
-	key = binary.AppendUvarint(key, uint64(len(args)))
-	for _, arg := range args {
-		key = binary.AppendUvarint(key, uint64(arg.ID))
-	}
-	key = append(key, op...)
-	if n, ok := g.shared[string(key)]; ok && !g.Naive {
+	if n := g.Find(op, args...); n != nil {
 		return n
 	}
 	n := &Node{ID: len(g.Nodes), Op: op, Type: typ, Args: args, run: run}
 	if g.shared == nil {
 		g.shared = map[string]*Node{}
 	}
-	g.shared[string(key)] = n
+	g.shared[key(op, args)] = n
 	g.Nodes = append(g.Nodes, n)
 	return n
+}
+
+// Find returns the node that Add would share, or nil.
+func (g *Graph) Find(op string, args ...*Node) *Node {
+	if g.Naive {
+		return nil
+	}
+	return g.shared[key(op, args)]
+}
+
+func key(op string, args []*Node) string {
+	ids := binary.AppendUvarint(make([]byte, 0, 32), uint64(len(args)))
+	for _, arg := range args {
+		ids = binary.AppendUvarint(ids, uint64(arg.ID))
+	}
+	return string(ids) + op
 }
 
 // Const returns the node for a known number, boolean, string or symbol.
@@ -74,10 +84,12 @@ func (g *Graph) Const(typ *types.Type, v Value) *Node {
 		op = "'" + v.Text()
 	default:
 		op = strconv.FormatFloat(v.Num, 'g', -1, 64)
-		if math.IsInf(v.Num, 1) {
-			op = "Inf"
-		}
 	}
+	return g.Known(op, typ, v)
+}
+
+// Known returns the node for a value of any type that op computes without an event.
+func (g *Graph) Known(op string, typ *types.Type, v Value) *Node {
 	n := g.Add(op, typ, nil)
 	n.constant = v
 	return n

@@ -3,9 +3,8 @@
 package dirs
 
 import (
-	"cmp"
 	"os"
-	"path/filepath"
+	"strings"
 )
 
 // Policy returns the user's policy folder.
@@ -18,9 +17,15 @@ func folder(setting, xdg, underHome string) string {
 	if dir := os.Getenv(setting); dir != "" {
 		return dir
 	}
-	if base := os.Getenv(xdg); filepath.IsAbs(base) {
-		return filepath.Join(base, "bdsl")
+	if base := os.Getenv(xdg); strings.HasPrefix(base, "/") {
+		return join(base, "bdsl")
 	}
 	home, _ := os.UserHomeDir()
-	return filepath.Join(cmp.Or(home, string(filepath.Separator)), underHome, "bdsl")
+	return join(home, underHome+"/bdsl")
+}
+
+// join stands in for path/filepath, which would slow the start of package hook.
+func join(dir, below string) string {
+	const separator = string(os.PathSeparator)
+	return strings.TrimRight(dir, separator) + separator + strings.ReplaceAll(below, "/", separator)
 }

@@ -48,3 +48,8 @@ type Tally struct {
 	// Partial marks a context that was supplied by a client and says nothing of the other features.
 	Partial bool `json:"partial,omitempty"`
 }
+
+func (t Tally) scaled(factor float64) Tally {
+	t.Yes, t.No = factor*t.Yes, factor*t.No
+	return t
+}

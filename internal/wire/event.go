@@ -32,6 +32,11 @@ type Event struct {
 	AfterCompaction bool           `json:"after_compaction,omitempty"`
 	Shadow          bool           `json:"shadow,omitempty"` // the sender will not enforce the reply
 
+	// Exceeded names a limit that the event was past, so that its text, input or output was not read.
+	Exceeded string `json:"-"`
+	// Trimmed marks a stored event that is not whole: it was masked, cut short or left out.
+	Trimmed bool `json:"trimmed,omitempty"`
+
 	// A user's prompt.
 	Text string `json:"text,omitempty"`
 
@@ -50,6 +55,7 @@ type Event struct {
 	// The user's answer about a call or a named decision.
 	Approve *bool  `json:"approve,omitempty"`
 	Belief  string `json:"belief,omitempty"`
+	IfAsked bool   `json:"if_asked,omitempty"` // it counts only if our verdict was ask
 
 	// A prompt to route, and how the route turned out.
 	Prompt        string      `json:"prompt,omitempty"`

@@ -25,6 +25,7 @@ type Reply struct {
 	Beliefs  map[string]float64 `json:"beliefs,omitempty"`
 	EU       map[string]float64 `json:"eu,omitempty"`
 	Policy   string             `json:"policy,omitempty"`
+	ID       string             `json:"id,omitempty"` // given to a named decision that came without one, for feedback
 
 	// A result.
 	Failure string `json:"failure,omitempty"`

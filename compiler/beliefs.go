@@ -1,0 +1,187 @@
+package compiler
+
+import (
+	"slices"
+
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+
+	"github.com/bdsl-lang/bdsl/lang"
+	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/belief"
+	"github.com/bdsl-lang/bdsl/stdlib"
+	"github.com/bdsl-lang/bdsl/stdlib/cellib"
+)
+
+// A Belief is how often something is true, given the values of some features.
+type Belief struct {
+	Named
+	Features   []*Feature
+	Prior      belief.Prior
+	Stated     []*Prior
+	Refusal    bool     // a refusal, not an approval, counts as yes
+	LearnsFrom []string // the causes of the verdicts whose answers teach it; nil for all that teach no other
+
+	// Node gives a [Posterior]. Subject, if not nil, says which of many such beliefs is meant.
+	Node, Subject *runtime.Node
+
+	// Training.
+	CountsFile       string
+	Counted          []*Feature // the columns of that file
+	Trained          []Trained
+	Label, LabelWhen *runtime.Node // may be nil
+
+	index      int
+	measure    stdlib.Value
+	confidence *runtime.Node
+	countsAt   lang.Span
+}
+
+// A Posterior is a belief in one context.
+type Posterior struct {
+	ref.Val // lets a frame hold it; CEL never sees one
+	cellib.Estimate
+	Alpha, Beta float64
+	Stated      *Prior // the one that moved it, if any
+}
+
+// Probability returns the posterior's mean.
+func (p *Posterior) Probability() float64 { return p.Alpha / (p.Alpha + p.Beta) }
+
+func beliefForms() []Form {
+	return []Form{
+		{
+			Name: "belief", Usage: "(belief NAME :features (FEATURE ...) :prior (measure unit :beta 2 2))", Space: valueSpace, compile: compileBelief,
+			Doc: "Learns how often something is true, averaging over which features matter. Its name stands for its Beta in the event's context.",
+			Options: []Option{
+				{Name: "features", Doc: "Its features, besides those that say that they inform it."},
+				{Name: "extend", Doc: "A list of (feature NAME SPACE) declarations that join its features."},
+				{Name: "prior", Doc: "The Beta measure of a context before any evidence; by default uniform."},
+				{Name: "edge-prior", Doc: "The chance, before any evidence, that a feature matters; by default 0.5."},
+				{Name: "confidence", Doc: "The most answers that all other evidence is worth beside a context's own."},
+				{Name: "yes", Doc: "Which answer counts as yes: approved (the default) or refused."},
+				{Name: "learns-from", Doc: "The causes of the verdicts whose answers teach it; by default, all that teach no other."},
+				{Name: "per", Doc: "A string: there is a separate belief for each value, such as each model."},
+				{Name: "counts", Doc: "The .counts.json file of its trained counts."},
+				{Name: "also-counts", Doc: "Other features for bdsl train to count, for policies that add them."},
+				{Name: "label", Doc: "For bdsl train: whether a recorded call counts as yes."},
+				{Name: "label-when", Doc: "For bdsl train: whether a recorded call counts at all."},
+			},
+		},
+		priorForm(),
+	}
+}
+
+func compileBelief(d *definition) any {
+	b := &Belief{
+		Named:      d.Named,
+		Features:   d.beliefFeatures(),
+		Prior:      d.beliefPrior(),
+		Stated:     d.statedPriors(),
+		Refusal:    d.oneOf(d.options["yes"], "approved", "refused") == "refused",
+		Subject:    d.expression(d.options["per"], anyOccasion, runtime.TextType),
+		Label:      d.condition(d.options["label"], cellib.AtTraining),
+		LabelWhen:  d.condition(d.options["label-when"], cellib.AtTraining),
+		confidence: d.expression(d.options["confidence"], anyOccasion, runtime.NumberType),
+	}
+	if counts := d.options["counts"]; counts != nil {
+		b.CountsFile, b.countsAt = knownAs(d, counts, ""), counts.Span
+	}
+	for _, cause := range several(d.options["learns-from"]) {
+		b.LearnsFrom = append(b.LearnsFrom, d.word(cause))
+	}
+	b.Counted = slices.Clone(b.Features)
+	for _, name := range several(d.options["also-counts"]) {
+		b.Counted = withFeature(b.Counted, need[*Feature](d, "feature", name))
+	}
+	if !d.failed {
+		b.addNodes(d.compiler.graph)
+	}
+	return b
+}
+
+func (d *definition) beliefFeatures() []*Feature {
+	var features []*Feature
+	add := func(f *Feature, at lang.Span) {
+		if features = withFeature(features, f); len(features) > belief.MaxFeatures && !d.failed {
+			d.reject(at, "limit", "this gives belief %s more than %d features, the most that can be averaged exactly", d.Name, belief.MaxFeatures)
+		}
+	}
+	for _, name := range several(d.options["features"]) {
+		add(need[*Feature](d, "feature", name), name.Span)
+	}
+	if extend := d.options["extend"]; extend != nil {
+		at := extend.Span
+		if list := d.compiler.byName[qualifiedName{valueSpace, extend.Text}]; list != nil {
+			at = list.Place
+		}
+		v := d.eval(extend)
+		declarations, isList := v.(stdlib.List)
+		for _, item := range declarations {
+			if declaration, ok := item.(*stdlib.Feature); ok {
+				add(d.declared(declaration, at), at)
+			} else {
+				isList = false
+			}
+		}
+		if v != nil && !isList {
+			d.reject(at, "type", "expected a list of (feature NAME SPACE) declarations")
+		}
+	}
+	for _, other := range d.compiler.definitions {
+		if other.is("feature") && slices.ContainsFunc(several(other.options["informs"]), func(n *lang.Node) bool { return n.Text == d.Name }) {
+			if f, err := d.compiler.force(other, other.Place); d.check(err) {
+				add(f.(*Feature), other.Place)
+			}
+		}
+	}
+	return features
+}
+
+func withFeature(features []*Feature, f *Feature) []*Feature {
+	if f == nil || slices.Contains(features, f) {
+		return features
+	}
+	return append(features, f)
+}
+
+func (d *definition) beliefPrior() belief.Prior {
+	prior := belief.Prior{Alpha: 1, Beta: 1, Edge: knownAs(d, d.options["edge-prior"], 0.5)}
+	if v := d.eval(d.options["prior"]); v != nil {
+		alpha, beta, isBeta := stdlib.BetaParameters(v)
+		shape, known := plainValue(stdlib.List{alpha, beta})
+		if isBeta && known {
+			prior.Alpha, prior.Beta = shape.([]any)[0].(float64), shape.([]any)[1].(float64)
+		} else {
+			d.reject(d.options["prior"].Span, "type", "a prior is a Beta measure that depends on no dial, such as (measure unit :beta 2 2)")
+		}
+	}
+	if _, err := belief.Fit(0, prior, nil); err != nil {
+		d.reject(d.Place, "type", "%v", err)
+	}
+	return prior
+}
+
+func (b *Belief) addNodes(g *runtime.Graph) {
+	var args []*runtime.Node
+	for _, f := range b.Features {
+		args = append(args, f.Node)
+	}
+	for _, prior := range b.Stated {
+		args = append(args, prior.When)
+	}
+	args = slices.DeleteFunc(append(args, b.Subject, b.confidence), func(n *runtime.Node) bool { return n == nil })
+	b.Node = g.Add("belief "+b.Name, types.NewOpaqueType("belief"), b.posterior, args...)
+	parameter := func(name string, get func(*Posterior) float64) *runtime.Node {
+		return g.Add(name, runtime.NumberType, func(f *runtime.Frame) runtime.Value {
+			v := f.Eval(b.Node)
+			if posterior, ok := v.Ref.(*Posterior); ok {
+				return runtime.Number(get(posterior))
+			}
+			return v
+		}, b.Node)
+	}
+	b.measure = stdlib.Beta(
+		parameter("alpha", func(p *Posterior) float64 { return p.Alpha }),
+		parameter("beta", func(p *Posterior) float64 { return p.Beta }))
+}

@@ -1,0 +1,123 @@
+package compiler
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/bdsl-lang/bdsl/lang"
+	"github.com/bdsl-lang/bdsl/runtime/belief"
+)
+
+// Counts is the content of a .counts.json file.
+type Counts struct {
+	Credit   string      `json:"credit,omitempty"`
+	Features []string    `json:"features"`
+	Rows     []CountsRow `json:"counts"`
+}
+
+// A CountsRow is the evidence of one context, whose values are in the order of the file's features.
+type CountsRow struct {
+	Subject string   `json:"subject,omitempty"`
+	Context []string `json:"ctx"`
+	Yes     float64  `json:"n1"`
+	No      float64  `json:"n0"`
+}
+
+// Trained is a row of counts in the terms of a belief's own features.
+type Trained struct {
+	Subject string
+	belief.Row
+}
+
+// Context places recorded feature values among the belief's contexts. A feature that was not
+// recorded takes its else value. A value that a feature no longer has becomes one that never
+// occurs, so that its counts still tell of the other features.
+func (b *Belief) Context(recorded func(feature string) (string, bool)) []uint16 {
+	context := make([]uint16, len(b.Features))
+	for i, f := range b.Features {
+		index := f.Else
+		if value, ok := recorded(f.Name); ok {
+			if index = slices.Index(f.Values, value); index < 0 {
+				index = len(f.Values)
+			}
+		}
+		context[i] = uint16(index)
+	}
+	return context
+}
+
+type parsedCounts struct {
+	Counts
+	err error
+}
+
+func parseCounts(text []byte) (parsed parsedCounts) {
+	text, _, parsed.err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	if parsed.err == nil {
+		parsed.err = json.Unmarshal(text, &parsed.Counts)
+	}
+	for i, row := range parsed.Rows {
+		if parsed.err == nil && (len(row.Context) != len(parsed.Features) || row.Yes < 0 || row.No < 0) {
+			parsed.err = fmt.Errorf("row %d needs a value for each of the %d features, and counts that are not negative", i+1, len(parsed.Features))
+		}
+	}
+	return parsed
+}
+
+func (c *compiler) linkBeliefs() {
+	c.Policy.Beliefs = valuesOf[*Belief](c)
+	for i, b := range c.Policy.Beliefs {
+		if b.index = i; b.CountsFile != "" {
+			c.loadCounts(b)
+		}
+	}
+}
+
+func (c *compiler) loadCounts(b *Belief) {
+	text, found := c.user.Files[b.CountsFile]
+	if !found {
+		text, found = shippedPolicy().sources.Files[b.CountsFile]
+	}
+	if !found {
+		c.warn(b.countsAt, "no-counts", "the policy folder has no %s, so %s starts untrained; bdsl train writes such files, whose names end in .counts.json", b.CountsFile, b.Name)
+		return
+	}
+	counts := c.cache.counts.get(b.CountsFile, text, func() parsedCounts { return parseCounts(text) })
+	if counts.err != nil {
+		_ = c.report(lang.Errorf(b.countsAt, "bad-counts", "%s: %v", b.CountsFile, counts.err))
+		return
+	}
+	columns := map[string]int{}
+	for i, name := range counts.Features {
+		columns[name] = i
+	}
+	for _, row := range counts.Rows {
+		context := b.Context(func(feature string) (string, bool) {
+			if i, ok := columns[feature]; ok {
+				return row.Context[i], true
+			}
+			return "", false
+		})
+		b.Trained = append(b.Trained, Trained{row.Subject, belief.Row{Context: context, Counts: belief.Counts{Yes: row.Yes, No: row.No}}})
+	}
+	c.warnOfUnknownValues(b)
+}
+
+// warnOfUnknownValues points out the values of a user's feature about which a trained belief knows nothing.
+func (c *compiler) warnOfUnknownValues(b *Belief) {
+	for i, f := range b.Features {
+		for _, value := range f.Cases {
+			name := f.Values[value.Value]
+			if f.Shipped || value.Value == f.Else ||
+				slices.ContainsFunc(b.Trained, func(t Trained) bool { return int(t.Context[i]) == value.Value }) ||
+				slices.ContainsFunc(b.Stated, func(p *Prior) bool { return p.values[f] == name }) {
+				continue
+			}
+			c.warn(value.Place, "no-prior", "%s has no counts for this value; say what you know, as in (prior %[1]s (%s %s) :at-least 0.6)", b.Name, f.Name, name)
+		}
+	}
+}

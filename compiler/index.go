@@ -1,0 +1,68 @@
+package compiler
+
+import (
+	"github.com/bdsl-lang/bdsl/compiler/internal/celgraph"
+	"github.com/bdsl-lang/bdsl/lang"
+	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/stdlib"
+)
+
+// An Analysis is all that the compiler found out about a policy, for editors.
+type Analysis struct {
+	Policy      *Policy // incomplete, and not to be run, if there are errors
+	Diagnostics lang.Diagnostics
+	Files       []*lang.File // the shipped ones first
+	Definitions []*Definition
+	References  []Reference
+}
+
+// A Definition is a top-level form that is in force.
+type Definition struct {
+	Named
+	Space    string
+	Node     *lang.Node
+	Replaces lang.Span // the name of the shipped definition that it replaces, if any
+	Type     string    // "" if it has none, or failed
+	Value    any       // a *Dial, *Feature, *Rule and so on, or the value of a define; nil if it failed
+}
+
+// A Reference is a use of a definition's name. Inside CEL the name may be spelt with _ for -.
+type Reference struct {
+	lang.Span
+	Space, Name string
+}
+
+func (c *compiler) refer(d *definition, at lang.Span) {
+	d.used = true
+	if r := (Reference{at, d.form.Space, d.Name}); at.File != nil && !c.referred[r] {
+		c.referred[r] = true
+		c.References = append(c.References, r)
+	}
+}
+
+func (c *compiler) index() {
+	for _, d := range c.definitions {
+		entry := &Definition{Named: d.Named, Space: d.form.Space, Node: d.node}
+		if d.replaced != nil {
+			entry.Replaces = d.replaced.Place
+		}
+		if !d.failed {
+			entry.Value, entry.Type = d.value, d.typeName()
+		}
+		c.Definitions = append(c.Definitions, entry)
+	}
+}
+
+func (d *definition) typeName() string {
+	if d.form.Space != valueSpace {
+		return ""
+	}
+	switch v := d.asValue().(type) {
+	case *celgraph.Fragment:
+		return v.String()
+	case *runtime.Node:
+		return v.Type.String()
+	default:
+		return stdlib.Describe(v)
+	}
+}

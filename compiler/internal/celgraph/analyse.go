@@ -1,0 +1,237 @@
+package celgraph
+
+import (
+	"slices"
+
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
+	"github.com/google/cel-go/common/overloads"
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+
+	"github.com/bdsl-lang/bdsl/internal/pattern"
+	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/stdlib/cellib"
+)
+
+// A binding says where the values of a loop's variable or a fragment's parameter come from.
+type binding struct {
+	name string
+	path *path // nil if that is not known
+}
+
+type bindings []binding
+
+func (b bindings) with(name string, p *path) bindings {
+	return append(slices.Clip(b), binding{name, p})
+}
+
+func (b bindings) names() []string {
+	names := make([]string, len(b))
+	for i := range b {
+		names[i] = b[i].name
+	}
+	return names
+}
+
+// guard reads a condition for the literals that it needs.
+func (u *unit) guard(e ast.Expr, bound bindings) *guard {
+	if e.Kind() == ast.ComprehensionKind {
+		return u.quantifier(e.AsComprehension(), bound)
+	}
+	if b, ok := e.AsLiteral().(types.Bool); ok {
+		return always(certainly(bool(b)))
+	}
+	if node := u.variable(e, bound.names()); node != nil {
+		return &guard{needs: u.guards[node].needed(), ask: func(f *runtime.Frame) answer {
+			if b, ok := f.Eval(node).Ref.(types.Bool); ok {
+				return certainly(bool(b))
+			}
+			return maybe
+		}}
+	}
+	if p := u.path(e, bound); p != nil {
+		return holds(u.probe(p, truths).any(), !p.plural())
+	}
+	switch name, args := call(e); name {
+	case "":
+		return nil
+	case operators.LogicalAnd:
+		return both(u.guard(args[0], bound), u.guard(args[1], bound))
+	case operators.LogicalOr:
+		return oneOf(u.guard(args[0], bound), u.guard(args[1], bound))
+	case operators.LogicalNot:
+		return not(u.guard(args[0], bound))
+	case operators.Equals:
+		return u.equality(args[0], args[1], bound)
+	case operators.NotEquals:
+		return not(u.equality(args[0], args[1], bound))
+	case operators.In:
+		return u.membership(args[0], args[1], bound)
+	case overloads.Contains, overloads.StartsWith, overloads.EndsWith, overloads.Matches:
+		return u.search(name, args, bound)
+	default:
+		return u.function(e, bound)
+	}
+}
+
+func certainly(b bool) answer {
+	if b {
+		return yes
+	}
+	return no
+}
+
+func (u *unit) equality(left, right ast.Expr, bound bindings) *guard {
+	for _, sides := range [][2]ast.Expr{{left, right}, {right, left}} {
+		if p := u.path(sides[0], bound); p != nil {
+			if text, ok := u.value(sides[1], bound).(types.String); ok {
+				return holds(u.probe(p, texts).equal(string(text)), !p.plural())
+			}
+		}
+	}
+	return nil
+}
+
+func (u *unit) membership(item, list ast.Expr, bound bindings) *guard {
+	if p := u.path(item, bound); p != nil && u.tree.GetType(list.ID()).Kind() == types.ListKind {
+		if options, ok := cellib.StringsOf(u.value(list, bound)); ok {
+			return holds(u.probe(p, texts).equal(options...), !p.plural())
+		}
+	}
+	if p := u.path(list, bound); p != nil && u.tree.GetType(list.ID()).Kind() != types.MapKind {
+		if text, ok := u.value(item, bound).(types.String); ok {
+			return holds(u.probe(p.elements(), texts).equal(string(text)), !p.plural())
+		}
+	}
+	return nil
+}
+
+func (u *unit) search(function string, args []ast.Expr, bound bindings) *guard {
+	p := u.path(args[0], bound)
+	text, ok := u.value(args[len(args)-1], bound).(types.String)
+	if p == nil || !ok || text == "" {
+		return nil
+	}
+	literals := []string{string(text)}
+	if function == overloads.Matches {
+		regex, err := pattern.Compile(string(text))
+		if err != nil || regex.Literals() == nil {
+			return nil
+		}
+		literals = regex.Literals()
+	}
+	return holds(u.probe(p, texts).containing(literals...), function == overloads.Contains && !p.plural())
+}
+
+// function looks through a call to a fragment, or takes a prepared function's word for what it needs.
+func (u *unit) function(e ast.Expr, bound bindings) *guard {
+	name, args := call(e)
+	var paths []*path
+	for _, arg := range args {
+		paths = append(paths, u.path(arg, bound))
+	}
+	if f := u.fragments[name]; f != nil {
+		var params bindings
+		for i, param := range f.Params {
+			// An argument that might fail would fail the call, whatever the body makes of it.
+			if (paths[i] == nil || !paths[i].safe) && u.value(args[i], bound) == nil {
+				return nil
+			}
+			params = params.with(param.Name, paths[i])
+		}
+		return f.body.guard(f.body.tree.Expr(), params)
+	}
+	prepared, _ := u.prepare(e, bound.names())
+	if prepared.OneOf == nil || len(args) != 2 || paths[0] == nil {
+		return nil
+	}
+	p := paths[0]
+	if prepared.Field != "" {
+		p = p.field(u.tree.GetType(args[0].ID()), prepared.Field)
+	}
+	return holds(u.probe(p, texts).equal(prepared.OneOf...), false)
+}
+
+// quantifier guards the exists and all macros.
+func (u *unit) quantifier(loop ast.ComprehensionExpr, bound bindings) *guard {
+	name, _ := call(loop.LoopStep())
+	switch start := loop.AccuInit().AsLiteral(); {
+	case name == operators.LogicalOr && start == types.False:
+		return u.activity(loop, bound)
+	case name == operators.LogicalAnd && start == types.True:
+		return not(u.activity(loop, bound))
+	}
+	return nil
+}
+
+// activity guards the condition that some turn of a loop changes its result.
+func (u *unit) activity(loop ast.ComprehensionExpr, bound bindings) *guard {
+	list := u.path(loop.IterRange(), bound)
+	if list == nil || loop.HasIterVar2() || loop.Result().AsIdent() != loop.AccuVar() ||
+		u.tree.GetType(loop.IterRange().ID()).Kind() == types.MapKind {
+		return nil
+	}
+	element := list.elements()
+	element.safe = true // the guard answers only once it has read the list
+	bound = bound.with(loop.AccuVar(), nil).with(loop.IterVar(), element)
+	var turn *guard
+	switch name, args := call(loop.LoopStep()); {
+	case name == operators.LogicalOr && args[0].AsIdent() == loop.AccuVar():
+		turn = u.guard(args[1], bound)
+	case name == operators.LogicalAnd && args[0].AsIdent() == loop.AccuVar():
+		turn = not(u.guard(args[1], bound))
+	case name == operators.Conditional && args[2].AsIdent() == loop.AccuVar():
+		turn = u.guard(args[0], bound)
+	}
+	return some(u.probe(element, anything).any(), turn)
+}
+
+// skipIdleLoop guards the filter and map macros, which give the empty list if no turn adds to it.
+func (u *unit) skipIdleLoop(e ast.Expr, run runtime.Run) runtime.Run {
+	if e.Kind() != ast.ComprehensionKind {
+		return run
+	}
+	start := e.AsComprehension().AccuInit()
+	if start.Kind() != ast.ListKind || start.AsList().Size() > 0 {
+		return run
+	}
+	g, empty := u.activity(e.AsComprehension(), nil), runtime.FromCEL(cellib.Strings(nil))
+	return func(f *runtime.Frame) runtime.Value {
+		if g.answer(f) == no {
+			return empty
+		}
+		return run(f)
+	}
+}
+
+func (u *unit) value(e ast.Expr, bound bindings) ref.Val {
+	if e.Kind() == ast.LiteralKind {
+		return e.AsLiteral()
+	}
+	_, v := u.constant(e, bound.names())
+	return v
+}
+
+// path returns how to reach e's values from a node, or nil if e is computed.
+func (u *unit) path(e ast.Expr, bound bindings) *path {
+	if e.Kind() == ast.IdentKind {
+		for _, b := range slices.Backward(bound) {
+			if b.name == e.AsIdent() {
+				return b.path
+			}
+		}
+		if node := u.variable(e, nil); node != nil {
+			if _, known := node.Constant(); !known {
+				return &path{root: node}
+			}
+		}
+		return nil
+	}
+	if operand, key, _ := entryOf(e); operand != nil {
+		if p := u.path(operand, bound); p != nil && u.tree.GetType(operand.ID()).Kind() != types.OpaqueKind {
+			return p.field(u.tree.GetType(operand.ID()), key)
+		}
+	}
+	return nil
+}

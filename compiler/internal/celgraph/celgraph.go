@@ -1,0 +1,106 @@
+// Package celgraph compiles the CEL in a policy into nodes of its decision graph.
+//
+// cel-go parses, checks and evaluates every expression. What this package adds is the means to
+// run few of them. An expression is split at its outer &&, ||, ! and ?: into nodes, which rules
+// share. Each remaining piece gets a guard, which answers no, yes or maybe from the literals that
+// the piece compares its inputs with (guard.go), and only "maybe" runs CEL. The literals of the
+// whole policy are looked up together, once an event for each input (probe.go), and those that
+// are found select the few rules worth evaluating (selector.go).
+package celgraph
+
+import (
+	"strings"
+
+	"github.com/google/cel-go/common/types"
+
+	"github.com/bdsl-lang/bdsl/lang"
+	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/stdlib/cellib"
+)
+
+// A Resolver knows the policy's names. It returns nil for a name that does not exist.
+type Resolver interface {
+	// Variable looks up a name such as "profile", "call.kind" or "dials['patience']".
+	Variable(name string, at lang.Span) (*runtime.Node, error)
+	Fragment(name string, at lang.Span) (*Fragment, error)
+	// Names lists the variables and fragments, for suggestions.
+	Names() []string
+}
+
+// A Compiler adds the CEL of one policy to its graph.
+type Compiler struct {
+	graph *runtime.Graph
+	names Resolver
+	cache *Cache
+
+	guards   map[*runtime.Node]*guard
+	probes   map[string]*probe
+	prepared map[string]cellib.Prepared
+}
+
+// New returns a compiler. Call Finish before evaluating anything that depends on an event.
+func New(graph *runtime.Graph, names Resolver, cache *Cache) *Compiler {
+	return &Compiler{
+		graph: graph, names: names, cache: cache,
+		guards: map[*runtime.Node]*guard{}, probes: map[string]*probe{}, prepared: map[string]cellib.Prepared{},
+	}
+}
+
+// Expression compiles the CEL in source. An error is a [lang.Diagnostics], or the resolver's.
+func (c *Compiler) Expression(source *lang.Node) (*runtime.Node, error) {
+	u, err := c.check(source, nil)
+	if err != nil {
+		return nil, err
+	}
+	return u.lower(u.tree.Expr())
+}
+
+// A Param is a parameter of a fragment.
+type Param struct {
+	Name string
+	Type *types.Type
+}
+
+// A Fragment is a CEL function that the policy defines.
+type Fragment struct {
+	Params []Param
+	Result *types.Type
+
+	body    *unit
+	program *program
+	node    *runtime.Node // stands for the fragment among the arguments of its callers
+}
+
+// Fragment compiles a function with the CEL in source as its body.
+func (c *Compiler) Fragment(name string, params []Param, source *lang.Node) (*Fragment, error) {
+	u, err := c.check(source, params)
+	if err != nil {
+		return nil, err
+	}
+	root := u.tree.Expr()
+	program, err := u.plan(root)
+	if err != nil {
+		return nil, err
+	}
+	result := u.tree.GetType(root.ID())
+	shape := u.shape(root)
+	uncalled := func(*runtime.Frame) runtime.Value { return runtime.Fail(source.Span, "%s is a function", name) }
+	node := c.graph.Add("fragment "+name+": "+shape.text, result, uncalled, shape.args...)
+	return &Fragment{Params: params, Result: result, body: u, program: program, node: node}, nil
+}
+
+// Finish completes the index once every expression has been compiled.
+func (c *Compiler) Finish() {
+	for _, p := range c.probes {
+		p.finish()
+	}
+}
+
+// String returns the fragment's signature.
+func (f *Fragment) String() string {
+	params := make([]string, len(f.Params))
+	for i, p := range f.Params {
+		params[i] = p.Name + " " + p.Type.String()
+	}
+	return "(" + strings.Join(params, ", ") + ") " + f.Result.String()
+}

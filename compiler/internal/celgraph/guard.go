@@ -1,0 +1,132 @@
+package celgraph
+
+import (
+	"slices"
+
+	"github.com/bdsl-lang/bdsl/runtime"
+)
+
+// An answer is what the index can tell of a condition. No and yes are certain: CEL would give
+// false or true, and would not fail. Within a loop they hold for every element.
+type answer uint8
+
+const (
+	no answer = iota
+	maybe
+	yes
+)
+
+// A guard answers a condition without running it. A nil guard always answers maybe.
+type guard struct {
+	ask func(*runtime.Frame) answer
+
+	// The answer is no unless each of these has a marked atom.
+	needs [][]*atom
+}
+
+// before returns a node's run that asks the guard first.
+func (g *guard) before(run runtime.Run) runtime.Run {
+	if g == nil {
+		return run
+	}
+	return func(f *runtime.Frame) runtime.Value {
+		if a := g.ask(f); a != maybe {
+			return runtime.Bool(a == yes)
+		}
+		return run(f)
+	}
+}
+
+func (g *guard) answer(f *runtime.Frame) answer {
+	if g == nil {
+		return maybe
+	}
+	return g.ask(f)
+}
+
+func (g *guard) needed() [][]*atom {
+	if g == nil {
+		return nil
+	}
+	return g.needs
+}
+
+func always(a answer) *guard { return &guard{ask: func(*runtime.Frame) answer { return a }} }
+
+// holds guards a condition that implies the atom; if exact, the atom implies it too.
+func holds(a *atom, exact bool) *guard {
+	found := maybe
+	if exact {
+		found = yes
+	}
+	return &guard{needs: [][]*atom{{a}}, ask: func(f *runtime.Frame) answer {
+		switch {
+		case !f.Eval(a.probe.node).True():
+			return maybe
+		case a.marked(f):
+			return found
+		}
+		return no
+	}}
+}
+
+func both(left, right *guard) *guard {
+	if left == nil && right == nil {
+		return nil
+	}
+	return &guard{needs: slices.Concat(left.needed(), right.needed()), ask: func(f *runtime.Frame) answer {
+		if a := left.answer(f); a != no {
+			return min(a, right.answer(f))
+		}
+		return no
+	}}
+}
+
+func oneOf(left, right *guard) *guard {
+	if left == nil && right == nil {
+		return nil
+	}
+	g := &guard{ask: func(f *runtime.Frame) answer {
+		if a := left.answer(f); a != yes {
+			return max(a, right.answer(f))
+		}
+		return yes
+	}}
+	// Any need of one side pairs with any of the other's. Authors narrow down from left to right,
+	// so the last ones make the rarest pair.
+	if l, r := left.needed(), right.needed(); len(l) > 0 && len(r) > 0 {
+		g.needs = [][]*atom{slices.Concat(l[len(l)-1], r[len(r)-1])}
+		if len(l) > 1 || len(r) > 1 {
+			g.needs = slices.Insert(g.needs, 0, slices.Concat(l[0], r[0]))
+		}
+	}
+	return g
+}
+
+func not(g *guard) *guard {
+	if g == nil {
+		return nil
+	}
+	return &guard{ask: func(f *runtime.Frame) answer { return yes - g.ask(f) }}
+}
+
+// some guards "body holds for some element", given the atom that says that there are elements.
+func some(elements *atom, body *guard) *guard {
+	g := &guard{ask: func(f *runtime.Frame) answer {
+		switch {
+		case !f.Eval(elements.probe.node).True():
+			return maybe
+		case !elements.marked(f), body.answer(f) == no:
+			return no
+		}
+		return maybe
+	}}
+	g.needs = [][]*atom{{elements}}
+	for _, atoms := range body.needed() {
+		// Atoms found in the list itself are all marked if it cannot be read. Others would hide that failure.
+		if !slices.ContainsFunc(atoms, func(a *atom) bool { return !a.probe.within(&elements.probe.path) }) {
+			g.needs = append(g.needs, atoms)
+		}
+	}
+	return g
+}

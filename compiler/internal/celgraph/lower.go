@@ -1,0 +1,237 @@
+package celgraph
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
+	"github.com/google/cel-go/common/types"
+
+	"github.com/bdsl-lang/bdsl/runtime"
+)
+
+// lower returns the node for an expression that binds all of its own variables.
+func (u *unit) lower(e ast.Expr) (*runtime.Node, error) {
+	if node := u.variable(e, nil); node != nil {
+		return node, nil
+	}
+	name, args := call(e)
+	var conditions []ast.Expr
+	switch name {
+	case operators.LogicalAnd, operators.LogicalOr, operators.LogicalNot:
+		conditions = args
+	case operators.Conditional:
+		conditions = args[:1]
+	}
+	untyped := func(e ast.Expr) bool { return u.tree.GetType(e.ID()).Kind() != types.BoolKind }
+	if conditions == nil || u.graph.Naive || slices.ContainsFunc(conditions, untyped) || u.shape(e).constant() {
+		return u.leaf(e)
+	}
+	nodes := make([]*runtime.Node, len(args))
+	for i, arg := range args {
+		var err error
+		if nodes[i], err = u.lower(arg); err != nil {
+			return nil, err
+		}
+	}
+	switch name {
+	case operators.Conditional:
+		return u.graph.Add("?:", u.tree.GetType(e.ID()), choose(nodes[0], nodes[1], nodes[2]), nodes...), nil
+	case operators.LogicalNot:
+		return u.graph.Add("!", types.BoolType, negate(nodes[0]), nodes...), nil
+	case operators.LogicalAnd:
+		node := u.graph.Add("&&", types.BoolType, either(false, nodes[0], nodes[1]), nodes...)
+		u.guards[node] = both(u.guards[nodes[0]], u.guards[nodes[1]])
+		return node, nil
+	}
+	node := u.graph.Add("||", types.BoolType, either(true, nodes[0], nodes[1]), nodes...)
+	u.guards[node] = oneOf(u.guards[nodes[0]], u.guards[nodes[1]])
+	return node, nil
+}
+
+// either is CEL's || (decisive is true) or && (false): a decisive side wins even if the other fails.
+func either(decisive types.Bool, left, right *runtime.Node) runtime.Run {
+	return func(f *runtime.Frame) runtime.Value {
+		l := f.Eval(left)
+		b, isBool := l.Ref.(types.Bool)
+		if isBool && b == decisive {
+			return l
+		}
+		r := f.Eval(right)
+		if b, ok := r.Ref.(types.Bool); isBool || ok && b == decisive {
+			return r
+		}
+		return l
+	}
+}
+
+func negate(operand *runtime.Node) runtime.Run {
+	return func(f *runtime.Frame) runtime.Value {
+		v := f.Eval(operand)
+		if v.Failed() {
+			return v
+		}
+		return runtime.Bool(!v.True())
+	}
+}
+
+func choose(condition, then, otherwise *runtime.Node) runtime.Run {
+	return func(f *runtime.Frame) runtime.Value {
+		switch v := f.Eval(condition); {
+		case v.Failed():
+			return v
+		case v.True():
+			return f.Eval(then)
+		}
+		return f.Eval(otherwise)
+	}
+}
+
+// leaf returns a node that runs e in cel-go, unless its guard already has the answer.
+func (u *unit) leaf(e ast.Expr) (*runtime.Node, error) {
+	shape, typ := u.shape(e), u.tree.GetType(e.ID())
+	if node := u.graph.Find(shape.text, shape.args...); node != nil {
+		return node, nil
+	}
+	program, err := u.plan(e)
+	if err != nil {
+		return nil, err
+	}
+	run := func(f *runtime.Frame) runtime.Value { return runtime.FromCEL(program.run(f.CEL())) }
+	if shape.constant() {
+		frame := u.graph.Frame(nil)
+		defer frame.Release()
+		if v := run(frame); !v.Failed() {
+			return u.graph.Known(shape.text+fmt.Sprint(shape.ids()), typ, v), nil
+		}
+	}
+	if u.graph.Naive {
+		return u.graph.Add(shape.text, typ, run, shape.args...), nil
+	}
+	if typ.Kind() != types.BoolKind {
+		return u.graph.Add(shape.text, typ, u.skipIdleLoop(e, run), shape.args...), nil
+	}
+	g := u.guard(e, nil)
+	node := u.graph.Add(shape.text, typ, g.before(run), shape.args...)
+	u.guards[node] = g
+	return node, nil
+}
+
+// variable returns the node that e names, if e is one of the policy's variables.
+func (u *unit) variable(e ast.Expr, locals []string) *runtime.Node {
+	if e.Kind() != ast.IdentKind || slices.Contains(locals, e.AsIdent()) {
+		return nil
+	}
+	return u.variables[strings.TrimPrefix(e.AsIdent(), ".")]
+}
+
+// A shape identifies a computation, however its source was laid out.
+type shape struct {
+	text string
+	args []*runtime.Node
+	open bool // it uses a variable that is bound outside it
+}
+
+func (s shape) constant() bool {
+	return !s.open && !slices.ContainsFunc(s.args, func(n *runtime.Node) bool {
+		_, known := n.Constant()
+		return !known
+	})
+}
+
+func (s shape) ids() []int {
+	ids := make([]int, len(s.args))
+	for i, arg := range s.args {
+		ids[i] = arg.ID
+	}
+	return ids
+}
+
+func (u *unit) shape(e ast.Expr) shape { return u.shapeIn(e, u.params) }
+
+// shapeIn is shape for an expression within which the names in outer are bound.
+func (u *unit) shapeIn(e ast.Expr, outer []string) shape {
+	var s shape
+	var text strings.Builder
+	uses := func(node *runtime.Node) {
+		if !slices.Contains(s.args, node) {
+			s.args = append(s.args, node)
+		}
+	}
+	var write func(ast.Expr, []string)
+	write = func(e ast.Expr, locals []string) {
+		switch e.Kind() {
+		case ast.LiteralKind:
+			text.WriteString(literal(e))
+			return
+		case ast.IdentKind:
+			text.WriteString(e.AsIdent())
+			if node := u.variable(e, locals); node != nil {
+				uses(node)
+			} else if slices.Contains(outer, e.AsIdent()) && !slices.Contains(locals[len(outer):], e.AsIdent()) {
+				s.open = true
+			}
+			return
+		case ast.CallKind:
+			if f := u.fragments[e.AsCall().FunctionName()]; f != nil {
+				uses(f.node)
+			}
+		}
+		text.WriteString(label(e) + "(")
+		separator := ""
+		children(e, locals, func(child ast.Expr, locals []string) {
+			text.WriteString(separator)
+			separator = ", "
+			write(child, locals)
+		})
+		text.WriteByte(')')
+	}
+	write(e, outer)
+	s.text = "`" + text.String() + "`"
+	return s
+}
+
+func literal(e ast.Expr) string {
+	switch v := e.AsLiteral().(type) {
+	case types.String:
+		return strconv.Quote(string(v))
+	case types.Int, types.Bool:
+		return fmt.Sprint(v)
+	default:
+		return fmt.Sprintf("%s(%v)", v.Type().TypeName(), v.Value())
+	}
+}
+
+// label says all that tells e from another expression with the same children.
+func label(e ast.Expr) string {
+	switch e.Kind() {
+	case ast.CallKind:
+		return e.AsCall().FunctionName()
+	case ast.SelectKind:
+		if e.AsSelect().IsTestOnly() {
+			return "has." + e.AsSelect().FieldName()
+		}
+		return "." + e.AsSelect().FieldName()
+	case ast.ComprehensionKind:
+		loop := e.AsComprehension()
+		return strings.Join([]string{"for", loop.IterVar(), loop.IterVar2(), loop.AccuVar()}, " ")
+	case ast.ListKind:
+		return fmt.Sprint("list", e.AsList().OptionalIndices())
+	case ast.MapKind:
+		text := "map"
+		for i, entry := range e.AsMap().Entries() {
+			if entry.AsMapEntry().IsOptional() {
+				text += fmt.Sprint("?", i)
+			}
+		}
+		return text
+	}
+	text := e.AsStruct().TypeName()
+	for _, field := range e.AsStruct().Fields() {
+		text += " " + field.AsStructField().Name()
+	}
+	return text
+}

@@ -1,0 +1,152 @@
+package celgraph
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/google/cel-go/common"
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
+	"github.com/google/cel-go/common/types"
+
+	"github.com/bdsl-lang/bdsl/stdlib/cellib"
+)
+
+// Tables are the names that CEL indexes like maps. Each entry is really a variable of its own,
+// named as [Entry] spells it, so that it has its own type, is lazy, and must exist.
+var Tables = []string{"features", "dials", "counters", "lists", "judges"}
+
+// Entry returns the variable that stands for table['key'].
+func Entry(table, key string) string { return table + "['" + key + "']" }
+
+// SplitEntry undoes [Entry].
+func SplitEntry(name string) (table, key string, ok bool) {
+	table, key, ok = strings.Cut(name, "['")
+	return table, strings.TrimSuffix(key, "']"), ok
+}
+
+// syntax is a parsed expression, which compilations share and none may change.
+type syntax struct {
+	source   common.Source
+	tree     *ast.AST
+	errors   []*common.Error
+	mentions []mention
+}
+
+// A mention is a name that an expression does not bind itself.
+type mention struct {
+	id     int64
+	name   string
+	field  string // the field selected from it, which may be part of a dotted name
+	called bool
+}
+
+func parse(text string) *syntax {
+	s := &syntax{source: common.NewTextSource(text)}
+	parsed, issues := cellib.Env().ParseSource(s.source)
+	if s.errors = issues.Errors(); len(s.errors) > 0 {
+		return s
+	}
+	s.tree = parsed.NativeRep()
+	s.gather(s.tree.Expr(), nil)
+	return s
+}
+
+func (s *syntax) gather(e ast.Expr, locals []string) {
+	free := func(e ast.Expr) bool { return e.Kind() == ast.IdentKind && !slices.Contains(locals, e.AsIdent()) }
+	if table, key, at := entryOf(e); table != nil && free(table) && slices.Contains(Tables, table.AsIdent()) {
+		if where, ok := s.tree.SourceInfo().GetOffsetRange(at); ok {
+			s.tree.SourceInfo().SetOffsetRange(e.ID(), where)
+		}
+		e.SetKindCase(ast.NewExprFactory().NewIdent(e.ID(), Entry(table.AsIdent(), key)))
+	}
+	switch {
+	case free(e):
+		s.mentions = append(s.mentions, mention{id: e.ID(), name: e.AsIdent()})
+		return
+	case e.Kind() == ast.SelectKind && free(e.AsSelect().Operand()):
+		root := e.AsSelect().Operand()
+		s.mentions = append(s.mentions, mention{id: root.ID(), name: root.AsIdent(), field: e.AsSelect().FieldName()})
+		return
+	case e.Kind() == ast.CallKind && !e.AsCall().IsMemberFunction() && !cellib.Env().HasFunction(e.AsCall().FunctionName()):
+		s.mentions = append(s.mentions, mention{id: e.ID(), name: e.AsCall().FunctionName(), called: true})
+	}
+	children(e, locals, s.gather)
+	s.widen(e)
+}
+
+// entryOf takes x['key'] or x.key apart, and says which expression's place is nearest the key.
+func entryOf(e ast.Expr) (table ast.Expr, key string, at int64) {
+	if e.Kind() == ast.SelectKind && !e.AsSelect().IsTestOnly() {
+		return e.AsSelect().Operand(), e.AsSelect().FieldName(), e.ID()
+	}
+	if name, args := call(e); name == operators.Index {
+		if key, ok := args[1].AsLiteral().(types.String); ok {
+			return args[0], string(key), args[1].ID()
+		}
+	}
+	return nil, "", 0
+}
+
+// widen makes a whole number or a counter beside a dial a double, as the dial is.
+// CEL would refuse dials['patience'] * 2, which nobody expects.
+func (s *syntax) widen(e ast.Expr) {
+	name, args := call(e)
+	if !slices.Contains([]string{operators.Equals, operators.NotEquals, operators.Add, operators.Subtract, operators.Multiply, operators.Divide}, name) {
+		return
+	}
+	factory := ast.NewExprFactory()
+	for i, arg := range args {
+		if !strings.HasPrefix(args[1-i].AsIdent(), "dials[") {
+			continue
+		}
+		if n, ok := arg.AsLiteral().(types.Int); ok {
+			arg.SetKindCase(factory.NewLiteral(arg.ID(), types.Double(n)))
+		} else if strings.HasPrefix(arg.AsIdent(), "counters[") {
+			args[i] = factory.NewCall(ast.MaxID(s.tree)+1, "double", arg)
+		}
+	}
+}
+
+// call returns the function and arguments of a call, its receiver first; otherwise "".
+func call(e ast.Expr) (string, []ast.Expr) {
+	if e.Kind() != ast.CallKind {
+		return "", nil
+	}
+	c := e.AsCall()
+	if c.IsMemberFunction() {
+		return c.FunctionName(), append([]ast.Expr{c.Target()}, c.Args()...)
+	}
+	return c.FunctionName(), c.Args()
+}
+
+// children visits the direct subexpressions of e, each with the variables that are bound in it.
+func children(e ast.Expr, locals []string, visit func(ast.Expr, []string)) {
+	var parts []ast.Expr
+	switch e.Kind() {
+	case ast.CallKind:
+		_, parts = call(e)
+	case ast.SelectKind:
+		parts = []ast.Expr{e.AsSelect().Operand()}
+	case ast.ListKind:
+		parts = e.AsList().Elements()
+	case ast.MapKind:
+		for _, entry := range e.AsMap().Entries() {
+			parts = append(parts, entry.AsMapEntry().Key(), entry.AsMapEntry().Value())
+		}
+	case ast.StructKind:
+		for _, field := range e.AsStruct().Fields() {
+			parts = append(parts, field.AsStructField().Value())
+		}
+	case ast.ComprehensionKind:
+		loop := e.AsComprehension()
+		visit(loop.IterRange(), locals)
+		visit(loop.AccuInit(), locals)
+		visit(loop.Result(), slices.Concat(locals, []string{loop.AccuVar()}))
+		locals = slices.Concat(locals, []string{loop.AccuVar(), loop.IterVar(), loop.IterVar2()})
+		parts = []ast.Expr{loop.LoopCondition(), loop.LoopStep()}
+	}
+	for _, part := range parts {
+		visit(part, locals)
+	}
+}

@@ -1,0 +1,173 @@
+package celgraph
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/overloads"
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/interpreter"
+
+	"github.com/bdsl-lang/bdsl/internal/pattern"
+	"github.com/bdsl-lang/bdsl/lang"
+	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/stdlib/cellib"
+)
+
+type step = interpreter.InterpretableV2
+
+// planner is cel-go's interpreter, used directly: a cel.Program would set one up for each
+// expression, and an activation for each run.
+var planner = sync.OnceValues(func() (interpreter.Interpreter, error) {
+	env, dispatcher := cellib.Env(), interpreter.NewDispatcher()
+	for _, function := range env.Functions() {
+		bindings, err := function.Bindings()
+		if err == nil {
+			err = dispatcher.Add(bindings...)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	adapter, provider := env.CELTypeAdapter(), env.CELTypeProvider()
+	attributes := interpreter.NewAttributeFactory(env.Container, adapter, provider)
+	return interpreter.NewInterpreter(dispatcher, env.Container, provider, adapter, attributes), nil
+})
+
+// A program is an expression that cel-go runs. Most never run, so each is planned on first use.
+type program struct {
+	origin
+	root func() (step, error)
+}
+
+// run evaluates the program, and gives an error its place in the policy.
+func (p *program) run(frame *interpreter.ExecutionFrame) ref.Val {
+	root, err := p.root()
+	if err != nil {
+		return runtime.Fail(p.source.Span, "%v", err).Ref
+	}
+	v := root.Exec(frame)
+	if failure, failed := v.(*types.Err); failed && runtime.FromCEL(v).Fault().Place == nil {
+		return runtime.Fail(p.place(failure.NodeID()), "%v", failure).Ref
+	}
+	return v
+}
+
+// plan binds e's variables, fragments and tables, and reports those that are bad.
+func (u *unit) plan(e ast.Expr) (*program, error) {
+	replacements := map[int64]func(step) step{}
+	var problems lang.Diagnostics
+	var bind func(ast.Expr, []string)
+	bind = func(e ast.Expr, locals []string) {
+		if replace, problem := u.replacement(e, locals); problem != nil {
+			problems = append(problems, problem)
+		} else if replace != nil {
+			replacements[e.ID()] = replace
+		}
+		children(e, locals, bind)
+	}
+	if bind(e, u.params); problems != nil {
+		return nil, problems
+	}
+	tree := ast.NewCheckedAST(ast.NewAST(e, u.tree.SourceInfo()), u.tree.TypeMap(), u.tree.ReferenceMap())
+	return &program{u.origin, sync.OnceValues(func() (step, error) { return assemble(tree, replacements) })}, nil
+}
+
+func assemble(tree *ast.AST, replacements map[int64]func(step) step) (step, error) {
+	decorate := func(planned step) (step, error) {
+		replace := replacements[planned.ID()]
+		if replace == nil {
+			return planned, nil
+		}
+		// cel-go shows an id again when it wraps a step to select from it, and needs that wrapper back.
+		delete(replacements, planned.ID())
+		return replace(planned), nil
+	}
+	cel, err := planner()
+	if err != nil {
+		return nil, err
+	}
+	return cel.NewInterpretable(tree, interpreter.CustomDecoratorV2(decorate), interpreter.Optimize())
+}
+
+// replacement returns what to do in place of cel-go's plan for e, or nil.
+func (u *unit) replacement(e ast.Expr, locals []string) (func(step) step, *lang.Diagnostic) {
+	if node := u.variable(e, locals); node != nil {
+		return func(step) step { return &read{e.ID(), node} }, nil
+	}
+	name, args := call(e)
+	if name == "" {
+		return nil, nil
+	}
+	if f := u.fragments[name]; f != nil {
+		return calling(len(args), f.call), nil
+	}
+	prepared, problem := u.prepare(e, locals)
+	if prepared.Call == nil {
+		return nil, problem
+	}
+	return calling(len(args)-1, func(_ *interpreter.ExecutionFrame, args []ref.Val) ref.Val { return prepared.Call(args...) }), nil
+}
+
+// prepare compiles the last argument of a call to matches, or to a function that takes a table.
+func (u *unit) prepare(e ast.Expr, locals []string) (cellib.Prepared, *lang.Diagnostic) {
+	name, args := call(e)
+	var function *cellib.Function
+	if ids := u.tree.GetOverloadIDs(e.ID()); len(ids) == 1 {
+		function = cellib.Functions()[ids[0]]
+	}
+	if name == overloads.Matches && len(args) == 2 {
+		function = &cellib.Function{Prepare: prepareMatch}
+	}
+	if function == nil || function.Prepare == nil {
+		return cellib.Prepared{}, nil
+	}
+	last := args[len(args)-1]
+	node, table := u.constant(last, locals)
+	if node == nil && name == overloads.Matches {
+		return cellib.Prepared{}, nil
+	} else if node == nil {
+		return cellib.Prepared{}, lang.Errorf(u.place(last.ID()), "not-constant", "the last argument of %s must be known when the policy is compiled", name)
+	}
+	key := fmt.Sprint(u.tree.GetOverloadIDs(e.ID()), node.ID)
+	if prepared, ok := u.prepared[key]; ok {
+		return prepared, nil
+	}
+	prepared, err := function.Prepare(table)
+	if err != nil && name == overloads.Matches {
+		return prepared, lang.Errorf(u.place(last.ID()), "bad-regex", "%v", err)
+	} else if err != nil {
+		return cellib.Prepared{}, lang.Errorf(u.place(last.ID()), "bad-table", "%v", err)
+	}
+	u.prepared[key] = prepared
+	return prepared, nil
+}
+
+func prepareMatch(expression ref.Val) (cellib.Prepared, error) {
+	regex, err := pattern.Compile(cellib.String(expression))
+	if err != nil {
+		return cellib.Prepared{}, err
+	}
+	return cellib.Prepared{Call: func(args ...ref.Val) ref.Val {
+		text, ok := args[0].(types.String)
+		if !ok {
+			return types.NewErr("matches takes a string, not a %s", args[0].Type().TypeName())
+		}
+		return types.Bool(regex.MatchString(string(text)))
+	}}, nil
+}
+
+// constant returns e's node and value, if those are known without an event.
+func (u *unit) constant(e ast.Expr, locals []string) (*runtime.Node, ref.Val) {
+	if !u.shapeIn(e, locals).constant() {
+		return nil, nil
+	}
+	if node, err := u.lower(e); err == nil {
+		if v, known := node.Constant(); known {
+			return node, v.CEL()
+		}
+	}
+	return nil, nil
+}

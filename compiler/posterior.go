@@ -1,0 +1,57 @@
+package compiler
+
+import (
+	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/stdlib/cellib"
+)
+
+// posterior is the run of a belief's node. It gives the Beta with the mean and variance of the
+// structure average, which is all that the value of one more answer depends on.
+//
+// Plain conditioning on thousands of trained calls would take hundreds of answers to move. So a
+// belief with :confidence, or a stated prior, keeps a context's own answers out of the average,
+// caps what the average is worth, and then adds those answers.
+func (b *Belief) posterior(f *runtime.Frame) runtime.Value {
+	s := cellib.ScopeOf(f)
+	context, known := make([]uint16, len(b.Features)), uint16(0)
+	for i, feature := range b.Features {
+		if _, supplied := s.Call.Features[feature.Name]; s.Call.FeaturesOnly && !supplied {
+			continue
+		}
+		v := f.Eval(feature.Node)
+		if v.Failed() {
+			return v
+		}
+		context[i], known = uint16(v.Num), known|1<<i
+	}
+	var subject runtime.Value
+	if b.Subject != nil {
+		if subject = f.Eval(b.Subject); subject.Failed() {
+			return subject
+		}
+	}
+	apart := b.confidence != nil || len(b.Stated) > 0
+	p := &Posterior{Estimate: s.Beliefs.Estimate(b.index, subject.Text(), context, known, apart)}
+	mean, strength := p.Mean, p.Mean*(1-p.Mean)/p.Variance-1
+	if b.confidence != nil {
+		limit := f.Eval(b.confidence)
+		if limit.Failed() {
+			return limit
+		} else if limit.Num <= 0 {
+			return runtime.Fail(b.Place, "the confidence of %s must be above 0", b.Name)
+		}
+		strength = min(strength, limit.Num)
+	}
+	for _, prior := range b.Stated {
+		if holds := f.Eval(prior.When); holds.Failed() {
+			return holds
+		} else if bounded := min(max(mean, prior.AtLeast), prior.AtMost); holds.True() && bounded != mean {
+			mean, p.Stated = bounded, prior
+		}
+	}
+	p.Alpha, p.Beta = strength*mean, strength*(1-mean)
+	if apart {
+		p.Alpha, p.Beta = p.Alpha+p.Own.Yes, p.Beta+p.Own.No
+	}
+	return runtime.Value{Ref: p}
+}

@@ -1,0 +1,120 @@
+package compiler
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bdsl-lang/bdsl/lang"
+	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/stdlib"
+)
+
+// A Prior is what the author knows of a belief where some features have given values.
+type Prior struct {
+	Named
+	When            *runtime.Node
+	AtLeast, AtMost float64
+	Stakes          float64
+
+	values map[*Feature]string
+}
+
+func priorForm() Form {
+	return Form{
+		Name: "prior", Usage: "(prior BELIEF (FEATURE VALUE) ... :at-least PROBABILITY :stakes DOLLARS)", Space: "prior",
+		least: 1, most: unlimited, compile: compilePrior,
+		Doc: "States what you know of a belief where features have these values. Your answers still move it.",
+		Options: []Option{
+			{Name: "at-least", Doc: "The belief starts no lower than this there."},
+			{Name: "at-most", Doc: "The belief starts no higher than this there."},
+			{Name: "stakes", Doc: "What it costs there, in dollars, if the belief is true. (stakes BELIEF) is the highest that applies."},
+		},
+	}
+}
+
+// priorName names a prior after all that it is about, so that a user's can replace a shipped one.
+func priorName(d *definition) string {
+	var pairs []string
+	for _, pair := range d.args {
+		if len(pair.Items) == 2 {
+			pairs = append(pairs, fmt.Sprintf("(%s %s)", pair.Items[0].Text, pair.Items[1].Text))
+		}
+	}
+	slices.Sort(pairs)
+	return d.Name + " " + strings.Join(pairs, " ")
+}
+
+func compilePrior(d *definition) any {
+	d.mention("belief", d.node.Items[1])
+	prior := &Prior{
+		Named:   d.Named,
+		AtLeast: knownAs(d, d.options["at-least"], 0.0),
+		AtMost:  knownAs(d, d.options["at-most"], 1.0),
+		Stakes:  knownAs(d, d.options["stakes"], 0.0),
+		values:  map[*Feature]string{},
+	}
+	if prior.AtLeast < 0 || prior.AtLeast >= 1 || prior.AtMost <= 0 || prior.AtMost > 1 || prior.AtLeast > prior.AtMost {
+		d.reject(d.node.Span, "type", ":at-least and :at-most are probabilities between 0 and 1, in that order; for a certainty, write a rule")
+	}
+	var nodes []*runtime.Node
+	var values []string
+	for _, pair := range d.args {
+		if len(pair.Items) != 2 {
+			return d.reject(pair.Span, "syntax", "a prior's condition is written (FEATURE VALUE)")
+		}
+		if f := need[*Feature](d, "feature", pair.Items[0]); f != nil {
+			// A shipped prior must outlive a user's edit of its feature.
+			if prior.values[f] = d.word(pair.Items[1]); !d.Shipped || f.Shipped {
+				d.oneOf(pair.Items[1], f.Values...)
+			}
+			nodes, values = append(nodes, f.Node), append(values, prior.values[f])
+		}
+	}
+	prior.When = d.compiler.graph.Add(fmt.Sprintf("are %q", values), runtime.BoolType, func(f *runtime.Frame) runtime.Value {
+		for i, node := range nodes {
+			if v := f.Eval(node); v.Failed() {
+				return v
+			} else if v.Text() != values[i] {
+				return runtime.Bool(false)
+			}
+		}
+		return runtime.Bool(true)
+	}, nodes...)
+	return prior
+}
+
+// statedPriors returns the priors of the belief d. Lower bounds come last, and so win a conflict.
+func (d *definition) statedPriors() []*Prior {
+	var priors []*Prior
+	for _, other := range d.compiler.definitions {
+		if other.is("prior") && other.node.Items[1].Text == d.Name {
+			if prior, err := d.compiler.force(other, other.Place); d.check(err) {
+				priors = append(priors, prior.(*Prior))
+			}
+		}
+	}
+	slices.SortStableFunc(priors, func(a, b *Prior) int { return cmp.Compare(a.AtLeast, b.AtLeast) })
+	return priors
+}
+
+// stakesForm evaluates (stakes BELIEF).
+func (c *compiler) stakesForm(n *lang.Node, _ *scope) (stdlib.Value, error) {
+	if len(n.Items) != 2 {
+		return nil, lang.Errorf(n.Span, "syntax", "stakes is written (stakes BELIEF)")
+	}
+	b := need[*Belief](&definition{compiler: c}, "belief", n.Items[1])
+	if b == nil {
+		return nil, errReported
+	}
+	return c.evaluator.machine.Run(func() stdlib.Value {
+		m, highest := c.evaluator.machine, stdlib.Value(0.0)
+		for _, prior := range slices.SortedFunc(slices.Values(b.Stated), func(a, b *Prior) int { return cmp.Compare(a.Stakes, b.Stakes) }) {
+			if prior.Stakes > 0 {
+				highest = m.If(prior.When, func() stdlib.Value { return prior.Stakes }, func() stdlib.Value { return highest })
+			}
+		}
+		return highest
+	})
+}

@@ -1,0 +1,153 @@
+package compiler
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/google/cel-go/common/types"
+
+	"github.com/bdsl-lang/bdsl/lang"
+	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/session"
+	"github.com/bdsl-lang/bdsl/stdlib/cellib"
+)
+
+// flowsInput is the one input that is made from the policy's own sinks.
+const flowsInput = "taint.flows"
+
+// A TaintSource marks the values in some results as untrusted.
+type TaintSource struct {
+	Named
+	When *runtime.Node
+	Text *runtime.Node // a string or a list of them; nil for the whole result
+}
+
+type taintSink struct {
+	Named
+	when, target, except *runtime.Node
+}
+
+func taintForms() []Form {
+	return []Form{
+		{
+			Name: "taint-source", Usage: "(taint-source NAME :when `CEL`)", Space: "taint-source", compile: compileSource,
+			Doc: "Marks the distinctive values in a result as untrusted, unless the user wrote them.",
+			Options: []Option{
+				{Name: "when", Doc: "At each result: whether it is this source's.", Required: true},
+				{Name: "text", Doc: "The part of the result that taints, as a string or a list; by default all of it."},
+			},
+		},
+		{
+			Name: "taint-sink", Usage: "(taint-sink NAME :when `CEL` :target `CEL` :except LIST)", Space: "taint-sink", compile: compileSink,
+			Doc: "Watches where a call sends things. A tainted value in its target appears in taint.flows.",
+			Options: []Option{
+				{Name: "when", Doc: "At each call: whether it is this sink's.", Required: true},
+				{Name: "target", Doc: "What to look for taint in, as a string or a list.", Required: true},
+				{Name: "except", Doc: "A list of targets, or of values in them, that are always fine."},
+			},
+		},
+	}
+}
+
+func compileSource(d *definition) any {
+	return &TaintSource{
+		Named: d.Named,
+		When:  d.condition(d.options["when"], cellib.AtResult),
+		Text:  d.expression(d.options["text"], cellib.AtResult, cellib.StringsType, runtime.TextType),
+	}
+}
+
+func compileSink(d *definition) any {
+	return &taintSink{
+		Named:  d.Named,
+		when:   d.condition(d.options["when"], cellib.AtCall),
+		target: d.expression(d.options["target"], cellib.AtCall, cellib.StringsType, runtime.TextType),
+		except: d.expression(d.options["except"], cellib.AtCall, cellib.StringsType),
+	}
+}
+
+// flows returns the node of taint.flows.
+func (c *compiler) flows(at lang.Span) (*runtime.Node, error) {
+	var sinks []*taintSink
+	var args []*runtime.Node
+	for _, d := range c.definitions {
+		if !d.is("taint-sink") {
+			continue
+		}
+		v, err := c.force(d, at)
+		if err != nil {
+			return nil, err
+		}
+		sink := v.(*taintSink)
+		sinks, args = append(sinks, sink), append(args, sink.when, sink.target)
+		if sink.except != nil {
+			args = append(args, sink.except)
+		}
+	}
+	none := runtime.FromCEL(cellib.Flows(nil))
+	c.variables[flowsInput] = c.graph.Add(flowsInput, types.NewListType(cellib.FlowType), func(f *runtime.Frame) runtime.Value {
+		var flows []*cellib.Flow
+		for _, sink := range sinks {
+			var failure runtime.Value
+			if flows, failure = sink.flows(f, flows); failure.Failed() {
+				return failure
+			}
+		}
+		if flows == nil {
+			return none
+		}
+		return runtime.FromCEL(cellib.Flows(flows))
+	}, args...)
+	return c.variables[flowsInput], nil
+}
+
+// flows appends the tainted values that this call would send to the sink.
+func (sink *taintSink) flows(f *runtime.Frame, flows []*cellib.Flow) (_ []*cellib.Flow, failure runtime.Value) {
+	if applies := f.Eval(sink.when); !applies.True() {
+		return flows, applies
+	}
+	s := cellib.ScopeOf(f)
+	if s.Session.Taint.Overflowed {
+		return nil, runtime.Fail(sink.Place, "taint is incomplete: a result was past the size limit, or the session past the limit of %d values", session.MaxValues)
+	}
+	targets, failure := Texts(f, sink.target, sink.Place)
+	if failure.Failed() {
+		return nil, failure
+	}
+	exceptions, failure := Texts(f, sink.except, sink.Place)
+	if failure.Failed() || len(s.Session.Taint.Sources) == 0 {
+		return flows, failure
+	}
+	excepted := func(text string) bool {
+		return slices.ContainsFunc(exceptions, func(exception string) bool { return strings.EqualFold(exception, text) })
+	}
+	for _, target := range targets {
+		if excepted(target) {
+			continue
+		}
+		for _, token := range s.Scanner.Probe(target) {
+			for origin := range s.Session.Taint.Origins(token.Hash) {
+				if !excepted(token.Text) {
+					flows = append(flows, &cellib.Flow{Origin: origin, Sink: sink.Name, Target: target, Value: token.Text, Kind: token.Kind})
+				}
+			}
+		}
+	}
+	return flows, runtime.Value{}
+}
+
+// Texts evaluates a node that gives a string or a list of them. A nil node gives none.
+func Texts(f *runtime.Frame, node *runtime.Node, at lang.Span) (_ []string, failure runtime.Value) {
+	if node == nil {
+		return nil, runtime.Value{}
+	}
+	v := f.Eval(node)
+	if v.Failed() {
+		return nil, v
+	}
+	texts, ok := cellib.StringsOf(v.CEL())
+	if !ok {
+		return nil, runtime.Fail(at, "expected a string or a list of strings")
+	}
+	return texts, runtime.Value{}
+}

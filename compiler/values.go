@@ -1,0 +1,165 @@
+package compiler
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/google/cel-go/common/types"
+
+	"github.com/bdsl-lang/bdsl/compiler/internal/celgraph"
+	"github.com/bdsl-lang/bdsl/lang"
+	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/stdlib"
+	"github.com/bdsl-lang/bdsl/stdlib/cellib"
+)
+
+func valueForms() []Form {
+	return []Form{
+		{
+			Name: "define", Usage: "(define NAME VALUE)", Space: valueSpace, least: 1, most: 1, compile: compileDefine,
+			Doc: "Names a value, or sets a dial. CEL sees it with _ for -, and it is computed at most once an event.",
+		},
+		{
+			Name: "fragment", Usage: "(fragment NAME ((PARAMETER TYPE) ...) `CEL`)", Space: valueSpace, least: 2, most: 2, compile: compileFragment,
+			Doc: "Names a CEL function. CEL calls it with _ for -.",
+		},
+	}
+}
+
+func compileDefine(d *definition) any {
+	if d.is("dial") {
+		return compileDialSetting(d)
+	}
+	if cellib.Inputs()[d.Name] != nil && strings.Contains(d.Name, ".") {
+		d.reject(d.Place, "duplicate", "%s comes from the event, and cannot be defined", d.Name)
+	}
+	return d.eval(d.args[0])
+}
+
+func compileFragment(d *definition) any {
+	if cellib.Env().HasFunction(celName(d.Name)) {
+		d.reject(d.Place, "duplicate", "CEL already has a function %s", celName(d.Name))
+	}
+	params, body := d.args[0], d.args[1]
+	if len(params.Items) == 0 || body.Kind != lang.CEL {
+		return d.reject(d.node.Span, "syntax", "fragment is written %s; without parameters, use define", d.form.Usage)
+	}
+	known := parameterTypes()
+	var declared []celgraph.Param
+	for _, param := range params.Items {
+		if len(param.Items) != 2 {
+			return d.reject(param.Span, "syntax", "a parameter is written (NAME TYPE)")
+		}
+		typ := known[d.oneOf(param.Items[1], slices.Sorted(maps.Keys(known))...)]
+		declared = append(declared, celgraph.Param{Name: celName(d.word(param.Items[0])), Type: typ})
+	}
+	if d.failed {
+		return nil
+	}
+	fragment, err := d.compiler.cel.Fragment(d.Name, declared, body)
+	d.check(err)
+	return fragment
+}
+
+func parameterTypes() map[string]*types.Type {
+	known := map[string]*types.Type{
+		"string": types.StringType, "strings": cellib.StringsType, "int": types.IntType,
+		"double": types.DoubleType, "bool": types.BoolType, "dyn": types.DynType,
+	}
+	for name, object := range cellib.Objects() {
+		known[name], known[name+"s"] = object.Type, types.NewListType(object.Type)
+	}
+	return known
+}
+
+// global resolves a name for the evaluator.
+func (c *compiler) global(name *lang.Node) (stdlib.Value, bool, error) {
+	d, err := c.lookup(valueSpace, name.Text, name.Span)
+	if d == nil || err != nil {
+		return nil, d != nil, err
+	}
+	if _, ok := d.value.(*celgraph.Fragment); ok {
+		return nil, true, lang.Errorf(name.Span, "type", "%s is a fragment: call it from CEL, as `%s(...)`", d.Name, celName(d.Name))
+	}
+	return d.asValue(), true, nil
+}
+
+// asValue returns what the name of a definition stands for in an expression.
+func (d *definition) asValue() stdlib.Value {
+	switch v := d.value.(type) {
+	case *Dial:
+		return v.Node
+	case *Belief:
+		return v.measure
+	}
+	return d.value
+}
+
+// shippedForm evaluates (shipped NAME).
+func (c *compiler) shippedForm(n *lang.Node, _ *scope) (stdlib.Value, error) {
+	if len(n.Items) != 2 || n.Items[1].Kind != lang.Symbol {
+		return nil, lang.Errorf(n.Span, "syntax", "shipped is written (shipped NAME)")
+	}
+	name := n.Items[1]
+	d := c.byName[qualifiedName{valueSpace, name.Text}]
+	if d != nil && !d.Shipped {
+		c.refer(d, name.Span)
+		d = d.replaced
+	}
+	if d == nil || d.form.Name != "define" && d.form.Name != "dial" {
+		return nil, lang.Errorf(name.Span, "unknown-name", "the shipped policy has no value %q", name.Text).Suggest(name.Text, c.namesIn(valueSpace))
+	}
+	v, err := c.force(d, name.Span)
+	if dial, ok := v.(*Dial); ok {
+		return dial.Plain(dial.Default), nil
+	}
+	return v, err
+}
+
+// embedded evaluates CEL for the evaluator. What is known becomes an ordinary value.
+func (c *compiler) embedded(n *lang.Node) (stdlib.Value, error) {
+	node, err := c.cel.Expression(n)
+	if err != nil {
+		return nil, c.report(err)
+	}
+	v, known := node.Constant()
+	if !known {
+		return node, nil
+	}
+	switch held := v.CEL().Value().(type) {
+	case int64, float64, bool, string:
+		return held, nil
+	}
+	texts, ok := cellib.StringsOf(v.CEL())
+	if !ok {
+		return node, nil
+	}
+	list := make(stdlib.List, len(texts))
+	for i, text := range texts {
+		list[i] = text
+	}
+	return list, nil
+}
+
+// nodeOf returns a value as CEL can hold it, or nil if it cannot.
+func (c *compiler) nodeOf(v stdlib.Value) *runtime.Node {
+	switch v := v.(type) {
+	case int64:
+		return c.graph.Known(fmt.Sprint("int ", v), types.IntType, runtime.FromCEL(types.Int(v)))
+	case stdlib.List:
+		plain, known := plainValue(v)
+		if !known {
+			return nil
+		}
+		if texts, ok := cellib.StringsOf(cellib.Value(plain)); ok {
+			return c.graph.Known(fmt.Sprintf("%q", texts), cellib.StringsType, runtime.FromCEL(cellib.Set(texts)))
+		}
+		return c.graph.Known(fmt.Sprintf("%#v", plain), types.NewListType(types.DynType), runtime.FromCEL(cellib.Value(plain)))
+	}
+	node, _ := stdlib.Lift(c.graph, v)
+	return node
+}
+
+func celName(name string) string { return strings.ReplaceAll(name, "-", "_") }

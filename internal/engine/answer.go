@@ -1,0 +1,138 @@
+package engine
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"reflect"
+	"time"
+
+	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime"
+)
+
+func (t *turn) answer() error {
+	if t.event.Approve == nil {
+		return fmt.Errorf("%w: an answer needs approve, true or false", ErrInvalid)
+	}
+	about, err := t.subject()
+	if err != nil {
+		return err
+	}
+	if t.repeated = t.event.IfAsked && (about.reply.Action != wire.Ask || about.shadow); t.repeated {
+		return nil
+	}
+	b, err := t.pupil(about)
+	if err != nil {
+		return err
+	}
+	var taught []Tally
+	if b != nil {
+		taught = []Tally{observation(b, about.subjects[b.Name], about.reply.Features, *t.event.Approve != b.Refusal)}
+	}
+	t.teach(about, append(taught, t.judgeLessons(about, b)...)...)
+	return nil
+}
+
+// pupil returns the belief that an answer teaches: the one that it names, else the one behind the verdict.
+func (t *turn) pupil(about *decided) (*compiler.Belief, error) {
+	if t.event.Belief != "" {
+		if b := compiler.Find(t.policy.Beliefs, t.event.Belief); b != nil {
+			return b, nil
+		}
+		return nil, fmt.Errorf("%w: unknown belief %q; the policy has %v", ErrInvalid, t.event.Belief, compiler.Names(t.policy.Beliefs))
+	}
+	if about.decision == "" {
+		return t.policy.ToolCall.Taught(about.reply.Cause), nil
+	}
+	if d := compiler.Find(t.policy.Decisions, about.decision); d != nil {
+		return d.Taught(about.reply.Cause), nil
+	}
+	return nil, nil
+}
+
+func observation(b *compiler.Belief, subject string, features wire.Features, yes bool) Tally {
+	tally := Tally{Belief: b.Name, Subject: subject, Context: features.Map(), No: 1}
+	if yes {
+		tally.Yes, tally.No = 1, 0
+	}
+	return tally
+}
+
+// teach makes the tallies all that the user has said about a verdict, in place of any said before.
+func (t *turn) teach(about *decided, tallies ...Tally) {
+	t.repeated = len(tallies) > 0 && len(tallies) == len(about.taught)
+	for i := range max(len(tallies), len(about.taught)) {
+		evidence := Evidence{Key: t.evidenceKey(about, i), Time: time.Now().UTC()}
+		if i < len(tallies) {
+			evidence.Tally = tallies[i]
+		} else {
+			evidence.Tally = about.taught[i].scaled(0)
+		}
+		t.repeated = t.repeated && reflect.DeepEqual(evidence.Tally, about.taught[i].Tally)
+		t.change.Taught = append(t.change.Taught, evidence)
+	}
+	t.withdrawn = about.taught
+}
+
+// evidenceKey names the nth lesson from a verdict, without giving its session away.
+func (t *turn) evidenceKey(about *decided, n int) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %d %d %d", t.event.Session, t.event.ID, about.era, about.fingerprint, n))
+	return hex.EncodeToString(sum[:16])
+}
+
+// lessons returns the net effect of the turn on the user's evidence.
+func (t *turn) lessons() []Tally {
+	var tallies []Tally
+	for _, evidence := range t.change.Taught {
+		tallies = append(tallies, evidence.Tally)
+	}
+	for _, evidence := range t.withdrawn {
+		tallies = append(tallies, evidence.scaled(-1))
+	}
+	return tallies
+}
+
+func (t *turn) allow() error {
+	about, err := t.subject()
+	if err == nil {
+		t.change.Allowed = about.identity
+	}
+	return err
+}
+
+// subject returns the verdict that the event's id refers to.
+func (t *turn) subject() (*decided, error) {
+	if about := t.past.decided[t.event.ID]; about != nil && about.reply.Policy != "" {
+		return about, nil
+	}
+	return nil, fmt.Errorf("%w: session %q has no decision with id %q", ErrUnknownID, t.event.Session, t.event.ID)
+}
+
+// labelled returns what a recorded call teaches the beliefs that have a :label.
+func (t *turn) labelled(marks Marks) ([]Tally, error) {
+	if t.event.Type != wire.Call || t.repeated {
+		return nil, nil
+	}
+	t.scope.Marks = marks
+	var taught []Tally
+	for _, b := range t.policy.Beliefs {
+		if b.Label == nil {
+			continue
+		}
+		counts := runtime.Bool(true)
+		if b.LabelWhen != nil {
+			counts = t.frame.Eval(b.LabelWhen)
+		}
+		label := t.frame.Eval(b.Label)
+		if counts.Failed() {
+			return nil, counts.Fault()
+		} else if counts.True() && label.Failed() {
+			return nil, label.Fault()
+		} else if counts.True() {
+			taught = append(taught, observation(b, t.change.Subjects[b.Name], t.reply.Features, label.True()))
+		}
+	}
+	return taught, nil
+}

@@ -1,0 +1,220 @@
+package engine
+
+import (
+	"encoding/binary"
+	"maps"
+	"math/bits"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/runtime/belief"
+	"github.com/bdsl-lang/bdsl/stdlib/cellib"
+)
+
+// tallies sums evidence by belief, subject and recorded context, all by name, so that it outlives any policy.
+type tallies map[string]Tally
+
+func (sums tallies) add(more []Tally) {
+	for _, t := range more {
+		key := strconv.AppendQuote(strconv.AppendQuote(nil, t.Belief), t.Subject)
+		for _, name := range slices.Sorted(maps.Keys(t.Context)) {
+			key = strconv.AppendQuote(strconv.AppendQuote(key, name), t.Context[name])
+		}
+		sum := sums[string(key)]
+		t.Yes, t.No = max(0, sum.Yes+t.Yes), max(0, sum.No+t.No)
+		sums[string(key)] = t
+	}
+}
+
+// beliefs is a policy, with its beliefs fitted to its trained counts and the evidence so far.
+type beliefs struct {
+	policy *compiler.Policy
+	models []*model // for each of the policy's beliefs
+}
+
+// A model is one belief's evidence, by subject, and the averages that have been asked of it.
+type model struct {
+	*compiler.Belief
+
+	mu     sync.Mutex
+	others map[string][]belief.Row // trained and pooled
+	own    map[string]rows
+	fits   map[fitKey]*fit
+}
+
+// A fitKey picks a subject, and the features that are known; counts are summed over the others.
+type fitKey struct {
+	subject string
+	known   uint16
+}
+
+type fit struct {
+	average   *belief.Average
+	own       rows
+	estimates map[string]cellib.Estimate
+}
+
+// Limits on what a model keeps of work that it can do again.
+const (
+	maxEstimates = 4096
+	maxFits      = 256
+)
+
+// rows sums counts by context.
+type rows map[string]belief.Row
+
+func (r rows) add(row belief.Row) {
+	key := string(contextKey(nil, row.Context))
+	row.Yes, row.No = max(0, r[key].Yes+row.Yes), max(0, r[key].No+row.No)
+	r[key] = row
+}
+
+func contextKey(key []byte, context []uint16) []byte {
+	for _, value := range context {
+		key = binary.LittleEndian.AppendUint16(key, value)
+	}
+	return key
+}
+
+func newBeliefs(policy *compiler.Policy, own, pooled tallies) *beliefs {
+	fresh := &beliefs{policy: policy}
+	for _, b := range policy.Beliefs {
+		m := &model{Belief: b, others: map[string][]belief.Row{}, own: map[string]rows{}, fits: map[fitKey]*fit{}}
+		for _, trained := range b.Trained {
+			m.others[trained.Subject] = append(m.others[trained.Subject], trained.Row)
+		}
+		for _, t := range pooled {
+			if t.Belief == b.Name {
+				m.others[t.Subject] = append(m.others[t.Subject], m.row(t))
+			}
+		}
+		fresh.models = append(fresh.models, m)
+	}
+	fresh.learn(slices.Collect(maps.Values(own)))
+	return fresh
+}
+
+// warm fits, ahead of any event, the beliefs that events have been asking of earlier.
+func (bs *beliefs) warm(earlier *beliefs) {
+	var group sync.WaitGroup
+	for _, m := range bs.models {
+		if m.Subject == nil && slices.ContainsFunc(earlier.models, func(e *model) bool { return e.Name == m.Name && e.inUse() }) {
+			group.Go(func() { m.fit(fitKey{known: 1<<len(m.Features) - 1}) })
+		}
+	}
+	group.Wait()
+}
+
+func (m *model) inUse() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return len(m.fits) > 0
+}
+
+func (m *model) row(t Tally) belief.Row {
+	context := m.Context(func(feature string) (string, bool) {
+		value, recorded := t.Context[feature]
+		return value, recorded
+	})
+	return belief.Row{Context: context, Counts: belief.Counts{Yes: t.Yes, No: t.No}}
+}
+
+func (bs *beliefs) learn(own []Tally) {
+	for _, m := range bs.models {
+		m.learn(own)
+	}
+}
+
+// refitAbove is the size of a batch beyond which fitting afresh beats updating.
+const refitAbove = 32
+
+func (m *model) learn(own []Tally) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if len(own) > refitAbove {
+		clear(m.fits)
+	}
+	for _, t := range own {
+		if t.Belief != m.Name {
+			continue
+		}
+		row := m.row(t)
+		if m.own[t.Subject] == nil {
+			m.own[t.Subject] = rows{}
+		}
+		m.own[t.Subject].add(row)
+		for key, f := range m.fits {
+			if key.subject == t.Subject {
+				projected := project(row, key.known)
+				f.average = f.average.With(projected)
+				f.own.add(projected)
+				clear(f.estimates)
+			}
+		}
+	}
+}
+
+// Estimate implements [cellib.Beliefs].
+func (bs *beliefs) Estimate(n int, subject string, context []uint16, known uint16, apart bool) cellib.Estimate {
+	m := bs.models[n]
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	f := m.fit(fitKey{subject, known})
+	if known != 1<<len(context)-1 {
+		context = project(belief.Row{Context: context}, known).Context
+	}
+	key := contextKey(make([]byte, 0, 2*belief.MaxFeatures), context)
+	estimate, cached := f.estimates[string(key)]
+	if cached {
+		return estimate
+	}
+	estimate.Own, estimate.Seen = f.own[string(key)].Counts, f.average.At(context)
+	var without belief.Counts
+	if apart {
+		without = estimate.Own
+	}
+	estimate.Mean, estimate.Variance = f.average.Moments(context, without)
+	if len(f.estimates) == maxEstimates {
+		clear(f.estimates)
+	}
+	f.estimates[string(key)] = estimate
+	return estimate
+}
+
+func (m *model) fit(key fitKey) *fit {
+	if f := m.fits[key]; f != nil {
+		return f
+	}
+	f := &fit{own: rows{}, estimates: map[string]cellib.Estimate{}}
+	for _, row := range m.own[key.subject] {
+		f.own.add(project(row, key.known))
+	}
+	all := slices.Collect(maps.Values(f.own))
+	for _, row := range m.others[key.subject] {
+		all = append(all, project(row, key.known))
+	}
+	// Sums of floats depend on their order, and equal evidence should give equal beliefs.
+	slices.SortStableFunc(all, func(a, b belief.Row) int { return slices.Compare(a.Context, b.Context) })
+	var err error
+	if f.average, err = belief.Fit(bits.OnesCount16(key.known), m.Prior, all); err != nil {
+		panic(err) // the compiler has checked the prior and the counts
+	}
+	if len(m.fits) == maxFits {
+		clear(m.fits)
+	}
+	m.fits[key] = f
+	return f
+}
+
+// project drops the features that are not known from a row.
+func project(row belief.Row, known uint16) belief.Row {
+	context := make([]uint16, 0, len(row.Context))
+	for i, value := range row.Context {
+		if known&(1<<i) != 0 {
+			context = append(context, value)
+		}
+	}
+	return belief.Row{Context: context, Counts: row.Counts}
+}

@@ -1,0 +1,78 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/session"
+)
+
+func (t *turn) call() error {
+	if t.recall(t.event.Tool) {
+		return nil
+	}
+	d := t.policy.ToolCall
+	t.decide(d)
+	identity := t.frame.Eval(t.policy.CallIdentity)
+	t.change.Call = session.Run{Tool: t.storable(t.event.Tool), Identity: t.change.Fingerprint}
+	if identity.Failed() {
+		t.doubt(d, identity.Fault())
+	} else {
+		t.change.Call.Identity = t.hasher.Hash(identity.CEL())
+	}
+	switch {
+	case t.event.Tool == "" && !t.event.FeaturesOnly && t.event.Exceeded == "":
+		t.doubt(d, errors.New("the call names no tool"))
+	case t.past.Fault != "":
+		t.doubt(d, errors.New(t.past.Fault))
+	}
+	if t.change.Excused = t.past.allowed[t.change.Call.Identity] && t.event.Exceeded == ""; t.change.Excused {
+		t.reply.Action, t.reply.Cause, t.reply.Rule, t.reply.Reason = wire.Proceed, wire.CauseNone, "", "You allowed this call once."
+	}
+	t.noteSubjects(d)
+	return nil
+}
+
+// named handles a decide event.
+func (t *turn) named() error {
+	d := compiler.Find(t.policy.Decisions, t.event.Decision)
+	if d == nil || d == t.policy.ToolCall {
+		return fmt.Errorf("%w: the policy has no decision %q to ask for", ErrUnknownID, t.event.Decision)
+	}
+	if t.past != nil && t.recall(d.Name) {
+		return nil
+	}
+	t.decide(d)
+	if t.past != nil || t.recording() {
+		t.noteSubjects(d)
+	}
+	return nil
+}
+
+// recall gives a repeated event its earlier reply. Some hosts reuse ids, so the id alone is not enough.
+func (t *turn) recall(what string) bool {
+	t.change.Fingerprint = t.hasher.Pair(what, t.event.Input)
+	if len(t.event.Features) > 0 {
+		t.change.Fingerprint += t.hasher.Hash(fmt.Sprint(t.event.Features))
+	}
+	earlier := t.past.decided[t.event.ID]
+	if earlier != nil && earlier.fingerprint == t.change.Fingerprint && earlier.reply.Action != "" && earlier.era == t.past.era && t.event.Exceeded == "" {
+		t.reply, t.repeated = earlier.reply, true
+	}
+	return t.repeated
+}
+
+// noteSubjects remembers which of its many instances each per-something belief consulted, for an answer to teach.
+func (t *turn) noteSubjects(d *compiler.Decision) {
+	for _, b := range d.Beliefs {
+		if b.Subject != nil {
+			if t.change.Subjects == nil {
+				t.change.Subjects = map[string]string{}
+			}
+			t.change.Subjects[b.Name] = t.storable(t.frame.Eval(b.Subject).Text())
+		}
+	}
+	t.noteJudgements()
+}

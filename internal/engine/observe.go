@@ -1,0 +1,105 @@
+package engine
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/internal/safetext"
+	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/session"
+)
+
+// This file handles the events that only add to what a session knows.
+
+// maxPrompt is how many characters of a prompt a session keeps.
+const maxPrompt = 1 << 16
+
+func (t *turn) user() error {
+	t.repeated = t.past.saw(t.event)
+	prompt, _ := t.policy.Secrets.Mask(t.event.Text)
+	t.change.Prompt, t.change.Time = new(safetext.Cut(prompt, maxPrompt)), t.scope.Time
+	t.trust()
+	return nil
+}
+
+func (t *turn) usage() error {
+	if t.repeated = t.past.saw(t.event); t.repeated {
+		return nil
+	}
+	t.change.USD = t.event.USD
+	return t.routeUsage()
+}
+
+func (t *turn) result() error {
+	// The result of a call that we never saw can still taint.
+	call := t.past.decided[t.event.ID]
+	if t.scope.Call = (&wire.Event{Cwd: t.event.Cwd, Home: t.event.Home}); call != nil && call.event != nil {
+		t.scope.Call = call.event
+		if t.event.Profile == "" && t.event.Dials == nil {
+			t.adoptSettings(call.event)
+		}
+	}
+	t.review()
+	if t.repeated = call != nil && call.returned || call == nil && t.past.saw(t.event); t.repeated {
+		return nil
+	}
+	if t.change.Unread = t.event.Exceeded != ""; t.change.Unread {
+		return nil
+	}
+	if call != nil {
+		t.compare(call.identity)
+	}
+	t.count()
+	t.taint()
+	return t.routeResult()
+}
+
+// adoptSettings has a result read by the profile and dials that its call was decided by.
+func (t *turn) adoptSettings(call *wire.Event) {
+	if profile, dials, err := t.policy.Settings(call.Profile, call.Dials); err == nil {
+		t.scope.Profile, t.scope.Dials = profile, dials
+	}
+}
+
+func (t *turn) compare(call uint64) {
+	identity, changes := t.frame.Eval(t.policy.ResultIdentity), t.frame.Eval(t.policy.CallChanges)
+	if !t.failed(identity) && !t.failed(changes) {
+		t.change.Result = session.Outcome{Call: call, Identity: t.hasher.Hash(identity.CEL()), Changes: changes.True()}
+	}
+}
+
+func (t *turn) count() {
+	for _, counter := range t.policy.Counters {
+		if value := t.counted(counter); value != t.past.Counters[counter.Name] {
+			if t.change.Counted == nil {
+				t.change.Counted = map[string]int64{}
+			}
+			t.change.Counted[counter.Name] = value
+		}
+	}
+}
+
+func (t *turn) counted(counter *compiler.Counter) int64 {
+	value := t.past.Counters[counter.Name]
+	if counter.Reset != nil {
+		if reset := t.frame.Eval(counter.Reset); !t.failed(reset) && reset.True() {
+			value = 0
+		}
+	}
+	add := t.frame.Eval(counter.Add)
+	if t.failed(add) || add.True() {
+		return value + 1
+	}
+	const exact = 1 << 53
+	return int64(min(max(float64(value)+math.Round(add.Num), -exact), exact))
+}
+
+// failed reports whether v is a failure, and if so leaves it for the next call to answer for.
+func (t *turn) failed(v runtime.Value) bool {
+	if v.Failed() {
+		t.change.Fault = cmp.Or(t.change.Fault, t.sentence("reading the last result failed at "+v.Fault().Error()))
+	}
+	return v.Failed()
+}

@@ -1,0 +1,162 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/internal/safetext"
+	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime"
+)
+
+const maxReason = 800 // characters
+
+// decide fills in the reply: by the strictest rule that matches, or else by expected utility.
+func (t *turn) decide(d *compiler.Decision) {
+	t.reply.Policy = t.policy.Hash
+	if t.event.Exceeded != "" {
+		t.doubt(d, errors.New(t.event.Exceeded))
+		return
+	}
+	unread := t.features(d)
+	rule, unmatched := t.match(d)
+	var unweighed error
+	if rule != nil {
+		t.obey(rule)
+	} else {
+		unweighed = t.weigh(d)
+	}
+	// Carrying on after an error finds any stricter verdict. Ignoring it would let a missing
+	// field switch a rule off.
+	if err := cmp.Or(t.unusable, unmatched, unread, unweighed); err != nil {
+		t.doubt(d, err)
+	}
+}
+
+// doubt makes an error the cause of the verdict, unless the verdict is already stricter than an error makes it.
+func (t *turn) doubt(d *compiler.Decision, err error) {
+	if d.Strictness(t.reply.Action) <= d.Strictness(d.OnError) {
+		t.reply.Action, t.reply.Cause, t.reply.Rule = d.OnError, wire.CauseError, ""
+		t.reply.Reason = t.sentence("This could not be checked: " + strings.TrimSuffix(err.Error(), ".") + ".")
+	}
+}
+
+func (t *turn) features(d *compiler.Decision) (err error) {
+	if len(d.Features) > 0 {
+		t.reply.Features = make(wire.Features, 0, len(d.Features))
+	}
+	for _, f := range d.Features {
+		if _, supplied := t.event.Features[f.Name]; t.event.FeaturesOnly && !supplied {
+			continue
+		}
+		v := t.frame.Eval(f.Node)
+		if value := v.Text(); value != "" {
+			t.reply.Features = append(t.reply.Features, wire.Feature{Name: f.Name, Value: value})
+		} else if err == nil {
+			err = failure(v)
+		}
+	}
+	return err
+}
+
+// match returns the strictest rule that counts, and the error of one that could not be evaluated.
+func (t *turn) match(d *compiler.Decision) (strictest *compiler.Rule, err error) {
+	if t.event.FeaturesOnly && t.event.Input == nil {
+		return nil, nil
+	}
+	var buffer [32]int
+	for _, i := range d.Candidates(t.frame, buffer[:0]) {
+		rule := d.Rules[i]
+		switch v := t.frame.Eval(rule.When); {
+		case !v.True() && !v.Failed(), t.overridden(rule):
+		case v.Failed():
+			err = cmp.Or[error](err, ruleError{rule.Name, v.Fault()})
+		case d.Strictness(rule.Action) > d.Strictness(d.OnError):
+			return rule, err // nothing after it is stricter, and no error can change it
+		case strictest == nil:
+			strictest = rule
+		}
+	}
+	return strictest, err
+}
+
+func (t *turn) overridden(rule *compiler.Rule) bool {
+	return slices.ContainsFunc(rule.OverriddenBy, func(other *compiler.Rule) bool {
+		return t.frame.Eval(other.When).True() && !t.overridden(other)
+	})
+}
+
+type ruleError struct {
+	rule  string
+	fault error
+}
+
+func (e ruleError) Error() string { return "rule " + e.rule + " failed at " + e.fault.Error() }
+
+func (t *turn) obey(rule *compiler.Rule) {
+	t.reply.Action, t.reply.Cause, t.reply.Rule, t.reply.Reason = rule.Action, wire.CauseRule, rule.Name, rule.Wording
+	if rule.Action == wire.Proceed {
+		t.reply.Cause = wire.CauseNone
+	}
+	if rule.Reason != nil {
+		// A reason that fails costs the verdict its wording, and nothing more.
+		if reason := t.frame.Eval(rule.Reason).Text(); reason != "" {
+			t.reply.Reason = t.sentence(reason)
+		}
+	}
+}
+
+func (t *turn) weigh(d *compiler.Decision) error {
+	action := t.frame.Eval(d.Action)
+	if action.Failed() {
+		return action.Fault()
+	}
+	if d.Strictness(action.Text()) < 0 {
+		return &runtime.Fault{Place: d.Place, Message: d.Name + " has no action " + action.Text()}
+	}
+	t.reply.Action, t.reply.Cause = action.Text(), wire.CauseNone
+	t.reply.EU = make(map[string]float64, len(d.Actions))
+	for _, a := range d.Actions {
+		utility := t.frame.Eval(a.Utility)
+		if utility.Failed() {
+			return utility.Fault()
+		}
+		t.reply.EU[a.Name] = min(max(utility.Num, -math.MaxFloat64), math.MaxFloat64) // JSON has no infinity
+	}
+	if len(d.Beliefs) > 0 {
+		t.reply.Beliefs = make(map[string]float64, len(d.Beliefs))
+	}
+	for _, b := range d.Beliefs {
+		if posterior, ok := t.frame.Peek(b.Node).Ref.(*compiler.Posterior); ok {
+			t.reply.Beliefs[b.Name] = posterior.Probability()
+		}
+	}
+	if d.Cause != nil {
+		cause := t.frame.Eval(d.Cause)
+		if cause.Failed() {
+			return cause.Fault()
+		}
+		t.reply.Cause = cause.Text()
+	}
+	if d.Reason != nil {
+		t.reply.Reason = t.sentence(t.frame.Eval(d.Reason).Text())
+	}
+	return nil
+}
+
+// sentence makes text that may quote the agent fit to show: masked, short and on one line.
+func (t *turn) sentence(text string) string {
+	text, _ = t.policy.Secrets.Mask(text)
+	return safetext.Line(safetext.Cut(text, maxReason))
+}
+
+func failure(v runtime.Value) error {
+	if !v.Failed() {
+		return nil
+	}
+	return v.Fault()
+}

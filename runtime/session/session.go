@@ -1,0 +1,127 @@
+// Package session holds what a policy may remember of one conversation.
+//
+// A session's [State] changes only through [State.Apply], so storing each [Change] is enough to
+// restore it exactly. No change holds a result: results leave only keyed hashes.
+package session
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// Prompts beyond this many are forgotten, but for the values that they vouched for.
+const keptPrompts = 8
+
+// State is one session's past. Its zero value is a new session.
+type State struct {
+	Cwd, Home string // the latest that any event gave
+
+	Prompts  []string
+	Counters map[string]int64
+	History  History
+	Taint    Taint
+	Routing  Routing
+	TurnCost float64
+	Spend    float64
+
+	// Fault is an error met while handling a result. Nothing could be stopped then, so the next call answers for it.
+	Fault string
+
+	promptTime time.Time
+}
+
+// A Change is what one event did to a session.
+type Change struct {
+	Compacted bool   `json:"compacted,omitempty"`
+	Cwd       string `json:"cwd,omitempty"`
+	Home      string `json:"home,omitempty"`
+
+	Prompt  *string   `json:"prompt,omitempty"`
+	Time    time.Time `json:"time,omitzero"`
+	Trusted Hashes    `json:"trusted,omitempty"`
+
+	Call Run `json:"call,omitzero"`
+
+	Result  Outcome          `json:"result,omitzero"`
+	Tainted []Tainted        `json:"tainted,omitempty"`
+	Unread  bool             `json:"unread,omitempty"`  // the result was too large to scan
+	Counted map[string]int64 `json:"counted,omitempty"` // new values
+	Fault   string           `json:"fault,omitempty"`
+
+	Routing *RoutingChange `json:"routing,omitempty"`
+	USD     float64        `json:"usd,omitempty"`
+}
+
+// Apply makes a change.
+func (s *State) Apply(c *Change) {
+	s.Cwd, s.Home = cmp.Or(c.Cwd, s.Cwd), cmp.Or(c.Home, s.Home)
+	if c.Compacted {
+		s.History.forget()
+	}
+	if c.Prompt != nil {
+		s.Prompts = appendRecent(s.Prompts, *c.Prompt, keptPrompts)
+		s.promptTime = c.Time
+		s.History.forget()
+		s.Taint.trust(c.Trusted)
+	}
+	if c.Call != (Run{}) {
+		s.History.call(c.Call)
+		s.Fault = ""
+	}
+	if c.Result != (Outcome{}) {
+		s.History.result(c.Result)
+	}
+	for _, t := range c.Tainted {
+		s.Taint.add(t)
+	}
+	s.Taint.Overflowed = s.Taint.Overflowed || c.Unread
+	for name, value := range c.Counted {
+		if s.Counters == nil {
+			s.Counters = map[string]int64{}
+		}
+		s.Counters[name] = value
+	}
+	if c.Fault != "" {
+		s.Fault = c.Fault
+	}
+	if c.Routing != nil {
+		s.Routing.apply(c.Routing)
+	}
+	if c.USD > 0 {
+		s.TurnCost = c.USD
+		s.Spend += c.USD
+	}
+}
+
+// Prompt returns the latest prompt, or "".
+func (s *State) Prompt() string {
+	if len(s.Prompts) == 0 {
+		return ""
+	}
+	return s.Prompts[len(s.Prompts)-1]
+}
+
+// SincePrompt returns the seconds from the latest prompt to now, or -1 if either time is unknown.
+func (s *State) SincePrompt(now time.Time) float64 {
+	if s.promptTime.IsZero() || now.IsZero() {
+		return -1
+	}
+	return max(0, now.Sub(s.promptTime).Seconds())
+}
+
+// Size estimates the bytes that s holds.
+func (s *State) Size() int {
+	size := 64*len(s.History.calls) + 32*s.Taint.count
+	for _, prompt := range s.Prompts {
+		size += len(prompt)
+	}
+	return size
+}
+
+func appendRecent(items []string, item string, keep int) []string {
+	if len(items) == keep {
+		items = slices.Delete(items, 0, 1)
+	}
+	return append(items, item)
+}

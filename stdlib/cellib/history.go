@@ -1,0 +1,32 @@
+package cellib
+
+import (
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+
+	"github.com/bdsl-lang/bdsl/runtime/session"
+)
+
+// The definitions by which a policy says what counts as a repeat.
+const (
+	CallIdentity   = "call.identity"   // calls are the same if these are equal
+	CallChanges    = "call.changes"    // after such a call, others may give new results
+	ResultIdentity = "result.identity" // results are the same if these are equal
+)
+
+func historyInputs() []Input {
+	repeats := func(name, doc string, get func(session.Repeats) int) Input {
+		return Input{Name: name, Doc: doc, Type: types.IntType, When: WithCall, Needs: []string{CallIdentity},
+			Get: func(s *Scope, needs []ref.Val) ref.Val {
+				return types.Int(get(s.Session.History.Of(s.Hasher.Hash(needs[0]))))
+			}}
+	}
+	return []Input{
+		repeats("history.runs", "How often this same call has run since the latest prompt or compaction.",
+			func(r session.Repeats) int { return r.Runs }),
+		repeats("history.same_results", "How many of its latest runs gave one result, with nothing changed since.",
+			func(r session.Repeats) int { return r.SameResults }),
+		textsInput("history.tools", "The tools of the last five calls, oldest first.", WithCall,
+			func(s *Scope) []string { return s.Session.History.Tools }),
+	}
+}

@@ -1,0 +1,71 @@
+package cellib
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+)
+
+func jsonFunctions() []Function {
+	return []Function{
+		{
+			Name: "leaves", Doc: "Every string and number in a JSON value, as text.",
+			Params: []*types.Type{types.DynType}, Result: StringsType,
+			Call: func(args ...ref.Val) ref.Val { return Strings(leaves(nil, args[0])) },
+		},
+		{
+			Name: "pick", Doc: "The leaves under those of the keys that a JSON object has, in the order of the keys.",
+			Params: []*types.Type{types.DynType, StringsType}, Result: StringsType,
+			Call: func(args ...ref.Val) ref.Val {
+				object, ok := args[0].Value().(map[string]any)
+				if !ok {
+					object, _ = Native(args[0]).(map[string]any)
+				}
+				keys, _ := StringsOf(args[1])
+				var found []string
+				for _, key := range keys {
+					found = leaves(found, object[key])
+				}
+				return Strings(found)
+			},
+		},
+	}
+}
+
+// Flatten returns the text of decoded JSON: each string and number on a line.
+func Flatten(v any) string { return strings.Join(leaves(nil, v), "\n") }
+
+func leaves(found []string, v any) []string {
+	switch v := v.(type) {
+	case string:
+		return append(found, v)
+	case float64:
+		return append(found, strconv.FormatFloat(v, 'f', -1, 64))
+	case []string:
+		return append(found, v...)
+	case []any:
+		for _, item := range v {
+			found = leaves(found, item)
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			found = leaves(found, v[key])
+		}
+	case ref.Val:
+		return leaves(found, shallow(v))
+	}
+	return found
+}
+
+// shallow is [Native], but copies nothing of a value that already holds decoded JSON.
+func shallow(v ref.Val) any {
+	switch held := v.Value().(type) {
+	case string, map[string]any, []any, []string:
+		return held
+	}
+	return Native(v)
+}

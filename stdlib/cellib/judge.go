@@ -1,0 +1,4 @@
+package cellib
+
+// A Judge puts questions to outside classifiers.
+type Judge any

@@ -1,0 +1,104 @@
+// Package cellib is what CEL in a policy can see and call: the event and its session as typed
+// inputs, and the mechanisms for shell, paths and text. It holds no judgement of any of them.
+//
+// Each file contributes tables of inputs, objects and functions, which this one gathers.
+package cellib
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/ext"
+)
+
+// A Function is a mechanism that CEL can call. Rows that share a name are overloads.
+type Function struct {
+	Name, Doc string
+	Method    bool // called as first.name(rest)
+	Params    []*types.Type
+	Result    *types.Type
+	Call      func(args ...ref.Val) ref.Val
+
+	// Prepare stands in for Call where the last argument is a table that must be known when the
+	// policy is compiled. Its error is a compile error.
+	Prepare func(table ref.Val) (Prepared, error)
+}
+
+// Prepared is a function whose last argument has been compiled.
+type Prepared struct {
+	Call func(args ...ref.Val) ref.Val // takes the other arguments
+
+	// If OneOf is not nil, Call is false unless Field of its first argument (or, with no Field,
+	// that argument itself) is one of these strings. The compiler uses this to skip the call.
+	Field string
+	OneOf []string
+}
+
+// Inputs returns the variables that events provide, by name.
+var Inputs = sync.OnceValue(func() map[string]*Input {
+	inputs := map[string]*Input{}
+	for _, input := range slices.Concat(eventInputs(), historyInputs(), taintInputs(), routeInputs()) {
+		inputs[input.Name] = &input
+	}
+	return inputs
+})
+
+// Objects returns the types that have fields, by name.
+var Objects = sync.OnceValue(func() map[string]*Object {
+	byName := map[string]*Object{}
+	for _, o := range slices.Concat(shellObjects(), taintObjects()) {
+		byName[o.Type.TypeName()] = &o
+	}
+	return byName
+})
+
+// ObjectOf returns the description of an object type, or nil for any other type.
+func ObjectOf(typ *types.Type) *Object { return Objects()[typ.TypeName()] }
+
+// Functions returns the library's own functions, by CEL overload id.
+var Functions = sync.OnceValue(func() map[string]*Function {
+	byID := map[string]*Function{}
+	for _, f := range slices.Concat(jsonFunctions(), shellFunctions(), textFunctions()) {
+		byID[fmt.Sprint(f.Name, f.Method, f.Params)] = &f
+	}
+	return byID
+})
+
+// Env returns CEL's environment without variables, which each expression declares as it needs them.
+var Env = sync.OnceValue(func() *cel.Env {
+	options := []cel.EnvOption{
+		cel.CustomTypeAdapter(adapter{}),
+		cel.CrossTypeNumericComparisons(true),
+		cel.OptionalTypes(),
+		cel.ParserRecursionLimit(100),
+		ext.Strings(), ext.Lists(), ext.Sets(), ext.Math(), ext.Bindings(), ext.Regex(), ext.Encoders(),
+		ext.TwoVarComprehensions(),
+	}
+	for id, f := range Functions() {
+		options = append(options, f.declaration(id))
+	}
+	env, err := cel.NewEnv(options...)
+	if err == nil {
+		env, err = env.Extend(cel.CustomTypeProvider(provider{env.CELTypeProvider().(*types.Registry)}))
+	}
+	if err != nil {
+		panic(err) // the tables in this package contradict one another
+	}
+	return env
+})
+
+func (f *Function) declaration(id string) cel.EnvOption {
+	overload := cel.Overload
+	if f.Method {
+		overload = cel.MemberOverload
+	}
+	call := f.Call
+	if call == nil {
+		call = func(...ref.Val) ref.Val { return types.NewErr("%s needs arguments of known types", f.Name) }
+	}
+	return cel.Function(f.Name, overload(id, f.Params, f.Result, cel.FunctionBinding(call)))
+}

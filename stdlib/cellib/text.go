@@ -1,0 +1,3 @@
+package cellib
+
+func textFunctions() []Function { return nil }

@@ -1,0 +1,171 @@
+package cellib
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/common/types/traits"
+)
+
+// StringsType is the type of a list of strings.
+var StringsType = types.NewListType(types.StringType)
+
+// adapter turns decoded JSON into CEL values without cel-go's reflection.
+type adapter struct{}
+
+// Value returns decoded JSON as a CEL value.
+func Value(v any) ref.Val { return adapter{}.NativeToValue(v) }
+
+func (a adapter) NativeToValue(v any) ref.Val {
+	switch v := v.(type) {
+	case ref.Val:
+		return v
+	case string:
+		return types.String(v)
+	case map[string]any:
+		return types.NewStringInterfaceMap(a, v)
+	case []string:
+		return Strings(v)
+	case []any:
+		return &list[any]{items: v, wrap: Value}
+	}
+	return types.DefaultTypeAdapter.NativeToValue(v)
+}
+
+// Native returns a CEL value as decoded JSON.
+func Native(v ref.Val) any {
+	switch v := v.(type) {
+	case traits.Mapper:
+		object := map[string]any{}
+		for it := v.Iterator(); it.HasNext() == types.True; {
+			key := it.Next()
+			object[String(key.ConvertToType(types.StringType))] = Native(v.Get(key))
+		}
+		return object
+	case traits.Lister:
+		items := []any{}
+		for it := v.Iterator(); it.HasNext() == types.True; {
+			items = append(items, Native(it.Next()))
+		}
+		return items
+	case types.Int:
+		return float64(v)
+	case types.Null:
+		return nil
+	}
+	return v.Value()
+}
+
+// String returns the string that v holds, or "".
+func String(v ref.Val) string {
+	s, _ := v.(types.String)
+	return string(s)
+}
+
+// StringsOf returns a string, or the strings of a list, as a slice that must not be changed.
+// It reports false for any other value.
+func StringsOf(v ref.Val) ([]string, bool) {
+	switch v := v.(type) {
+	case *list[string]:
+		return v.items, true
+	case types.String:
+		return []string{string(v)}, true
+	case traits.Lister:
+		var items []string
+		for it := v.Iterator(); it.HasNext() == types.True; {
+			s, ok := it.Next().(types.String)
+			if !ok {
+				return nil, false
+			}
+			items = append(items, string(s))
+		}
+		return items, true
+	}
+	return nil, false
+}
+
+var noStrings = &list[string]{wrap: text}
+
+// Strings returns items as a CEL list.
+func Strings(items []string) ref.Val {
+	if len(items) == 0 {
+		return noStrings
+	}
+	return &list[string]{items: items, wrap: text}
+}
+
+// Set is [Strings] for a list that is searched often: `in` takes constant time.
+func Set(items []string) ref.Val {
+	set := make(map[string]bool, len(items))
+	for _, item := range items {
+		set[item] = true
+	}
+	return &list[string]{items: items, wrap: text, set: set}
+}
+
+func text(s string) ref.Val { return types.String(s) }
+
+// A list is a Go slice as CEL sees it. What policies do often is direct, and the rest is cel-go's.
+type list[T any] struct {
+	items []T
+	wrap  func(T) ref.Val
+	set   map[string]bool
+}
+
+func (l *list[T]) generic() traits.Lister {
+	values := make([]ref.Val, len(l.items))
+	for i, item := range l.items {
+		values[i] = l.wrap(item)
+	}
+	return types.NewRefValList(adapter{}, values)
+}
+
+func (l *list[T]) Type() ref.Type                              { return types.ListType }
+func (l *list[T]) Value() any                                  { return l.items }
+func (l *list[T]) Size() ref.Val                               { return types.Int(len(l.items)) }
+func (l *list[T]) IsZeroValue() bool                           { return len(l.items) == 0 }
+func (l *list[T]) Iterator() traits.Iterator                   { return &iterator[T]{list: l} }
+func (l *list[T]) Equal(other ref.Val) ref.Val                 { return l.generic().Equal(other) }
+func (l *list[T]) ConvertToType(t ref.Type) ref.Val            { return l.generic().ConvertToType(t) }
+func (l *list[T]) ConvertToNative(t reflect.Type) (any, error) { return l.generic().ConvertToNative(t) }
+
+func (l *list[T]) Get(index ref.Val) ref.Val {
+	if i, ok := index.(types.Int); ok && i >= 0 && int(i) < len(l.items) {
+		return l.wrap(l.items[i])
+	}
+	return l.generic().Get(index)
+}
+
+func (l *list[T]) Contains(v ref.Val) ref.Val {
+	texts, isTexts := any(l).(*list[string])
+	s, isText := v.(types.String)
+	switch {
+	case !isTexts || !isText:
+		return l.generic().Contains(v)
+	case l.set != nil:
+		return types.Bool(l.set[string(s)])
+	}
+	return types.Bool(slices.Contains(texts.items, string(s)))
+}
+
+func (l *list[T]) Add(other ref.Val) ref.Val {
+	if more, ok := other.(*list[T]); ok {
+		return &list[T]{items: slices.Concat(l.items, more.items), wrap: l.wrap}
+	}
+	return l.generic().Add(other)
+}
+
+type iterator[T any] struct {
+	ref.Val // an iterator is never used as a value
+	list    *list[T]
+	next    int
+}
+
+func (it *iterator[T]) HasNext() ref.Val { return types.Bool(it.next < len(it.list.items)) }
+
+func (it *iterator[T]) Next() ref.Val {
+	it.next++
+	return it.list.wrap(it.list.items[it.next-1])
+}
