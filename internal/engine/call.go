@@ -45,6 +45,7 @@ func (t *turn) named() error {
 		return nil
 	}
 	t.decide(d)
+	t.reply.Stop = t.reply.Action != d.Order[0] || t.reply.Cause == wire.CauseError
 	if t.past != nil || t.recording() {
 		t.noteSubjects(d)
 	}

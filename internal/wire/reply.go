@@ -21,6 +21,7 @@ type Reply struct {
 	Cause    string             `json:"cause,omitempty"`
 	Reason   string             `json:"reason,omitempty"`
 	Rule     string             `json:"rule,omitempty"` // the rule that settled it
+	Stop     bool               `json:"stop,omitempty"` // a named decision's action is not its loosest
 	Features Features           `json:"features,omitzero"`
 	Beliefs  map[string]float64 `json:"beliefs,omitempty"`
 	EU       map[string]float64 `json:"eu,omitempty"`

@@ -1,0 +1,41 @@
+package main
+
+import (
+	"cmp"
+	_ "embed"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/bdsl-lang/bdsl/compiler"
+)
+
+var _ = register("init", "Write a short, commented starter policy.", &initCmd{})
+
+//go:embed starter.bdsl
+var starter []byte
+
+type initCmd struct {
+	policyFlag
+	Dir string `arg:"" optional:"" help:"The folder to write; by default --policy."`
+}
+
+func (initCmd) Help() string { return "Example:\n\n  bdsl init && bdsl test" }
+
+func (c *initCmd) Run() error {
+	dir := cmp.Or(c.Dir, c.Policy)
+	existing, err := compiler.ReadFolder(dir)
+	if err != nil {
+		return err
+	}
+	if len(existing.Files) > 0 {
+		return fmt.Errorf("%s already holds a policy; nothing was written", dir)
+	}
+	path := filepath.Join(dir, "policy.bdsl")
+	if err := errors.Join(os.MkdirAll(dir, 0o755), os.WriteFile(path, starter, 0o644)); err != nil {
+		return err
+	}
+	fmt.Printf("Wrote %s.\nEdit it and save: a running daemon follows. bdsl test runs its tests.\n", path)
+	return nil
+}
