@@ -62,7 +62,7 @@ func ObjectOf(typ *types.Type) *Object { return Objects()[typ.TypeName()] }
 // Functions returns the library's own functions, by CEL overload id.
 var Functions = sync.OnceValue(func() map[string]*Function {
 	byID := map[string]*Function{}
-	for _, f := range slices.Concat(jsonFunctions(), shellFunctions(), textFunctions()) {
+	for _, f := range slices.Concat(jsonFunctions(), shellFunctions(), pathFunctions(), textFunctions()) {
 		byID[fmt.Sprint(f.Name, f.Method, f.Params)] = &f
 	}
 	return byID

@@ -1,32 +1,174 @@
 package cellib
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/common/types/traits"
 
 	"github.com/bdsl-lang/bdsl/stdlib/shell"
 )
 
-var commandType = types.NewObjectType("Command")
+type command = *shell.Command
+
+var (
+	commandType  = types.NewObjectType("Command")
+	commandsType = types.NewListType(commandType)
+)
+
+// An effect is a field of Command that a whole list of commands can also be asked for.
+type effect struct {
+	name, doc string
+	get       func(command) []string
+}
+
+func effects() []effect {
+	return []effect{
+		{"reads", "The files whose content is read.", func(c command) []string { return c.Reads }},
+		{"writes", "The files that are changed or deleted.", func(c command) []string { return c.Writes }},
+		{"deletes", "The files that are deleted.", func(c command) []string { return c.Deletes }},
+		{"mentions", "What look like paths among arguments of unknown purpose.", func(c command) []string { return c.Mentions }},
+		{"paths", "Every path that is named.", func(c command) []string { return c.Paths }},
+		{"hosts", "The hosts that are contacted.", func(c command) []string { return c.Hosts }},
+	}
+}
 
 func shellObjects() []Object {
-	type command = *shell.Command
-	return []Object{{commandType, []Field{
-		textField("name", "The program that runs.", func(c command) string { return c.Name }),
-		textsField("args", "Its arguments.", func(c command) []string { return c.Args }),
-		textsField("reads", "The files that it reads.", func(c command) []string { return c.Reads }),
-		textsField("writes", "The files that it writes.", func(c command) []string { return c.Writes }),
-		textsField("hosts", "The hosts that it contacts.", func(c command) []string { return c.Hosts }),
+	fields := []Field{
+		textField("name", "The program, in lower case and without its folder.", func(c command) string { return c.Name }),
+		textsField("args", "Its arguments, after expansion.", func(c command) []string { return c.Args }),
+		textsField("flags", "Its options, without values; -rf also gives -r and -f.", command.Flags),
+		textsField("operands", "Its arguments other than options.", func(c command) []string { return c.Operands }),
+		textField("line", "Its name and arguments as one string.", command.String),
+		textField("dir", "Its working directory, or ''.", func(c command) string { return c.Dir }),
+		textsField("env", "The names of the variables that the script has set so far.", func(c command) []string { return c.Env }),
+		textsField("via", "The wrappers around it, outermost first.", func(c command) []string { return c.Via }),
+		textField("input", "Its standard input, where the script spells that out.", func(c command) string { return c.Input }),
+		textField("code", "The inline program of an interpreter other than a shell.", func(c command) string { return c.Code }),
+		textField("file", "The file that it runs, if it names one.", func(c command) string { return c.File }),
+		field("feeds", "The commands whose output reaches it.", commandsType, func(c command) ref.Val { return commandList(c.Feeds()) }),
+		field("executes", "The commands whose output it runs as code.", commandsType,
+			func(c command) ref.Val { return commandList(c.Executes()) }),
+		boolField("wraps", "Whether it starts other commands, which follow it in the list.", func(c command) bool { return c.Wraps }),
+		boolField("remote", "Whether it runs on another machine or in a container.", func(c command) bool { return c.Remote }),
+		boolField("guessed", "Whether it was found in inline code or behind an unknown program.", func(c command) bool { return c.Guessed }),
+		textField("forks", "'recursion' or 'loop' if it is started in the background without end.", func(c command) string { return c.Forks }),
 		boolField("unknown", "Whether any of it could not be resolved.", func(c command) bool { return c.Unknown }),
-	}}}
+		boolField("opaque", "Whether what it runs could not be resolved.", func(c command) bool { return c.Opaque }),
+		textField("problem", "Why the script could not be read from here on, or ''.", func(c command) string { return c.Problem }),
+	}
+	for _, e := range effects() {
+		fields = append(fields, textsField(e.name, e.doc, e.get))
+	}
+	return []Object{{commandType, fields}}
 }
 
 func shellFunctions() []Function {
-	return []Function{{
-		Name: "shell", Doc: "The commands that a script runs, given the working and home directories.",
-		Params: []*types.Type{types.StringType, types.StringType, types.StringType}, Result: types.NewListType(commandType),
-		Call: func(args ...ref.Val) ref.Val {
-			return objects(commandType, shell.Parse(String(args[0]), String(args[1]), String(args[2])))
+	text := types.StringType
+	functions := []Function{
+		{
+			Name: "shell", Doc: "The commands that a script runs, given the working and home directories.",
+			Params: []*types.Type{text, text, text}, Result: commandsType,
+			Call: func(args ...ref.Val) ref.Val {
+				return commandList(shell.Parse(String(args[0]), String(args[1]), String(args[2])))
+			},
 		},
-	}}
+		parser("shell", "The same, with a table of synopses that says what programs do with their arguments.", (*shell.Manual).Parse),
+		parser("powershell", "Like shell, for PowerShell and cmd.exe.", (*shell.Manual).ParsePowerShell),
+		{
+			Name: "shell_line", Doc: "A command given as a string or as a list of words, as a script.",
+			Params: []*types.Type{StringsType}, Result: text,
+			Call: func(args ...ref.Val) ref.Val { return types.String(shellLine(texts(args[0]))) },
+		},
+		{
+			Name: "is", Doc: "Whether the command matches a table of command patterns.", Method: true,
+			Params: []*types.Type{commandType, StringsType}, Result: types.BoolType,
+			Prepare: func(table ref.Val) (Prepared, error) {
+				patterns, err := shell.NewPatterns(texts(table))
+				return Prepared{Call: func(args ...ref.Val) ref.Val { return types.Bool(patterns.Match(args[0].Value().(command))) }}, err
+			},
+		},
+		commandFilter("matching", "The commands that match a table of command patterns.", true),
+		commandFilter("except", "The commands that do not.", false),
+	}
+	for _, e := range effects() {
+		functions = append(functions, Function{
+			Name: e.name, Doc: e.doc, Method: true, Params: []*types.Type{commandsType}, Result: StringsType,
+			Call: func(args ...ref.Val) ref.Val {
+				var all []string
+				for _, c := range elements(args[0]) {
+					all = append(all, e.get(c.Value().(command))...)
+				}
+				return Strings(all)
+			},
+		})
+	}
+	return functions
+}
+
+func parser(name, doc string, parse func(m *shell.Manual, script, cwd, home string) []command) Function {
+	return Function{
+		Name: name, Doc: doc, Params: []*types.Type{types.StringType, types.StringType, types.StringType, StringsType}, Result: commandsType,
+		Prepare: func(table ref.Val) (Prepared, error) {
+			manual, err := shell.NewManual(texts(table))
+			return Prepared{Call: func(args ...ref.Val) ref.Val {
+				return commandList(parse(manual, String(args[0]), String(args[1]), String(args[2])))
+			}}, err
+		},
+	}
+}
+
+func commandFilter(name, doc string, keep bool) Function {
+	return Function{
+		Name: name, Doc: doc, Method: true, Params: []*types.Type{commandsType, StringsType}, Result: commandsType,
+		Prepare: func(table ref.Val) (Prepared, error) {
+			patterns, err := shell.NewPatterns(texts(table))
+			none := commandList(nil)
+			return Prepared{Call: func(args ...ref.Val) ref.Val {
+				var kept []command
+				for _, item := range elements(args[0]) {
+					if c := item.Value().(command); patterns.Match(c) == keep {
+						kept = append(kept, c)
+					}
+				}
+				if kept == nil {
+					return none
+				}
+				return commandList(kept)
+			}}, err
+		},
+	}
+}
+
+func commandList(commands []command) ref.Val { return objects(commandType, commands) }
+
+// elements returns the items of any CEL list.
+func elements(v ref.Val) []ref.Val {
+	items, ok := Items(v)
+	if list, isList := v.(traits.Lister); !ok && isList {
+		for it := list.Iterator(); it.HasNext() == types.True; {
+			items = append(items, it.Next())
+		}
+	}
+	return items
+}
+
+func texts(v ref.Val) []string {
+	all, _ := StringsOf(v)
+	return all
+}
+
+func shellLine(words []string) string {
+	if len(words) == 1 {
+		return words[0]
+	}
+	words = slices.Clone(words)
+	for i, word := range words {
+		if word == "" || strings.ContainsAny(word, " \t\r\n'\"\\$`&|;<>(){}#") {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
 }
