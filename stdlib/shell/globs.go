@@ -83,15 +83,15 @@ func matchAny(globs [][]string, names []string) bool {
 		names = slices.Concat(names[:maxNames/2], names[len(names)-maxNames/2:])
 	}
 	for _, glob := range globs {
-		if matchNames(glob, names, true) {
+		if matchNames(glob, names, false) {
 			return true
 		}
 	}
 	return false
 }
 
-// matchNames matches a path's names with a glob's. Right after "**" the glob is not anchored,
-// and a name that starts with a wildcard is too vague to match a particular one.
+// matchNames matches a path's names with a glob's. Until a plain name has anchored the match,
+// a name that starts with a wildcard is too vague to stand for a particular one.
 func matchNames(glob, names []string, anchored bool) bool {
 	for i, want := range glob {
 		if want == "**" {
@@ -108,7 +108,7 @@ func matchNames(glob, names []string, anchored bool) bool {
 		if len(names) == 0 || !matchStars(want, names[0]) && !couldName(names[0], want, anchored) {
 			return false
 		}
-		names, anchored = names[1:], true
+		names, anchored = names[1:], anchored || !isGlob(names[0])
 	}
 	return len(names) == 0
 }
