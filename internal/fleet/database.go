@@ -83,10 +83,10 @@ func (d *Database) Members(ctx context.Context) (members []Member, err error) {
 
 // SetWithdrawn erases a member's counts and keeps it from sharing, or lets it share again.
 // The member is given by its id, or by a name that no other has.
-func (d *Database) SetWithdrawn(ctx context.Context, member string, withdrawn bool) (id string, err error) {
+func (d *Database) SetWithdrawn(ctx context.Context, member string, withdrawn bool) error {
 	members, err := d.Members(ctx)
 	if err != nil {
-		return "", err
+		return err
 	}
 	var ids []string
 	for _, m := range members {
@@ -96,12 +96,12 @@ func (d *Database) SetWithdrawn(ctx context.Context, member string, withdrawn bo
 	}
 	switch {
 	case len(ids) == 0:
-		return "", fmt.Errorf("the fleet has no member %q", member)
+		return fmt.Errorf("the fleet has no member %q", member)
 	case len(ids) > 1:
-		return "", fmt.Errorf("%d members are called %q; give one's id", len(ids), member)
+		return fmt.Errorf("%d members are called %q; give one's id", len(ids), member)
 	}
 	_, err = d.conn.Exec(ctx, `UPDATE bdsl_members SET withdrawn = $2, digest = '', tallies = '[]', changed = now() WHERE id = $1 AND withdrawn != $2`, ids[0], withdrawn)
-	return ids[0], err
+	return err
 }
 
 func (d *Database) put(ctx context.Context, id, name string, tallies []byte) error {

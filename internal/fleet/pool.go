@@ -6,10 +6,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/bdsl-lang/bdsl/internal/engine"
 	"github.com/bdsl-lang/bdsl/internal/store"
+	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
 )
 
 // pool sums the copies of the members' rows, one at a time, and hands the others' part to the daemon.
@@ -23,7 +22,7 @@ func (f *Fleet) pool() error {
 			return err
 		}
 		var tallies []engine.Tally
-		if row != nil && json.Unmarshal(row, &tallies) != nil {
+		if row != nil && wirejson.Unmarshal(row, &tallies) != nil {
 			f.local.Log.Warn("ignoring a fleet member whose counts cannot be read", "member", id)
 			continue
 		}
@@ -74,7 +73,7 @@ func project(tallies []engine.Tally, projection func(engine.Tally) (engine.Tally
 
 func contextKey(t engine.Tally) string {
 	t.Yes, t.No = 0, 0
-	key, _ := json.Marshal(t, json.Deterministic(true)) // its text was JSON before
+	key, _ := wirejson.Marshal(t) // only counts can fail to encode
 	return string(key)
 }
 
@@ -91,7 +90,7 @@ func (s sums) sorted() []engine.Tally {
 	return tallies
 }
 
-func (s sums) encode() ([]byte, error) { return json.Marshal(s.sorted(), json.Deterministic(true)) }
+func (s sums) encode() ([]byte, error) { return wirejson.Marshal(s.sorted()) }
 
 func digest(text []byte) string {
 	sum := sha256.Sum256(text)

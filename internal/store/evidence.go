@@ -23,7 +23,7 @@ const (
 
 // Tallies returns all evidence, summed by context.
 func (s *Store) Tallies() ([]engine.Tally, error) {
-	rows, err := s.readers.Query(`SELECT belief, subject, partial, context, yes, no FROM tallies WHERE yes + no > ?`, negligible)
+	rows, err := s.readers.Query(`SELECT belief, subject, context, yes, no FROM tallies WHERE yes + no > ?`, negligible)
 	tallies, err := collect(rows, err, func(rows *sql.Rows) (engine.Tally, error) { return scanTally(rows) })
 	return tallies, s.failed(err)
 }
@@ -32,7 +32,7 @@ func (s *Store) Tallies() ([]engine.Tally, error) {
 func (s *Store) Evidence() iter.Seq2[*engine.Evidence, error] {
 	return func(yield func(*engine.Evidence, error) bool) {
 		for after := ""; ; {
-			rows, err := s.readers.Query(`SELECT key, time, belief, subject, partial, context, e.yes, e.no
+			rows, err := s.readers.Query(`SELECT key, time, belief, subject, context, e.yes, e.no
 				FROM evidence e JOIN tallies t ON t.id = tally WHERE key > ? ORDER BY key LIMIT ?`, after, rowsPerPage)
 			page, err := collect(rows, err, scanEvidence)
 			if !yieldPage(page, s.failed(err), yield) {
@@ -52,7 +52,7 @@ func scanEvidence(rows *sql.Rows) (e engine.Evidence, err error) {
 
 func scanTally(rows *sql.Rows, leading ...any) (t engine.Tally, err error) {
 	var context sql.RawBytes
-	if err := rows.Scan(append(leading, &t.Belief, &t.Subject, &t.Partial, &context, &t.Yes, &t.No)...); err != nil {
+	if err := rows.Scan(append(leading, &t.Belief, &t.Subject, &context, &t.Yes, &t.No)...); err != nil {
 		return t, err
 	}
 	t.Context, err = decodeContext(context)
@@ -136,9 +136,9 @@ func (w *writer) putEvidence(e engine.Evidence, when replacing) (changes []engin
 	var old engine.Tally
 	var oldContext string
 	var oldTime, tally int64
-	err = w.scan(`SELECT time, tally, belief, subject, partial, context, e.yes, e.no FROM evidence e JOIN tallies t ON t.id = tally WHERE key = ?`,
-		[]any{e.Key}, &oldTime, &tally, &old.Belief, &old.Subject, &old.Partial, &oldContext, &old.Yes, &old.No)
-	same := old.Belief == e.Belief && old.Subject == e.Subject && old.Partial == e.Partial && oldContext == context && old.Yes == e.Yes && old.No == e.No
+	err = w.scan(`SELECT time, tally, belief, subject, context, e.yes, e.no FROM evidence e JOIN tallies t ON t.id = tally WHERE key = ?`,
+		[]any{e.Key}, &oldTime, &tally, &old.Belief, &old.Subject, &oldContext, &old.Yes, &old.No)
+	same := old.Belief == e.Belief && old.Subject == e.Subject && oldContext == context && old.Yes == e.Yes && old.No == e.No
 	switch {
 	case errors.Is(err, sql.ErrNoRows):
 	case err != nil:
@@ -155,9 +155,9 @@ func (w *writer) putEvidence(e engine.Evidence, when replacing) (changes []engin
 		old.Yes, old.No = -old.Yes, -old.No
 		changes = append(changes, old)
 	}
-	err = w.scan(`INSERT INTO tallies (belief, subject, partial, context, yes, no) VALUES (?, ?, ?, ?, ?, ?)
+	err = w.scan(`INSERT INTO tallies (belief, subject, context, yes, no) VALUES (?, ?, ?, ?, ?)
 		ON CONFLICT DO UPDATE SET yes = yes + excluded.yes, no = no + excluded.no RETURNING id`,
-		[]any{e.Belief, e.Subject, e.Partial, context, e.Yes, e.No}, &tally)
+		[]any{e.Belief, e.Subject, context, e.Yes, e.No}, &tally)
 	if err == nil {
 		_, err = w.run(`INSERT OR REPLACE INTO evidence VALUES (?, ?, ?, ?, ?)`, e.Key, e.Time.UnixMicro(), tally, e.Yes, e.No)
 	}

@@ -17,7 +17,7 @@ import (
 func summed(tallies []engine.Tally) map[string][2]float64 {
 	sums := map[string][2]float64{}
 	for _, t := range tallies {
-		key := fmt.Sprint(t.Belief, t.Subject, t.Partial, t.Context)
+		key := fmt.Sprint(t.Belief, t.Subject, t.Context)
 		if sums[key] = [2]float64{sums[key][0] + t.Yes, sums[key][1] + t.No}; sums[key] == [2]float64{} {
 			delete(sums, key)
 		}
@@ -32,7 +32,7 @@ func TestTalliesAreTheSumOfTheLatestEvidence(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		e := evidence(rapid.StringMatching(`[a-f]{1,2}`).Draw(t, "key"), rapid.SampledFrom([]string{"shell", "edit"}).Draw(t, "kind"),
 			float64(rapid.IntRange(0, 4).Draw(t, "yes"))/2, 1, noon.Add(time.Duration(rapid.IntRange(0, 3).Draw(t, "time"))*time.Hour))
-		e.Partial = rapid.Bool().Draw(t, "partial")
+		e.Subject = rapid.SampledFrom([]string{"", "small"}).Draw(t, "subject")
 		imported, err := s.Import([]engine.Evidence{e})
 		require.NoError(t, err)
 		learned = append(learned, imported.Changes...)

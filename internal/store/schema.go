@@ -33,11 +33,10 @@ CREATE TABLE tallies (
 	id      INTEGER PRIMARY KEY,
 	belief  TEXT NOT NULL,
 	subject TEXT NOT NULL,
-	partial INTEGER NOT NULL,
 	context TEXT NOT NULL,    -- JSON, with sorted keys
 	yes     REAL NOT NULL,
 	no      REAL NOT NULL,
-	UNIQUE (belief, subject, partial, context)
+	UNIQUE (belief, subject, context)
 ) STRICT;
 
 CREATE TABLE evidence (

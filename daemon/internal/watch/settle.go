@@ -13,7 +13,7 @@ func (w *Watcher) settle(found Files, now time.Time) (state State, wait time.Dur
 	for name, text := range found {
 		if !blank(text) {
 			state.Files[name] = text
-		} else if kept, ok := w.Kept[name]; ok {
+		} else if kept, ok := w.kept[name]; ok {
 			state.Files[name] = kept
 			state.Empty = append(state.Empty, name)
 		}
@@ -21,7 +21,7 @@ func (w *Watcher) settle(found Files, now time.Time) (state State, wait time.Dur
 	slices.Sort(state.Empty)
 
 	gone := map[string]time.Time{}
-	for name, text := range w.Kept {
+	for name, text := range w.kept {
 		if _, present := found[name]; present {
 			continue
 		}
@@ -44,7 +44,7 @@ func (w *Watcher) settle(found Files, now time.Time) (state State, wait time.Dur
 // renamed reports whether text has turned up under a new name. Keeping the old would define everything twice.
 func (w *Watcher) renamed(text []byte, found Files) bool {
 	for name, other := range found {
-		if _, old := w.Kept[name]; !old && bytes.Equal(text, other) {
+		if _, old := w.kept[name]; !old && bytes.Equal(text, other) {
 			return true
 		}
 	}

@@ -6,6 +6,7 @@ package watch
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -32,10 +33,6 @@ type Options struct {
 	Read    func() (Files, error)
 	// Poll is how often the folder is read unprompted, for file systems that send no events. Zero is never.
 	Poll time.Duration
-	// Kept is the text that was in use before, for files that are found empty.
-	Kept Files
-	// Load is given each new state of the folder, and reports whether it was put to use.
-	Load func(State) bool
 }
 
 // A State is a folder as it should be loaded.
@@ -51,24 +48,32 @@ type Watcher struct {
 	events *fsnotify.Watcher
 	places places
 
+	kept Files
+	gone map[string]time.Time // when each file of kept was first missed
 	last *State
-	gone map[string]time.Time // when each file of Kept was first missed
 }
 
-// New loads the folder once before it returns. The folder need not exist.
-func New(opts Options) (*Watcher, error) {
+// New starts watching, and returns the folder's first state. The folder need not exist.
+// inUse is the text that was last in use, for files that are found empty.
+func New(opts Options, inUse Files) (*Watcher, State, error) {
 	events, err := fsnotify.NewWatcher()
 	if err != nil {
-		return nil, err
+		return nil, State{}, err
 	}
-	w := &Watcher{Options: opts, events: events}
-	w.look()
-	return w, nil
+	w := &Watcher{Options: opts, events: events, kept: inUse}
+	first, _ := w.look()
+	w.last = &first
+	return w, first, nil
 }
 
-// Run loads each change until ctx ends, and then frees the watcher.
-func (w *Watcher) Run(ctx context.Context) {
-	defer w.events.Close()
+// InUse says that files were loaded: theirs is the text to keep from now on. Call it before Run, or from load.
+func (w *Watcher) InUse(files Files) { w.kept = files }
+
+// Close frees the watcher, once Run has returned.
+func (w *Watcher) Close() error { return w.events.Close() }
+
+// Run gives each new state of the folder to load, until ctx ends.
+func (w *Watcher) Run(ctx context.Context, load func(State)) {
 	var first time.Time // of the events not yet acted on
 	timer := time.NewTimer(0)
 	for {
@@ -77,8 +82,13 @@ func (w *Watcher) Run(ctx context.Context) {
 			return
 		case <-timer.C:
 			first = time.Time{}
-			if wait := w.look(); wait > 0 {
+			state, wait := w.look()
+			if wait > 0 {
 				timer.Reset(wait)
+			}
+			if !state.equal(*w.last) {
+				w.last = &state
+				load(state)
 			}
 			continue
 		case <-w.events.Errors: // events were dropped, so anything may have changed
@@ -94,25 +104,16 @@ func (w *Watcher) Run(ctx context.Context) {
 	}
 }
 
-// look loads the folder if it changed, and returns how soon to look again unprompted, or zero.
-func (w *Watcher) look() time.Duration {
+// look returns the folder's state, and how soon to look again unprompted, or zero.
+func (w *Watcher) look() (State, time.Duration) {
 	// Watches come first, so that what the reading misses causes an event.
 	w.places = w.places.update(w.events, w.Dir)
 	files, err := w.readWhole()
-	state, wait := State{Err: err}, time.Duration(0)
-	if err == nil {
-		state, wait = w.settle(files, time.Now())
+	if err != nil {
+		return State{Err: err}, w.Poll
 	}
-	if w.last == nil || !state.equal(*w.last) {
-		w.last = &state
-		if w.Load(state) {
-			w.Kept = state.Files
-		}
-	}
-	if wait == 0 {
-		return w.Poll
-	}
-	return wait
+	state, wait := w.settle(files, time.Now())
+	return state, cmp.Or(wait, w.Poll)
 }
 
 // readWhole reads until two readings agree, so that a swap of the folder cannot give half of each version.

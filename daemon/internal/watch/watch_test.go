@@ -49,25 +49,31 @@ func newFolder(t *testing.T) *folder {
 }
 
 func (f *folder) watch(dir string, kept Files) {
-	w, err := New(Options{
-		Dir: f.path(dir), Matches: matches, Kept: kept,
+	w, first, err := New(Options{
+		Dir: f.path(dir), Matches: matches,
 		Read: func() (Files, error) {
 			files := Files{}
 			return files, readInto(files, f.path(dir), "")
 		},
-		Load: func(s State) bool {
-			text := strings.TrimPrefix(fmt.Sprintf("%s", s.Files), "map")
-			if s.Empty != nil {
-				text += " empty"
-			}
-			f.loads <- text
-			return s.Err == nil && !strings.Contains(text, "broken")
-		},
-	})
+	}, kept)
 	require.NoError(f, err)
+	load := func(s State) {
+		text := strings.TrimPrefix(fmt.Sprintf("%s", s.Files), "map")
+		if s.Empty != nil {
+			text += " empty"
+		}
+		f.loads <- text
+		if s.Err == nil && !strings.Contains(text, "broken") {
+			w.InUse(s.Files)
+		}
+	}
+	load(first)
 	var running sync.WaitGroup
-	running.Go(func() { w.Run(f.Context()) })
-	f.Cleanup(running.Wait)
+	running.Go(func() { w.Run(f.Context(), load) })
+	f.Cleanup(func() {
+		running.Wait()
+		assert.NoError(f, w.Close())
+	})
 }
 
 func (f *folder) path(name string) string { return filepath.Join(f.root, name) }

@@ -1,0 +1,134 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/bdsl-lang/bdsl/internal/client"
+	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/feedback"
+	"github.com/bdsl-lang/bdsl/internal/local"
+	"github.com/bdsl-lang/bdsl/internal/safetext"
+	"github.com/bdsl-lang/bdsl/internal/store"
+	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
+)
+
+var _ = register("feedback", "Mark a decision right or wrong, or allow a stopped call once.", &feedbackCmd{})
+
+type feedbackCmd struct {
+	policyFlag
+	stateFlag
+	Mark    string `arg:"" enum:"right,wrong,yes,no,allow" help:"right or wrong of the decision; yes or no to the call itself; or allow."`
+	Number  *int64 `arg:"" optional:"" help:"The decision's number in bdsl log; by default the latest stop."`
+	Session string `help:"Take the latest of this session."`
+	Route   bool   `help:"Take the latest choice of a model, not the latest stop."`
+	Belief  string `help:"The belief to teach; by default the one behind the decision."`
+	JSON    bool   `help:"Print the decision and the event that was sent."`
+}
+
+func (feedbackCmd) Help() string {
+	return `right, wrong, yes and no teach the beliefs; marking a decision again replaces the earlier mark. allow teaches nothing: it lets the same call through once, in its session.
+
+Examples:
+
+    bdsl feedback wrong
+    bdsl feedback allow
+    bdsl feedback wrong 412 --belief unsafe
+    bdsl feedback right --route`
+}
+
+func (c *feedbackCmd) Run() error {
+	if c.Number != nil && (c.Route || c.Session != "") {
+		return usageError("a decision's number needs no --route or --session")
+	}
+	record, event, err := c.find()
+	if err != nil {
+		return err
+	}
+	if c.Belief != "" && event.Type != wire.Answer {
+		return usageError("--belief is only for marking a call or a named decision")
+	}
+	event.Belief = c.Belief
+	if err := c.send(event); err != nil {
+		return err
+	}
+	if c.JSON {
+		return printJSON(map[string]any{"decision": record, "sent": event})
+	}
+	fmt.Printf("Decision %d: %s\n", record.Seq, safetext.Line(safetext.Cut(decisionInBrief(record), 160)))
+	switch {
+	case event.Type == wire.Allow:
+		fmt.Println("That call may now run once.")
+	case event.Type == wire.Answer && record.Reply.Cause == wire.CauseRule && *event.Approve:
+		fmt.Printf("Marked %s, but answers never change a rule: edit rule %s, or use bdsl feedback allow.\n", c.Mark, safetext.Line(record.Reply.Rule))
+	default:
+		fmt.Printf("Marked %s.\n", c.Mark)
+	}
+	return nil
+}
+
+func (c *feedbackCmd) find() (*engine.Record, *wire.Event, error) {
+	s, err := store.OpenReadOnly(c.State)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, nil, fmt.Errorf("nothing has been decided in %s yet", c.State)
+	} else if err != nil {
+		return nil, nil, err
+	}
+	defer s.Close()
+	var record *engine.Record
+	wanted := "stopped call"
+	switch {
+	case c.Number != nil:
+		wanted = fmt.Sprint("decision ", *c.Number)
+		record, err = s.Record(*c.Number)
+	case c.Route:
+		wanted = "route"
+		record, err = s.Latest(store.Filter{Session: c.Session, Types: []string{wire.Route}})
+	default:
+		record, err = s.Latest(store.Filter{Session: c.Session, Types: []string{wire.Call}, Actions: []string{wire.Ask, wire.Block}})
+	}
+	if errors.Is(err, store.ErrNoRecord) {
+		return nil, nil, fmt.Errorf("the log has no %s; see bdsl log", wanted)
+	} else if err != nil {
+		return nil, nil, err
+	}
+	event, err := feedback.Event(s, record, c.Mark)
+	return record, event, err
+}
+
+func (c *feedbackCmd) send(event *wire.Event) error {
+	daemon, err := client.Find(c.State)
+	if err == nil {
+		ctx, cancel := context.WithTimeout(context.Background(), daemonTimeout)
+		defer cancel()
+		_, err = daemon.Send(ctx, event)
+	}
+	if !errors.Is(err, client.ErrNoDaemon) {
+		return err
+	}
+	policy, _ := loadPolicy(c.Policy) // it has said what is wrong, and the last good policy stands in
+	e, warnings := local.Open(policy, c.Policy, c.State)
+	defer e.Close()
+	for _, warning := range warnings {
+		fmt.Fprintln(os.Stderr, "bdsl:", warning)
+	}
+	_, err = e.Handle(event)
+	return err
+}
+
+func decisionInBrief(record *engine.Record) string {
+	event, reply := &record.Event, &record.Reply
+	when := record.Time.Local().Format(time.DateTime)
+	if event.Type == wire.Route {
+		return fmt.Sprintf("%s route to %s: %s", when, reply.Model, event.Prompt)
+	}
+	var input []byte
+	if event.Input != nil {
+		input, _ = wirejson.Marshal(event.Input) // it was read from JSON
+	}
+	return fmt.Sprintf("%s %s (%s) %s%s %s", when, reply.Action, reply.Cause, event.Tool, event.Decision, input)
+}

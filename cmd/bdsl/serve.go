@@ -1,0 +1,141 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/term"
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/bdsl-lang/bdsl/daemon"
+	"github.com/bdsl-lang/bdsl/internal/dirs"
+	"github.com/bdsl-lang/bdsl/internal/fleet"
+)
+
+var _ = register("serve", "Run the daemon, and reload the policy when it is saved.", &serveCmd{})
+
+type serveCmd struct {
+	Policy string `help:"Policy folder, laid over the shipped policy (BDSL_POLICY)." placeholder:"DIR"`
+	stateFlag
+	Listen string `help:"Address to serve; port 0 picks a free one (default 127.0.0.1:8787)." placeholder:"HOST:PORT"`
+	JSON   bool   `help:"Log JSON lines, and print no greeting."`
+
+	Retention period `group:"Privacy" default:"90d" help:"How long decisions are kept, such as 12h or 30d; 0 is for ever. Evidence always stays."`
+	NoInputs  bool   `group:"Privacy" help:"Store no commands, prompts or other inputs."`
+
+	NoAuth    bool     `group:"Access" help:"Ask for no token. Only on loopback."`
+	TLSCert   string   `group:"Access" name:"tls-cert" placeholder:"FILE" help:"Serve TLS with this PEM certificate."`
+	TLSKey    string   `group:"Access" name:"tls-key" placeholder:"FILE" help:"The certificate's key."`
+	Plaintext bool     `group:"Access" help:"Allow an address off loopback without TLS."`
+	AllowHost []string `group:"Access" placeholder:"NAME" help:"A name by which clients reach this daemon."`
+
+	Fleet         string        `group:"Fleet" env:"BDSL_FLEET" placeholder:"URL" help:"Pool evidence through this PostgreSQL database."`
+	FleetName     string        `group:"Fleet" placeholder:"NAME" help:"What the other members see this one as."`
+	FleetCap      float64       `group:"Fleet" default:"10" help:"The most answers that one other member counts for in a context."`
+	FleetInterval time.Duration `group:"Fleet" default:"2s" help:"Time between exchanges with the database."`
+}
+
+func (serveCmd) Help() string {
+	return `The daemon writes its address and token to the state folder, where other commands and the adapters find them. It logs to standard error, and stops at Ctrl-C or SIGTERM.
+
+Examples:
+
+    bdsl serve
+    bdsl serve --policy ./policy --listen 127.0.0.1:0
+    bdsl serve --fleet postgres://bdsl@db.example.net/bdsl`
+}
+
+func (c *serveCmd) Run() error {
+	options, err := c.options()
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the drain
+	defer stop()
+	signal.Ignore(syscall.SIGPIPE) // a log that nobody reads any more is no reason to stop
+
+	d, err := daemon.Start(options)
+	if refused, ok := errors.AsType[daemon.SettingError](err); ok {
+		return usageError(refused)
+	} else if err != nil {
+		return err
+	}
+	options.Log.Info("serving", "address", d.Address(), "policy_dir", options.PolicyDir, "state_dir", options.StateDir)
+	if !c.JSON {
+		c.greet(d, options.StateDir)
+	}
+	return d.Serve(ctx)
+}
+
+// options lets credence-pi's variables stand in for flags that were not given.
+func (c *serveCmd) options() (daemon.Options, error) {
+	if !(c.FleetCap > 0) || c.FleetInterval <= 0 {
+		return daemon.Options{}, usageError("--fleet-cap and --fleet-interval must be above 0")
+	}
+	policy, err := filepath.Abs(cmp.Or(c.Policy, os.Getenv("BDSL_POLICY"), os.Getenv("CREDENCE_PI_BDSL_DIR"), dirs.Policy()))
+	if err != nil {
+		return daemon.Options{}, err
+	}
+	state, err := filepath.Abs(c.State)
+	var handler slog.Handler = slog.NewTextHandler(os.Stderr, nil)
+	if c.JSON {
+		handler = slog.NewJSONHandler(os.Stderr, nil)
+	}
+	listen := net.JoinHostPort(cmp.Or(os.Getenv("CREDENCE_PI_HOST"), "127.0.0.1"), cmp.Or(os.Getenv("CREDENCE_PI_PORT"), "8787"))
+	return daemon.Options{
+		PolicyDir: policy, StateDir: state, Retention: time.Duration(c.Retention), OmitInputs: c.NoInputs,
+		Network: daemon.Network{
+			Listen: cmp.Or(c.Listen, listen), NoAuth: c.NoAuth, TLSCert: c.TLSCert, TLSKey: c.TLSKey, Plaintext: c.Plaintext, Hosts: c.AllowHost,
+		},
+		Fleet:   fleet.Settings{URL: c.Fleet, Name: c.FleetName, Cap: c.FleetCap, Interval: c.FleetInterval},
+		Version: version(), Log: slog.New(handler),
+	}, err
+}
+
+func (c *serveCmd) greet(d *daemon.Daemon, state string) {
+	link, flag := d.Link(), ""
+	if !term.IsTerminal(int(os.Stdout.Fd())) { // then it is a log, which others may read
+		base, _, _ := strings.Cut(link, "/t/")
+		link = base + "/t/TOKEN/ (TOKEN is in " + filepath.Join(state, "token") + ")"
+	}
+	if c.State != dirs.State() {
+		flag = " --state " + shellWord(c.State)
+	}
+	fmt.Printf("\nDashboard: %s\nTry, in another terminal:\n\n    %s decide%s 'git push --force'\n\n", link, shellWord(os.Args[0]), flag)
+}
+
+func shellWord(text string) string {
+	if quoted, err := syntax.Quote(text, syntax.LangBash); err == nil {
+		return quoted
+	}
+	return text
+}
+
+// A period is a duration that may be given in days.
+type period time.Duration
+
+func (p *period) UnmarshalText(text []byte) error {
+	duration, err := time.ParseDuration(string(text))
+	if days, ok := strings.CutSuffix(string(text), "d"); ok {
+		var count uint64
+		count, err = strconv.ParseUint(days, 10, 16)
+		duration = time.Duration(count) * 24 * time.Hour
+	}
+	if err != nil || duration < 0 {
+		return fmt.Errorf("want a period such as 12h or 30d, not %q", text)
+	}
+	*p = period(duration)
+	return nil
+}

@@ -1,0 +1,201 @@
+// Package daemon serves one engine over HTTP, reloads its policy when the folder changes, and keeps its state.
+//
+// An event passes the guard (internal/guard), is read within limits (body.go), and goes to the
+// engine, which commits it to the store before it replies. A save is noticed by internal/watch and
+// compiled aside (reload.go). Each group of routes mounts itself from its own file (routes.go).
+package daemon
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/daemon/internal/hub"
+	"github.com/bdsl-lang/bdsl/daemon/internal/watch"
+	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/fleet"
+	"github.com/bdsl-lang/bdsl/internal/store"
+)
+
+// Options say how to serve.
+type Options struct {
+	PolicyDir, StateDir string
+	Network
+	Retention  time.Duration // of records; zero keeps them for ever
+	OmitInputs bool
+	Fleet      fleet.Settings // no URL, no fleet
+	Version    string
+	Log        *slog.Logger
+}
+
+// A Daemon is a state folder being served.
+type Daemon struct {
+	options Options
+	log     *slog.Logger
+	token   string
+	started time.Time
+
+	engine  *engine.Engine
+	store   *store.Store
+	fleet   *fleet.Fleet // nil if alone
+	metrics *metrics
+
+	records hub.Hub[*engine.Record] // masked, as they are stored; shared, so never to be changed
+	reloads hub.Hub[*PolicyStatus]
+
+	watcher *watch.Watcher
+	cache   compiler.Cache
+	folder  atomic.Pointer[PolicyStatus]
+
+	listeners    listeners
+	refusals     sync.Map      // those already logged
+	largeBodies  chan struct{} // a place for each that may be decoded at once
+	storeFailing atomic.Bool
+
+	cleanups []func() error // in the order of their making
+}
+
+// Start claims the state folder and the address, and loads the policy. Requests wait until [Daemon.Serve], which must follow.
+func Start(options Options) (*Daemon, error) {
+	if err := options.Network.check(); err != nil {
+		return nil, err
+	}
+	d := &Daemon{options: options, log: options.Log, started: time.Now(), largeBodies: make(chan struct{}, 2)}
+	d.metrics = newMetrics(d)
+	if err := d.start(); err != nil {
+		return nil, errors.Join(err, d.close())
+	}
+	return d, nil
+}
+
+func (d *Daemon) start() error {
+	dir := d.options.StateDir
+	unlock, err := store.Lock(dir)
+	if err != nil {
+		return err
+	}
+	d.cleanups = append(d.cleanups, unlock)
+	if d.store, err = store.Open(dir); err != nil {
+		return err
+	}
+	d.cleanups = append(d.cleanups, d.store.Close)
+	if d.token, err = store.Token(dir); err != nil {
+		return err
+	}
+	if d.listeners, err = d.options.listen(); err != nil {
+		return err
+	}
+	d.cleanups = append(d.cleanups, d.listeners.close)
+	if err := d.startEngine(); err != nil {
+		return err
+	}
+	if err := d.joinFleet(); err != nil {
+		return err
+	}
+	d.publishAddress()
+	return nil
+}
+
+func (d *Daemon) startEngine() error {
+	key, err := store.Key(d.options.StateDir)
+	if err != nil {
+		return err
+	}
+	var tallies []engine.Tally
+	var reading errgroup.Group
+	reading.Go(func() (err error) {
+		tallies, err = d.store.Tallies()
+		return err
+	})
+	policy, err := d.watchPolicy()
+	if err := errors.Join(err, reading.Wait()); err != nil {
+		return err
+	}
+	d.engine = engine.New(policy, engine.Options{
+		Journal:    d.store,
+		Key:        key,
+		Governor:   engine.Governor{PolicyDir: d.options.PolicyDir, StateDir: d.options.StateDir, Address: d.listeners.localAddress()},
+		OmitInputs: d.options.OmitInputs,
+		Observe:    d.observe,
+	})
+	d.engine.Learn(tallies)
+	return nil
+}
+
+// observe is called by the engine with each record.
+func (d *Daemon) observe(record *engine.Record) {
+	d.metrics.count(record)
+	d.records.Publish(record)
+	if len(record.Evidence) > 0 {
+		d.learned()
+	}
+	if failing := record.Seq == 0; failing != d.storeFailing.Load() {
+		d.logStoreHealth()
+	}
+}
+
+// logStoreHealth speaks once when the store begins to fail, and once when it recovers.
+func (d *Daemon) logStoreHealth() {
+	problem := d.store.Health().Error
+	switch failing := problem != ""; {
+	case d.storeFailing.Swap(failing) == failing:
+	case failing:
+		d.log.Error("events are not being stored; still deciding, but refusing answers", "error", problem)
+	default:
+		d.log.Info("events are being stored again")
+	}
+}
+
+// Serve answers requests until ctx ends. It then finishes those in hand, and frees the state folder.
+func (d *Daemon) Serve(ctx context.Context) error {
+	jobs, ctx := errgroup.WithContext(ctx)
+	background := []func(context.Context){d.expireRecords, func(ctx context.Context) { d.watcher.Run(ctx, d.reload) }}
+	if d.fleet != nil {
+		background = append(background, d.fleet.Run)
+	}
+	for _, job := range background {
+		jobs.Go(func() error {
+			job(ctx)
+			return nil
+		})
+	}
+	server := d.newServer(ctx)
+	for _, listener := range d.listeners {
+		jobs.Go(func() error {
+			if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+				return err
+			}
+			return nil
+		})
+	}
+	<-ctx.Done()
+	d.drain(server)
+	return errors.Join(jobs.Wait(), d.close())
+}
+
+func (d *Daemon) close() (err error) {
+	for i := len(d.cleanups) - 1; i >= 0; i-- {
+		err = errors.Join(err, d.cleanups[i]())
+	}
+	return err
+}
+
+func (d *Daemon) expireRecords(ctx context.Context) {
+	for keep := d.options.Retention; keep > 0; {
+		if err := d.store.Expire(ctx, time.Now().Add(-keep)); err != nil && ctx.Err() == nil {
+			d.log.Error("cannot remove expired records", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(min(time.Hour, max(keep/2, time.Second))):
+		}
+	}
+}

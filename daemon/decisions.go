@@ -1,0 +1,39 @@
+package daemon
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/bdsl-lang/bdsl/internal/wire"
+)
+
+const maxBatch = 10_000
+
+var _ = mount(func(d *Daemon, mux *http.ServeMux) {
+	mux.Handle("POST /v1/decisions/{name}", jsonRoute(d.postDecision))
+})
+
+// postDecision decides the body, or ranks its items if it is an array.
+func (d *Daemon) postDecision(r *http.Request) (any, error) {
+	event := wire.Event{Type: wire.Decide, Decision: r.PathValue("name")}
+	if r.URL.RawQuery != "" {
+		query := r.URL.Query()
+		event.Profile, event.Session, event.ID = query.Get("profile"), query.Get("session"), query.Get("id")
+	}
+	err := d.readJSON(r, &event.Input)
+	if limit, ok := errors.AsType[*limitError](err); ok {
+		event.Input, event.Exceeded = nil, limit.message
+	} else if err != nil {
+		return nil, err
+	}
+	batch, isBatch := event.Input.([]any)
+	switch {
+	case !isBatch:
+		reply, err := d.Handle(&event)
+		return &reply, err
+	case len(batch) > maxBatch:
+		return nil, &requestError{http.StatusRequestEntityTooLarge, fmt.Sprintf("the batch is over the limit of %d inputs", maxBatch)}
+	}
+	return d.engine.Rank(&event, batch)
+}

@@ -1,0 +1,27 @@
+package daemon
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/store"
+)
+
+var _ = mount(func(d *Daemon, mux *http.ServeMux) { mux.Handle("POST /v1/evidence", jsonRoute(d.postEvidence)) })
+
+func (d *Daemon) postEvidence(r *http.Request) (any, error) {
+	var evidence []engine.Evidence
+	if err := d.readJSON(r, &evidence); err != nil {
+		return nil, err
+	}
+	imported, err := d.store.Import(evidence)
+	// Also after an error: the engine must match what the store kept.
+	d.engine.Learn(imported.Changes)
+	d.learned()
+	if err != nil && !errors.Is(err, store.ErrBadEvidence) {
+		err = fmt.Errorf("%w: %w", engine.ErrNotKept, err)
+	}
+	return imported, err
+}

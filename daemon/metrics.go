@@ -1,0 +1,95 @@
+package daemon
+
+import (
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/wire"
+)
+
+var _ = mount(func(d *Daemon, mux *http.ServeMux) {
+	mux.Handle("GET /metrics", promhttp.HandlerFor(d.metrics.registry, promhttp.HandlerOpts{}))
+})
+
+// No label of these metrics takes text from an event: it could be a secret, and could take any number of values.
+type metrics struct {
+	registry      *prometheus.Registry
+	decisions     *prometheus.CounterVec
+	latency       *prometheus.HistogramVec
+	evidence      *prometheus.CounterVec
+	reloads       *prometheus.CounterVec
+	reloadLatency prometheus.Histogram
+	refusals      *prometheus.CounterVec
+}
+
+func newMetrics(d *Daemon) *metrics {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	add := promauto.With(registry)
+	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
+		return add.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
+	}
+	flag := func(name, help string, isSet func(Status) bool) {
+		add.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 {
+			if isSet(d.Status()) {
+				return 1
+			}
+			return 0
+		})
+	}
+	m := &metrics{
+		registry:  registry,
+		decisions: counter("bdsl_decisions_total", "Decisions made.", "action", "cause", "shadow"),
+		evidence:  counter("bdsl_evidence_total", "Pieces of evidence learned from events.", "belief"),
+		reloads:   counter("bdsl_reloads_total", "Changes of the policy folder, by whether they loaded.", "result"),
+		refusals:  counter("bdsl_refused_requests_total", "Requests refused for their token, Host or Origin.", "status"),
+		latency: add.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "bdsl_event_duration_seconds", Help: "Time to decide and commit an event.", Buckets: prometheus.ExponentialBuckets(25e-6, 2, 16),
+		}, []string{"type"}),
+		reloadLatency: add.NewHistogram(prometheus.HistogramOpts{
+			Name: "bdsl_reload_duration_seconds", Help: "Time to compile, test and swap in a policy.", Buckets: prometheus.ExponentialBuckets(2.5e-3, 2, 11),
+		}),
+	}
+	m.reloads.WithLabelValues("ok") // so that an alert sees the first rise
+	m.reloads.WithLabelValues("failed")
+	add.NewCounterFunc(prometheus.CounterOpts{Name: "bdsl_store_errors_total", Help: "Reads and writes of the store that failed."},
+		func() float64 { return float64(d.store.Health().Failures) })
+	flag("bdsl_store_ok", "Whether the latest write to the store succeeded.", func(s Status) bool { return s.Store.Error == "" })
+	flag("bdsl_policy_ok", "Whether the policy folder loads.", func(s Status) bool { return s.Error == "" })
+	if d.options.Fleet.URL != "" {
+		flag("bdsl_fleet_connected", "Whether the latest round with the fleet succeeded.", func(s Status) bool { return s.Fleet.Connected })
+	}
+	return m
+}
+
+func (m *metrics) count(record *engine.Record) {
+	if reply := &record.Reply; reply.Action != "" && (record.Event.Type == wire.Call || record.Event.Type == wire.Decide) {
+		m.decisions.WithLabelValues(reply.Action, reply.Cause, strconv.FormatBool(record.Event.Shadow)).Inc()
+	}
+	for _, evidence := range record.Evidence {
+		m.evidence.WithLabelValues(evidence.Belief).Inc()
+	}
+}
+
+// timed is only for events that the engine accepted, whose types are few.
+func (m *metrics) timed(eventType string, took time.Duration) {
+	m.latency.WithLabelValues(eventType).Observe(took.Seconds())
+}
+
+func (m *metrics) reloaded(ok bool, took time.Duration) {
+	result := "failed"
+	if ok {
+		result = "ok"
+	}
+	m.reloads.WithLabelValues(result).Inc()
+	m.reloadLatency.Observe(took.Seconds())
+}
+
+func (m *metrics) refused(status int) { m.refusals.WithLabelValues(strconv.Itoa(status)).Inc() }

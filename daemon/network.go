@@ -1,0 +1,161 @@
+package daemon
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/bdsl-lang/bdsl/daemon/internal/guard"
+	"github.com/bdsl-lang/bdsl/internal/atomicfile"
+)
+
+const (
+	readTimeout  = 30 * time.Second
+	drainTimeout = 5 * time.Second
+)
+
+// Network says who can reach the daemon.
+type Network struct {
+	Listen          string
+	NoAuth          bool
+	TLSCert, TLSKey string // files
+	Plaintext       bool   // allows no TLS off loopback
+	Hosts           []string
+}
+
+// A SettingError is a choice of options that the daemon refuses.
+type SettingError string
+
+func (e SettingError) Error() string { return string(e) }
+
+func (n Network) check() error {
+	host, _, err := net.SplitHostPort(n.Listen)
+	switch {
+	case err != nil:
+		return SettingError(fmt.Sprintf("--listen takes HOST:PORT, such as 127.0.0.1:8787, not %q", n.Listen))
+	case (n.TLSCert == "") != (n.TLSKey == ""):
+		return SettingError("--tls-cert and --tls-key go together")
+	case guard.IsLoopback(host):
+	case n.NoAuth:
+		return SettingError(fmt.Sprintf("--no-auth is only for loopback, and %s is not; give clients the /t/TOKEN prefix instead", n.Listen))
+	case n.TLSCert == "" && !n.Plaintext:
+		return SettingError(fmt.Sprintf("%s is not loopback, and events hold commands and results: give --tls-cert and --tls-key, or --plaintext on a network that you trust", n.Listen))
+	}
+	return nil
+}
+
+// listeners are the one that was asked for and, if that has TLS, a plain one on loopback for hooks and commands.
+type listeners []net.Listener
+
+func (n Network) listen() (listeners, error) {
+	var config tls.Config
+	if n.TLSCert != "" {
+		certificate, err := tls.LoadX509KeyPair(n.TLSCert, n.TLSKey)
+		if err != nil {
+			return nil, fmt.Errorf("loading the TLS certificate: %w", err)
+		}
+		config.Certificates = []tls.Certificate{certificate}
+	}
+	network := "tcp"
+	if address, err := netip.ParseAddrPort(n.Listen); err == nil && address.Addr().Is4() {
+		network = "tcp4" // or 0.0.0.0 would take in IPv6 too
+	}
+	asked, err := net.Listen(network, n.Listen)
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another address with --listen (port 0 picks a free one)", err)
+	}
+	if n.TLSCert == "" {
+		return listeners{asked}, nil
+	}
+	local, err := net.Listen("tcp4", "127.0.0.1:0")
+	if err != nil {
+		return nil, errors.Join(err, asked.Close())
+	}
+	return listeners{tls.NewListener(asked, &config), local}, nil
+}
+
+func (ls listeners) localAddress() string { return ls[len(ls)-1].Addr().String() }
+
+func (ls listeners) close() error {
+	for _, listener := range ls {
+		_ = listener.Close() // the server has, if it ran
+	}
+	return nil
+}
+
+// Address returns the address that was asked for, as bound.
+func (d *Daemon) Address() string { return d.listeners[0].Addr().String() }
+
+// Link returns the dashboard's URL on this machine. It holds the token.
+func (d *Daemon) Link() string {
+	address := d.listeners.localAddress()
+	if host, port, _ := net.SplitHostPort(address); net.ParseIP(host).IsUnspecified() {
+		address = net.JoinHostPort("localhost", port)
+	}
+	return "http://" + address + "/t/" + url.PathEscape(d.token) + "/"
+}
+
+// publishAddress comes last in starting, so a client that finds the address finds the token too.
+func (d *Daemon) publishAddress() {
+	path := filepath.Join(d.options.StateDir, "address")
+	if err := atomicfile.Write(path, []byte(d.listeners.localAddress()), 0o600); err != nil {
+		d.log.Error("cannot write the address file, so hooks and commands may not find this daemon", "error", err)
+	}
+	// Left behind, it would send the token to whoever takes the port next.
+	d.cleanups = append(d.cleanups, func() error {
+		_ = os.Remove(path)
+		return nil
+	})
+}
+
+// newServer has no write timeout, for the sake of streams. They end with their request's context, which ends with ctx.
+func (d *Daemon) newServer(ctx context.Context) *http.Server {
+	mux := http.NewServeMux()
+	for _, addRoutes := range mounts {
+		addRoutes(d, mux)
+	}
+	listenHost, _, _ := net.SplitHostPort(d.options.Listen)
+	localHost, _, _ := net.SplitHostPort(d.listeners.localAddress())
+	return &http.Server{
+		Handler: &guard.Guard{
+			Token: d.token, NoAuth: d.options.NoAuth, Public: "/ready",
+			Hosts: append([]string{listenHost, localHost}, d.options.Hosts...),
+			Next:  withJSONErrors(mux), Refuse: d.refuse,
+		},
+		BaseContext:    func(net.Listener) context.Context { return ctx },
+		ReadTimeout:    readTimeout,
+		IdleTimeout:    2 * time.Minute,
+		MaxHeaderBytes: 64 << 10,
+		ErrorLog:       slog.NewLogLogger(d.log.Handler(), slog.LevelWarn),
+	}
+}
+
+// refuse logs each kind of refusal once: a client that is set up wrongly is refused at every call.
+func (d *Daemon) refuse(w http.ResponseWriter, refusal guard.Refusal) {
+	d.metrics.refused(refusal.Status)
+	if _, logged := d.refusals.LoadOrStore(refusal, true); !logged {
+		d.log.Warn("refused a request; the like will not be logged again", "status", refusal.Status, "reason", refusal.Reason)
+	}
+	if refusal.Status == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	writeError(w, refusal.Status, refusal.Reason)
+}
+
+func (d *Daemon) drain(server *http.Server) {
+	ctx, cancel := context.WithTimeout(context.Background(), drainTimeout)
+	defer cancel()
+	if server.Shutdown(ctx) != nil {
+		d.log.Warn("closing connections that did not finish", "after", drainTimeout)
+		_ = server.Close()
+	}
+}

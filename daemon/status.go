@@ -1,0 +1,38 @@
+package daemon
+
+import (
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/bdsl-lang/bdsl/internal/fleet"
+	"github.com/bdsl-lang/bdsl/internal/store"
+)
+
+var _ = mount(func(d *Daemon, mux *http.ServeMux) {
+	mux.Handle("GET /v1/status", jsonRoute(func(*http.Request) (any, error) { return d.Status(), nil }))
+})
+
+// A Status is what GET /v1/status returns.
+type Status struct {
+	PolicyStatus
+	PolicyDir string        `json:"policy_dir"`
+	StateDir  string        `json:"state_dir"`
+	Store     store.Health  `json:"store"`
+	Fleet     *fleet.Status `json:"fleet,omitempty"`
+	Version   string        `json:"version"`
+	PID       int           `json:"pid"`
+	Started   time.Time     `json:"started"`
+}
+
+// Status returns the daemon's state now.
+func (d *Daemon) Status() Status {
+	status := Status{
+		PolicyStatus: *d.folder.Load(), PolicyDir: d.options.PolicyDir, StateDir: d.options.StateDir,
+		Store: d.store.Health(), Version: d.options.Version, PID: os.Getpid(), Started: d.started.UTC(),
+	}
+	if d.fleet != nil {
+		status.Fleet = new(d.fleet.Status())
+	}
+	return status
+}
