@@ -16,6 +16,8 @@ type Diagnostic struct {
 	Code    string // stable, such as "unknown-dial"
 	Message string
 	Fix     string // text to replace Span with; empty if none is known
+
+	candidates string // one a line, so that a Diagnostic stays comparable
 }
 
 // Errorf returns an error at a place in the source.

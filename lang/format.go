@@ -1,6 +1,10 @@
 package lang
 
-import "slices"
+import (
+	"bytes"
+	"slices"
+	"strings"
+)
 
 // The layout depends on the forms, the comments and the blank lines, and not on
 // where the author broke lines. The exception is a text of several lines, whose
@@ -19,8 +23,24 @@ var headerLength = map[string]int{
 	"taint-source": 1, "taint-sink": 1, "belief": 1, "prior": 2, "decision": 1, "test": 1,
 }
 
-// Format returns the canonical layout of a file, which must have parsed without error.
-func Format(file *File) string {
+// Format returns a source in the canonical layout. It returns src itself if that
+// is its layout already, whatever its encoding, or if it does not parse.
+func Format(name string, src []byte) ([]byte, Diagnostics) {
+	file, problems := Parse(name, src)
+	if len(problems) > 0 {
+		return src, problems
+	}
+	formatted := layOut(file)
+	if formatted == file.Text {
+		return src, nil
+	}
+	if bytes.Contains(src, []byte("\r\n")) {
+		formatted = strings.ReplaceAll(formatted, "\n", "\r\n")
+	}
+	return []byte(formatted), nil
+}
+
+func layOut(file *File) string {
 	reader := blockReader{file: file, comments: file.Comments}
 	var out page
 	for _, form := range file.Forms {

@@ -33,13 +33,13 @@ func TestLayout(t *testing.T) {
 func requireFaithful(t require.TestingT, source string) string {
 	file, ds := Parse("before", []byte(source))
 	require.Empty(t, ds)
-	formatted := Format(file)
+	formatted := layOut(file)
 	again, ds := Parse("after", []byte(formatted))
 	require.Empty(t, ds, formatted)
 	require.Equal(t, outline(file.Forms), outline(again.Forms))
 	require.Equal(t, commentsOf(file), commentsOf(again))
 	require.Equal(t, withoutSpace(file.Text), withoutSpace(formatted))
-	require.Equal(t, formatted, Format(again))
+	require.Equal(t, formatted, layOut(again))
 	return formatted
 }
 
@@ -90,4 +90,15 @@ func FuzzFormat(f *testing.F) {
 			requireFaithful(t, source)
 		}
 	})
+}
+
+func TestFormatKeepsLineEnds(t *testing.T) {
+	for source, want := range map[string]string{
+		"(a  b)\r\n(c)":      "(a b)\r\n(c)\r\n",
+		"\ufeff(a b)\r\n":    "\ufeff(a b)\r\n",
+		"(a  b) ; caf\xe9\n": "(a  b) ; caf\xe9\n",
+	} {
+		formatted, _ := Format("f", []byte(source))
+		assert.Equal(t, want, string(formatted))
+	}
 }

@@ -2,6 +2,7 @@ package lang
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -13,6 +14,7 @@ const maxSuggestedLength = 200
 // Suggest adds the candidate nearest to name, if one is near, to d's message.
 // It becomes the fix when d's span is just that name, with or without a colon or quotes.
 func (d *Diagnostic) Suggest(name string, candidates []string) *Diagnostic {
+	d.candidates = strings.Join(slices.Compact(slices.Sorted(slices.Values(candidates))), "\n")
 	nearest := Nearest(name, candidates)
 	if nearest == "" {
 		return d
@@ -22,6 +24,11 @@ func (d *Diagnostic) Suggest(name string, candidates []string) *Diagnostic {
 		d.Fix = before + nearest + after
 	}
 	return d
+}
+
+// Candidates returns all that Suggest chose among: the names that could stand at d's place.
+func (d *Diagnostic) Candidates() []string {
+	return strings.FieldsFunc(d.candidates, func(r rune) bool { return r == '\n' })
 }
 
 // Nearest returns the candidate that name is most likely a misspelling of, or "".
