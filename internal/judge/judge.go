@@ -1,0 +1,144 @@
+// Package judge puts questions to an outside classifier: Jev, or any OpenAI-compatible model.
+// It checks that every question got a well-formed answer. How far to believe one is the policy's business.
+package judge
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"time"
+)
+
+// The protocols that a service can speak.
+const (
+	Jev    = "jev"
+	OpenAI = "openai"
+)
+
+// The kinds of question.
+const (
+	YesNo  = "yes-no"
+	Choice = "choice"
+	Score  = "score"
+)
+
+// A Service is where questions are sent.
+type Service struct {
+	API     string
+	URL     string // the base, to which the protocol's path is added
+	Model   string
+	KeyEnv  string // the environment variable that holds the key; none is sent if empty
+	Timeout time.Duration
+}
+
+// A Question is one thing to be judged.
+type Question struct {
+	Name    string
+	Kind    string
+	Text    string
+	Options []Option // a choice's alternatives, or a score's levels from the lowest
+}
+
+// An Option is one possible answer.
+type Option struct{ Label, Meaning string }
+
+// An Answer has, for a yes or no, the chance of yes; for a score, its level counted from 0;
+// and for a choice, its label and the confidence in it.
+type Answer struct {
+	Score  float64
+	Choice string
+}
+
+// Ask puts all the questions about state in one request, and returns their answers in order.
+func (s *Service) Ask(state any, questions []Question) ([]Answer, error) {
+	ask := s.askJev
+	if s.API == OpenAI {
+		ask = s.askOpenAI
+	}
+	replies, err := ask(state, questions)
+	if err != nil {
+		return nil, err
+	}
+	answers := make([]Answer, len(questions))
+	for i, q := range questions {
+		var ok bool
+		if answers[i], ok = q.accept(replies[q.Name]); !ok {
+			return nil, fmt.Errorf("it gave no valid answer to %s", q.Name)
+		}
+	}
+	return answers, nil
+}
+
+// A reply is an answer that has not been checked.
+type reply struct {
+	number *float64
+	choice string
+}
+
+func (q Question) accept(r reply) (Answer, bool) {
+	most := 1.0
+	if q.Kind == Score {
+		most = float64(len(q.Options) - 1)
+	}
+	if r.number == nil || *r.number < 0 || *r.number > most {
+		return Answer{}, false
+	}
+	if q.Kind != Choice {
+		return Answer{Score: *r.number}, true
+	}
+	return Answer{*r.number, r.choice}, slices.ContainsFunc(q.Options, func(o Option) bool { return o.Label == r.choice })
+}
+
+const maxReply = 1 << 20
+
+var errMalformed = errors.New("its reply was malformed")
+
+// post sends one request. Its errors quote nothing from the reply or the address, since they end up in reasons.
+func (s *Service) post(path string, request, into any) error {
+	body, err := json.Marshal(request)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), s.Timeout)
+	defer cancel()
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(s.URL, "/")+path, bytes.NewReader(body))
+	if err != nil {
+		return errors.New("its address is not valid")
+	}
+	req.Header.Set("Content-Type", "application/json")
+	if s.KeyEnv != "" {
+		key := strings.TrimSpace(os.Getenv(s.KeyEnv))
+		if key == "" {
+			return fmt.Errorf("%s is not set", s.KeyEnv)
+		}
+		req.Header.Set("Authorization", "Bearer "+key)
+	}
+	// A redirect would send the call somewhere that the policy never named.
+	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	response, err := client.Do(req)
+	if err == nil {
+		defer response.Body.Close()
+		if response.StatusCode != http.StatusOK {
+			return fmt.Errorf("it answered with status %d", response.StatusCode)
+		}
+		err = json.NewDecoder(io.LimitReader(response.Body, maxReply)).Decode(into)
+	}
+	_, unreachable := errors.AsType[*url.Error](err)
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return fmt.Errorf("it did not answer within %v", s.Timeout)
+	case unreachable:
+		return errors.New("it could not be reached")
+	}
+	return errMalformed
+}
