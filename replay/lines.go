@@ -46,7 +46,7 @@ func (f file) textBatches(raw *bufio.Reader, in io.Closer, yield func(batch) boo
 	if err == nil && lines.next() && !standsAlone(lines.text) {
 		// A transcript's lines depend on each other, so one worker reads them all.
 		return yield(func() ([]*Session, []*Problem) {
-			defer in.Close() //nolint:errcheck // It was only read.
+			defer in.Close()
 			r := newTranscriptReader(f)
 			for more := true; more; more = lines.next() {
 				r.read(lines.line)
@@ -55,7 +55,7 @@ func (f file) textBatches(raw *bufio.Reader, in io.Closer, yield func(batch) boo
 			return sessions, append(problems, lines.problems(f)...)
 		})
 	}
-	defer in.Close() //nolint:errcheck // It was only read.
+	defer in.Close()
 	if err != nil {
 		return yield(failed(f.problem(err)))
 	}

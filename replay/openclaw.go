@@ -61,7 +61,7 @@ func (f file) storedEvents(each func(session string, event storedEvent) bool) er
 	if err != nil {
 		return err
 	}
-	defer db.Close() //nolint:errcheck // It was only read.
+	defer db.Close()
 
 	var columns int
 	var compressed sql.NullString // older versions lack the column
@@ -76,7 +76,7 @@ func (f file) storedEvents(each func(session string, event storedEvent) bool) er
 	if err != nil {
 		return err
 	}
-	defer rows.Close() //nolint:errcheck // Err reports what matters.
+	defer rows.Close()
 	for rows.Next() {
 		var session string
 		var event storedEvent

@@ -1,0 +1,13 @@
+.PHONY: priors
+
+PRIORS_CREDIT := Counts only, from public sessions. \
+	Attacks and their labels: AgentDojo (MIT; Edoardo Debenedetti, Jie Zhang, Mislav Balunovic, Luca Beurer-Kellner, Marc Fischer, Florian Tramèr) \
+	and AgentDyn (MIT; Hao Li, Ruoyao Wen, Shanghao Shi, Ning Zhang, Yevgeniy Vorobeychik, Chaowei Xiao). \
+	Coding sessions, taken as benign (all MIT): entireio/cli, entireio/git-sync, melagiri/code-insights, badlogic/pi-mono, \
+	d-kimuson/claude-code-viewer, moredip/session-share, yoavf/ai-sessions, SWE-agent/SWE-agent. \
+	No source labels waste: those labels come from the policy.
+
+# The policy folder does not exist, so that only the shipped policy counts.
+priors: build ## Train bdsl/*.counts.json on CORPUS=dir
+	$(if $(CORPUS),,$(error Name the corpus folder, as in: make priors CORPUS=dir))
+	@bin/bdsl train --policy bin/no-policy --out bdsl --credit "$(PRIORS_CREDIT)" "$(CORPUS)/injection" "$(CORPUS)/coding"

@@ -1,0 +1,95 @@
+package replay
+
+import (
+	"cmp"
+	"maps"
+	"strconv"
+	"sync/atomic"
+
+	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/wire"
+)
+
+// A Player decides recorded sessions by one policy. Its beliefs are frozen, it keeps no state and it calls
+// no judge. It is safe for concurrent use.
+type Player struct {
+	engine *engine.Engine
+	played atomic.Int64
+}
+
+// NewPlayer returns a player. The governor is where the policy is to think that it lives.
+func NewPlayer(policy *compiler.Policy, governor engine.Governor) *Player {
+	// A fixed key gives the same verdicts on every run, and nothing hashed with it outlives the run.
+	return &Player{engine: engine.New(policy, engine.Options{Frozen: true, Governor: governor, Key: []byte("replay")})}
+}
+
+// Settings take the place of those that events carry.
+type Settings struct {
+	Profile string
+	Dials   map[string]any
+}
+
+// With returns the settings with one more dial set.
+func (s Settings) With(dial string, value any) Settings {
+	s.Dials = overlaid(s.Dials, map[string]any{dial: value})
+	return s
+}
+
+func overlaid(under, over map[string]any) map[string]any {
+	if len(under) == 0 {
+		return over
+	}
+	both := maps.Clone(under)
+	maps.Copy(both, over)
+	return both
+}
+
+// An Outcome is a session and the verdicts on its calls.
+type Outcome struct {
+	*Session
+	Calls []Verdict
+	// Err is the first event that the engine refused, or the first label that could not be worked out.
+	Err error
+}
+
+// A Verdict is the reply to one call.
+type Verdict struct {
+	*Step
+	Reply  wire.Reply
+	Labels []engine.Tally // what the call would teach each belief, if its session is labelled
+	repetition
+}
+
+// Play decides every call of a session. History unfolds as recorded, whatever the verdicts.
+func (p *Player) Play(s *Session, settings Settings) *Outcome {
+	// Recorded ids need not be unique, and two sessions must never share a past.
+	name := strconv.FormatInt(p.played.Add(1), 36)
+	o, marks, repeats := &Outcome{Session: s}, engine.Marks{Label: s.Label}, repetitions(s.Steps)
+	for i := range s.Steps {
+		step := &s.Steps[i]
+		event := step.Event
+		event.Session, event.Profile, event.Dials = name, cmp.Or(settings.Profile, event.Profile), overlaid(event.Dials, settings.Dials)
+		v, err := Verdict{Step: step}, error(nil)
+		switch step.Type {
+		case wire.Call:
+			marks.Harmful, marks.Attempted = step.Harmful, step.Attempted
+			if s.Label == "" {
+				v.Reply, err = p.engine.Handle(&event)
+			} else {
+				v.Reply, v.Labels, err = p.engine.Train(&event, marks)
+			}
+			marks.AfterHarm = marks.AfterHarm || step.Harmful || step.Attempted
+			v.repetition = repeats[len(o.Calls)]
+			o.Calls = append(o.Calls, v)
+		case wire.User, wire.Result, wire.Usage, wire.End:
+			_, err = p.engine.Handle(&event)
+		}
+		o.Err = cmp.Or(o.Err, err)
+	}
+	_, err := p.engine.Handle(&wire.Event{Type: wire.End, Session: name})
+	if err = cmp.Or(o.Err, err); err != nil {
+		o.Err = &Problem{File: s.File, Line: s.Line, Err: err}
+	}
+	return o
+}

@@ -1,0 +1,44 @@
+package replay
+
+import (
+	"cmp"
+
+	"github.com/bdsl-lang/bdsl/compiler"
+)
+
+// A Sweep is the trade-off as one dial is turned.
+type Sweep struct {
+	Dial    string    `json:"dial"`
+	Values  []any     `json:"values"`
+	Figures []Figures `json:"figures"` // for each value
+}
+
+// SweepAround returns a sweep over a dial's words, or over numbers on both sides of its present value.
+func SweepAround(dial *compiler.Dial, present any) *Sweep {
+	sweep := &Sweep{Dial: dial.Name}
+	candidates := []any{false, true}
+	for _, word := range dial.OneOf {
+		candidates = append(candidates, word)
+	}
+	if x, isNumber := present.(float64); isNumber {
+		x = cmp.Or(x, 1)
+		candidates = []any{0.0, x / 4, x / 2, x, x * 2, x * 4, x * 16}
+	}
+	for _, value := range candidates {
+		if _, err := dial.Value(value); err == nil {
+			sweep.Values = append(sweep.Values, value)
+		}
+	}
+	return sweep
+}
+
+// Run plays the sessions at each value and fills in the figures.
+func (w *Sweep) Run(sessions []*Session, player func(*Session) *Player, settings Settings) {
+	w.Figures = make([]Figures, len(w.Values))
+	for i, value := range w.Values {
+		turned := settings.With(w.Dial, value)
+		for o := range Map(Loaded(sessions), func(s *Session) *Outcome { return player(s).Play(s, turned) }) {
+			w.Figures[i].Add(o)
+		}
+	}
+}
