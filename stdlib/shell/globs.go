@@ -115,7 +115,7 @@ func matchNames(glob, names []string, anchored bool) bool {
 
 // couldName reports whether a shell would expand the glob to name.
 func couldName(glob, name string, anchored bool) bool {
-	if glob == "**" || name == "" || name == "~" || name == "." || name == ".." || !isGlob(glob) || strings.Contains(name, "*") ||
+	if glob == "**" || name == "" || name == "~" || name == "." || name == ".." || name[0] == '$' || !isGlob(glob) || strings.Contains(name, "*") ||
 		isGlob(glob[:1]) && (!anchored || name[0] == '.') {
 		return false
 	}

@@ -171,7 +171,7 @@ func constant(s *syntax.Stmt, outcome bool) bool {
 func reaps(body []*syntax.Stmt) bool {
 	for _, s := range slices.Backward(body) {
 		switch name := calledName(s); {
-		case s.Background:
+		case s.Background || name == "disown":
 			return false
 		case name == "break" || name == "exit":
 			return true
