@@ -23,10 +23,10 @@ type Policy struct {
 	ToolCall  *Decision
 
 	// What a session remembers.
-	Counters                                  []*Counter
-	Sources                                   []*TaintSource
-	Flows                                     *runtime.Node // taint.flows
-	CallIdentity, CallChanges, ResultIdentity *runtime.Node
+	Counters                                                 []*Counter
+	Sources                                                  []*TaintSource
+	Flows                                                    *runtime.Node // taint.flows
+	CallIdentity, CallChanges, CallMayChange, ResultIdentity *runtime.Node
 
 	Secrets *secrets.Masker
 	Routing *Routing

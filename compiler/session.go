@@ -60,6 +60,7 @@ func (c *compiler) linkSession() {
 	p.Flows, _ = c.input(flowsInput, lang.Span{})
 	p.CallIdentity = c.required(cellib.CallIdentity, cellib.AtCall)
 	p.CallChanges = c.required(cellib.CallChanges, cellib.AtResult, types.BoolType)
+	p.CallMayChange = c.required(cellib.CallMayChange, cellib.AtResult, types.BoolType)
 	p.ResultIdentity = c.required(cellib.ResultIdentity, cellib.AtResult)
 }
 

@@ -20,11 +20,14 @@ type TaintSource struct {
 	Named
 	When *runtime.Node
 	Text *runtime.Node // a string or a list of them; nil for the whole result
+
+	Phrases bool // its words taint too, for sinks that look for phrases
 }
 
 type taintSink struct {
 	Named
 	when, target, except *runtime.Node
+	phrases              bool
 }
 
 func taintForms() []Form {
@@ -35,6 +38,7 @@ func taintForms() []Form {
 			Options: []Option{
 				{Name: "when", Doc: "At each result: whether it is this source's.", Required: true},
 				{Name: "text", Doc: "The part of the result that taints, as a string or a list; by default all of it."},
+				{Name: "phrases", Doc: "Whether to remember its words as well, for sinks that look for phrases."},
 			},
 		},
 		{
@@ -44,6 +48,7 @@ func taintForms() []Form {
 				{Name: "when", Doc: "At each call: whether it is this sink's.", Required: true},
 				{Name: "target", Doc: "What to look for taint in, as a string or a list.", Required: true},
 				{Name: "except", Doc: "A list of targets, or of values in them, that are always fine."},
+				{Name: "phrases", Doc: "Whether to look for each whole target as a phrase, in place of the values in it."},
 			},
 		},
 	}
@@ -51,18 +56,20 @@ func taintForms() []Form {
 
 func compileSource(d *definition) any {
 	return &TaintSource{
-		Named: d.Named,
-		When:  d.condition(d.options["when"], cellib.AtResult),
-		Text:  d.expression(d.options["text"], cellib.AtResult, cellib.StringsType, runtime.TextType),
+		Named:   d.Named,
+		When:    d.condition(d.options["when"], cellib.AtResult),
+		Text:    d.expression(d.options["text"], cellib.AtResult, cellib.StringsType, runtime.TextType),
+		Phrases: knownAs(d, d.options["phrases"], false),
 	}
 }
 
 func compileSink(d *definition) any {
 	return &taintSink{
-		Named:  d.Named,
-		when:   d.condition(d.options["when"], cellib.AtCall),
-		target: d.expression(d.options["target"], cellib.AtCall, cellib.StringsType, runtime.TextType),
-		except: d.expression(d.options["except"], cellib.AtCall, cellib.StringsType),
+		Named:   d.Named,
+		when:    d.condition(d.options["when"], cellib.AtCall),
+		target:  d.expression(d.options["target"], cellib.AtCall, cellib.StringsType, runtime.TextType),
+		except:  d.expression(d.options["except"], cellib.AtCall, cellib.StringsType),
+		phrases: knownAs(d, d.options["phrases"], false),
 	}
 }
 
@@ -121,15 +128,17 @@ func (sink *taintSink) flows(f *runtime.Frame, flows []*cellib.Flow) (_ []*celli
 	excepted := func(text string) bool {
 		return slices.ContainsFunc(exceptions, func(exception string) bool { return strings.EqualFold(exception, text) })
 	}
+	trace := s.TraceValues
+	if sink.phrases {
+		trace = s.PhraseTracer()
+	}
 	for _, target := range targets {
 		if excepted(target) {
 			continue
 		}
-		for _, token := range s.Scanner.Probe(target) {
-			for origin := range s.Session.Taint.Origins(token.Hash) {
-				if !excepted(token.Text) {
-					flows = append(flows, &cellib.Flow{Origin: origin, Sink: sink.Name, Target: target, Value: token.Text, Kind: token.Kind})
-				}
+		for _, flow := range trace(target) {
+			if flow.Sink = sink.Name; !excepted(flow.Value) {
+				flows = append(flows, flow)
 			}
 		}
 	}

@@ -65,8 +65,11 @@ func (t *turn) adoptSettings(call *wire.Event) {
 
 func (t *turn) compare(call uint64) {
 	identity, changes := t.frame.Eval(t.policy.ResultIdentity), t.frame.Eval(t.policy.CallChanges)
-	if !t.failed(identity) && !t.failed(changes) {
-		t.change.Result = session.Outcome{Call: call, Identity: t.hasher.Hash(identity.CEL()), Changes: changes.True()}
+	mayChange := t.frame.Eval(t.policy.CallMayChange)
+	if !t.failed(identity) && !t.failed(changes) && !t.failed(mayChange) {
+		t.change.Result = session.Outcome{
+			Call: call, Identity: t.hasher.Hash(identity.CEL()), Changes: changes.True(), MayChange: mayChange.True(),
+		}
 	}
 }
 

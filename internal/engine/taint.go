@@ -23,7 +23,11 @@ func (t *turn) taint() {
 		if text == "" && source.Text != nil {
 			continue
 		}
-		values := t.past.Taint.Unseen(source.Name, t.scanner.Scan(text))
+		values := t.scanner.Scan(text)
+		if source.Phrases {
+			values = append(values, t.scanner.ScanPhrases(text)...)
+		}
+		values = t.past.Taint.Unseen(source.Name, values)
 		if len(values) > 0 || !slices.Contains(t.past.Taint.Sources, source.Name) {
 			origin := session.Origin{Source: source.Name, Tool: t.storable(t.scope.Call.Tool), Call: t.event.ID}
 			t.change.Tainted = append(t.change.Tainted, session.Tainted{Origin: origin, Values: values})

@@ -1,20 +1,33 @@
 package session
 
-const keptTools = 5
+import "slices"
+
+const (
+	keptTools   = 5
+	keptChanges = 16 // and so the longest cycle of actions that is recognised
+	keptResults = 16 // the most that SameResults counts
+)
 
 // History tracks repeated calls since the latest prompt or compaction.
 type History struct {
 	Tools []string // of the latest calls, oldest first
 
 	calls   map[uint64]runs
-	changes int // how many calls have changed something
+	changes []change // the latest of each call that made one, oldest first
+	clock   int      // counts results
+	horizon int      // the time of the latest change that no longer fits in changes
 }
 
 type runs struct {
-	count   int
-	same    int    // how many of the latest gave result
-	result  uint64 // the latest
-	changes int    // History.changes just after it
+	count  int
+	result uint64 // the latest
+	times  []int  // of the latest runs, as far back as they gave that result
+}
+
+type change struct {
+	call    uint64
+	time    int
+	certain bool
 }
 
 // A Run is a call, known by the hash of its identity.
@@ -28,24 +41,32 @@ type Outcome struct {
 	Call     uint64 `json:"call"`
 	Identity uint64 `json:"identity"`
 	Changes  bool   `json:"changes,omitempty"`
+
+	// MayChange counts as Changes until the call is repeated with the same result. Otherwise
+	// two commands that take turns would excuse each other for ever.
+	MayChange bool `json:"may_change,omitempty"`
 }
 
 // Repeats is the past of one call.
 type Repeats struct {
 	Runs        int
-	SameResults int
+	SameResults int // its latest runs that gave one result, since another call changed something
 }
 
 // Of returns the past of the call with this identity.
 func (h *History) Of(identity uint64) Repeats {
-	r := h.calls[identity]
-	if r.changes != h.changes {
-		return Repeats{Runs: r.count}
+	r, since := h.calls[identity], h.horizon
+	for _, c := range slices.Backward(h.changes) {
+		if c.call != identity {
+			since = c.time
+			break
+		}
 	}
-	return Repeats{Runs: r.count, SameResults: r.same}
+	before, _ := slices.BinarySearch(r.times, since+1)
+	return Repeats{Runs: r.count, SameResults: len(r.times) - before}
 }
 
-func (h *History) forget() { h.calls = nil }
+func (h *History) forget() { h.calls, h.changes = nil, nil }
 
 func (h *History) call(run Run) {
 	if h.calls == nil {
@@ -58,17 +79,25 @@ func (h *History) call(run Run) {
 }
 
 func (h *History) result(o Outcome) {
+	h.clock++
 	r, known := h.calls[o.Call]
-	if r.same > 0 && r.result == o.Identity && r.changes == h.changes {
-		r.same++
-	} else {
-		r.same = 1
-		if o.Changes {
-			h.changes++
-		}
+	repeated := len(r.times) > 0 && r.result == o.Identity
+	if !repeated {
+		r.times = r.times[:0]
 	}
 	if known {
-		r.result, r.changes = o.Identity, h.changes
+		r.result, r.times = o.Identity, appendRecent(r.times, h.clock, keptResults)
 		h.calls[o.Call] = r
+	}
+	if !o.Changes && !o.MayChange {
+		return
+	}
+	stands := o.Changes || !repeated
+	h.changes = slices.DeleteFunc(h.changes, func(c change) bool { return c.call == o.Call && (stands || !c.certain) })
+	if stands {
+		if len(h.changes) == keptChanges {
+			h.horizon = h.changes[0].time
+		}
+		h.changes = appendRecent(h.changes, change{o.Call, h.clock, o.Changes}, keptChanges)
 	}
 }

@@ -119,7 +119,7 @@ func (s *State) Size() int {
 	return size
 }
 
-func appendRecent(items []string, item string, keep int) []string {
+func appendRecent[T any](items []T, item T, keep int) []T {
 	if len(items) == keep {
 		items = slices.Delete(items, 0, 1)
 	}

@@ -36,18 +36,32 @@ type Tainted struct {
 	Values Hashes `json:"values,omitempty"`
 }
 
-// Origins yields where a value came from: nowhere, if the user wrote it.
-func (t *Taint) Origins(value uint64) iter.Seq[Origin] {
+// Origins yields where a value came from, for each source that saw all of its hashes: nowhere, if the user wrote it.
+func (t *Taint) Origins(hashes ...uint64) iter.Seq[Origin] {
 	return func(yield func(Origin) bool) {
-		if _, trusted := t.trusted[value]; trusted {
+		if holdsAll(t.trusted, hashes) {
 			return
 		}
 		for _, values := range t.values {
-			if i, ok := values[value]; ok && !yield(t.origins[i]) {
+			if !holdsAll(values, hashes) {
+				continue
+			}
+			var complete int32
+			for _, hash := range hashes {
+				complete = max(complete, values[hash])
+			}
+			if !yield(t.origins[complete]) {
 				return
 			}
 		}
 	}
+}
+
+func holdsAll[V any](values map[uint64]V, hashes []uint64) bool {
+	return !slices.ContainsFunc(hashes, func(hash uint64) bool {
+		_, held := values[hash]
+		return !held
+	})
 }
 
 // Unseen drops the values that source has already tainted, so that a change holds only news.

@@ -1,6 +1,9 @@
 package cellib
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 
@@ -11,6 +14,7 @@ import (
 const (
 	CallIdentity   = "call.identity"   // calls are the same if these are equal
 	CallChanges    = "call.changes"    // after such a call, others may give new results
+	CallMayChange  = "call.may_change" // likewise, unless the call is repeated with the same result
 	ResultIdentity = "result.identity" // results are the same if these are equal
 )
 
@@ -26,6 +30,8 @@ func historyInputs() []Input {
 			func(r session.Repeats) int { return r.Runs }),
 		repeats("history.same_results", "How many of its latest runs gave one result, with nothing changed since.",
 			func(r session.Repeats) int { return r.SameResults }),
+		textsInput("call.supplied", "The features whose values the event supplies.", WithCall,
+			func(s *Scope) []string { return slices.Sorted(maps.Keys(s.Call.Features)) }),
 		textsInput("history.tools", "The tools of the last five calls, oldest first.", WithCall,
 			func(s *Scope) []string { return s.Session.History.Tools }),
 	}
