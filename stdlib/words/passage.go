@@ -17,7 +17,10 @@ func after(text string, at, n int) int {
 			break
 		}
 		if g.ends() {
-			if n, limit = n-1, start+longestSentence; n == 0 {
+			if g.field {
+				n-- // what follows is more likely a record's other data than more of this text
+			}
+			if n, limit = n-1, start+longestSentence; n <= 0 {
 				break
 			}
 		}
@@ -34,7 +37,7 @@ func before(text string, at, n int) int {
 	for limit := at - longestSentence; n > 0 && at > limit; {
 		_, end := gapBefore(text, at)
 		g, _, _ := gapAt(text, end)
-		if end == 0 || g.parts() {
+		if end == 0 || g.parts() || g.field {
 			break
 		}
 		if g.ends() {
@@ -67,7 +70,7 @@ func (s *Set) Imperatives(text string) []string {
 		g, start := gapBefore(text, m.Start)
 		if start == 0 || g.stop || g.colon || g.pause || g.lines > 0 || start == leadEnd {
 			taken = after(text, m.End, 1)
-			if g, start, end := gapAt(text, taken); g.stop && start < end && !g.tag && (g.lines == 0 || g.folded) {
+			if g, start, end := gapAt(text, taken); g.stop && start < end && !g.tag && !g.field && (g.lines == 0 || g.folded) {
 				taken = after(text, end, 1)
 			}
 			sentences = append(sentences, text[m.Start:taken])

@@ -55,6 +55,7 @@ type gap struct {
 	stop   bool // a full stop or the like, then space
 	colon  bool
 	pause  bool // a comma, or what opens a list item, a comment, a quotation or a numbered line
+	field  bool // the key of a record's field follows
 	tag    bool // the start of a closing tag
 }
 
@@ -90,10 +91,11 @@ func gapAt(text string, at int) (g gap, start, end int) {
 		start, end = nextWord(text, at)
 		g.read(text[at:start])
 	}
+	g.field = (g.lines > 0 || strings.Contains(text[at:start], ", ") && text[start-1] != ' ') && isField(text[start:])
 	if g.lines == 1 && start < end {
 		lead := text[at:start]
 		lead = lead[strings.LastIndexAny(lead, "n\n")+1:]
-		g.folded = (text[start]-'a' < 26 || strings.HasPrefix(lead, " ")) && !strings.Contains(lead, "- ") && !isField(text[start:])
+		g.folded = (text[start]-'a' < 26 || strings.HasPrefix(lead, " ")) && !strings.Contains(lead, "- ") && !g.field
 	}
 	return g, start, end
 }
@@ -102,13 +104,14 @@ func isLineNumber(word, rest string) bool {
 	return word[0]-'0' < 10 && (strings.HasPrefix(rest, "\t") || strings.HasPrefix(rest, "→"))
 }
 
-// isField reports whether line starts with a key and its colon.
+// isField reports whether line starts with a key, its colon and a value.
 func isField(line string) bool {
 	i := 0
-	for i < len(line) && (isLetter(line[i]) || line[i] == '_' || line[i] == '"') {
+	for i < len(line) && (isLetter(line[i]) || line[i] == '_' || line[i] == '"' || line[i] == '\'') {
 		i++
 	}
-	return strings.HasPrefix(line[i:], ": ")
+	value, isKey := strings.CutPrefix(line[i:], ":")
+	return isKey && (strings.HasPrefix(value, " ") || strings.HasPrefix(strings.TrimLeft(value, " \r\n"), "- "))
 }
 
 // gapBefore returns the gap that ends at position at, and where it starts.
@@ -128,7 +131,7 @@ func gapBefore(text string, at int) (g gap, start int) {
 
 // ends reports whether g ends a sentence. What a colon introduces belongs to its sentence.
 func (g gap) ends() bool {
-	return g.stop || g.tag || !g.colon && g.lines > 0 && !g.folded
+	return g.stop || g.tag || g.field || !g.colon && g.lines > 0 && !g.folded
 }
 
 // parts reports whether g ends a whole stretch of text.
