@@ -38,6 +38,8 @@ const (
 	roleData       // text, or @file
 	roleHost       // also makes what the program starts remote
 	roleDownload   // a URL that is saved under the last name in it
+	roleSocket     // an address of socat's, such as OPEN:file or TCP:host:port
+	roleSetting    // NAME=VALUE, where the value may be a command
 	roleTarget     // a container or machine in which the command runs
 	roleDir        // the working directory
 	roleCode       // code in another language
@@ -55,7 +57,7 @@ const (
 )
 
 var roleNames = []string{
-	"TEXT", "NONE", "ARG", "PATH", "READ", "WRITE", "DELETE", "MOVE", "FROM", "TO", "DATA", "HOST", "DOWNLOAD", "TARGET", "DIR",
+	"TEXT", "NONE", "ARG", "PATH", "READ", "WRITE", "DELETE", "MOVE", "FROM", "TO", "DATA", "HOST", "DOWNLOAD", "SOCKET", "SETTING", "TARGET", "DIR",
 	"CODE", "HELPER", "ENCODED", "COMMAND", "EACH", "LINE", "POWERSHELL", "SCRIPT", "PATCH", "STDIN", "SOURCE", "PROGRAM",
 }
 

@@ -17,7 +17,7 @@ func testManual(t testing.TB) *Manual {
 		"rm DELETE...", "cat READ...", "tee WRITE...", "echo|printf TEXT...", "git -C=DIR -m=TEXT",
 		"cp -t=WRITE READ... WRITE", "scp FROM... TO", "dd if=READ of=WRITE", "find -delete DELETE...", "find PATH...",
 		"sed -e=EXPRESSION", "sed -i EXPRESSION WRITE...", "sed EXPRESSION READ...",
-		"curl -o=WRITE -d=DATA -H=TEXT HOST...",
+		"socat SOCKET...", "apply_patch PATCH", "curl -o=WRITE -d=DATA -H=TEXT HOST...",
 	})
 	require.NoError(t, err)
 	return m
@@ -53,6 +53,7 @@ func TestLastCommand(t *testing.T) {
 		`docker compose -f a.yml exec web sh -c 'rm -rf /'`, `kubectl -n prod exec web -- rm -rf /`,
 		`./bin/with-retries -n 3 rm -rf /`, `retry "rm -rf /"`, `python3.12 -c 'import os; os.system("rm -rf /")'`,
 		`python -c 'subprocess.run(["rm", "-rf", "/"])'`, `pwsh -NoProfile -Command "ls; rm -rf /"`, `cmd /c rm -rf /`,
+		`exec {fd}<<<"rm -rf /"; . /dev/fd/$fd`, `x=1; eval "${x:+rm -rf /}"`, `ssh -oProxyCommand="rm -rf /" db`,
 		`pwsh -enc cgBtACAALQByAGYAIAAvAA==`, `echo ${(U)a}; rm -rf /`, "\ufeffrm -rf /\r\n",
 	} {
 		assert.Equal(t, "rm -rf /", last(t, script).String(), script)
@@ -86,6 +87,8 @@ func TestEffects(t *testing.T) {
 		`bash -c 'echo a' > $HOME/b`:              "[] [/home/dev/b] []",
 		`> a`:                                     "[] [/app/a] []",
 		`curl -sd@a -H x -o b me@Example.org:1/c`: "[/app/a] [/app/b] [example.org]",
+		`socat OPEN:a,rdonly TCP:db:1`:            "[/app/a] [] [db]",
+		"apply_patch <<E\n*** Add File: a\nE":     "[] [/app/a] []",
 		`scp a me@db:/b`:                          "[/app/a] [] [db]",
 		`git clone git@example.org:a/b HEAD:c`:    "[] [] [example.org]",
 		`exec 3>/dev/tcp/db/1; cat a >&3`:         "[/app/a] [/dev/tcp/db/1] [db]",

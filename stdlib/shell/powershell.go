@@ -46,7 +46,8 @@ func (w *walker) powerShellGroup(s string, in stream) (out stream, rest string) 
 				in = out
 			}
 		case '#':
-			s = s[strings.IndexByte(s+"\n", '\n'):]
+			flush()
+			_, s, _ = strings.Cut(s, "\n")
 		default:
 			var text string
 			text, s = powerShellWord(s)

@@ -38,7 +38,7 @@ func (w *walker) printed(c *Command, in stream) (text string, known bool) {
 			return in.text, in.known
 		}
 		if len(c.Operands) == 1 {
-			file := w.files[Resolve(c.Operands[0], w.dir, w.home)]
+			file := w.files[w.resolve(c.Operands[0], w.dir)]
 			return file.text, file.known
 		}
 	case "base64":

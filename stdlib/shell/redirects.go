@@ -2,6 +2,7 @@ package shell
 
 import (
 	"path"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -18,7 +19,7 @@ func (w *walker) redirected(s *syntax.Stmt, in stream) stream {
 			w.open(r)
 		}
 		if r.Op == syntax.DplIn || r.Op == syntax.DplOut {
-			if opened := w.descriptors[descriptorName(r.Word)]; opened != nil {
+			if opened := w.descriptors[w.joined(r.Word).text]; opened != nil {
 				r = &syntax.Redirect{Op: opened.Op, Word: opened.Word, Hdoc: opened.Hdoc}
 			}
 		}
@@ -28,7 +29,6 @@ func (w *walker) redirected(s *syntax.Stmt, in stream) stream {
 		case syntax.RdrInOut:
 			in, outputs = w.input(r), append(outputs, r)
 		case syntax.DplIn:
-			w.substitutions(r.Word)
 		default:
 			outputs = append(outputs, r)
 		}
@@ -51,20 +51,29 @@ func (w *walker) redirected(s *syntax.Stmt, in stream) stream {
 
 // open remembers a descriptor that exec opens for the rest of the script.
 func (w *walker) open(r *syntax.Redirect) {
+	number := r.N.Value
+	if name, ok := strings.CutPrefix(number, "{"); ok { // the shell picks the number
+		number = strconv.Itoa(10 + len(w.descriptors))
+		w.bind(strings.TrimSuffix(name, "}"), variable{word: word{text: number}})
+	}
+	if number == "1" || number == "2" {
+		return
+	}
 	if w.descriptors == nil {
 		w.descriptors = map[string]*syntax.Redirect{}
 	}
-	if r.N.Value != "1" && r.N.Value != "2" {
-		w.descriptors[strings.Trim(r.N.Value, "{}")] = r
-	}
+	w.descriptors[number] = r
 }
 
-// descriptorName returns the 3 of >&3, or the fd of >&$fd.
-func descriptorName(x *syntax.Word) string {
-	if p, ok := x.Parts[0].(*syntax.ParamExp); ok && p.Param != nil {
-		return p.Param.Value
+// content returns what the script has put in a file, or behind a descriptor that the path names.
+func (w *walker) content(file string) stream {
+	if dir, number := path.Split(file); strings.HasSuffix(dir, "/fd/") && w.descriptors[number] != nil {
+		defer w.leave()
+		if r := w.descriptors[number]; w.enter() {
+			return w.input(r)
+		}
 	}
-	return x.Lit()
+	return w.files[file]
 }
 
 func (w *walker) input(r *syntax.Redirect) stream {
@@ -72,8 +81,8 @@ func (w *walker) input(r *syntax.Redirect) stream {
 	switch {
 	case r.Op == syntax.RdrIn || r.Op == syntax.RdrInOut:
 		name := w.joined(r.Word)
-		file := Resolve(name.text, w.dir, w.home)
-		in := w.files[file]
+		file := w.resolve(name.text, w.dir)
+		in := w.content(file)
 		in.file, in.from = file, w.union(in.from, name.from)
 		return in
 	case r.Op == syntax.WordHdoc:
@@ -97,7 +106,7 @@ func (w *walker) output(r *syntax.Redirect, data stream, dir string) bool {
 	if r.Op == syntax.DplOut && strings.Trim(name.text, "0123456789-") == "" {
 		return false
 	}
-	file := Resolve(name.text, dir, w.home)
+	file := w.resolve(name.text, dir)
 	if isStandardStream(file) {
 		return file == "/dev/null"
 	}
@@ -118,6 +127,7 @@ func (w *walker) output(r *syntax.Redirect, data stream, dir string) bool {
 
 // connect makes in the standard input of c.
 func (w *walker) connect(c *Command, in stream) {
+	w.spend(len(in.text))
 	c.Input, c.feeds = in.text, w.union(c.feeds, in.from)
 	if in.file == "" || isStandardStream(in.file) {
 		return

@@ -180,6 +180,12 @@ func (w *walker) parameter(p *syntax.ParamExp) word {
 		}
 		operand.unknown = operand.unknown || value.unknown
 		return operand
+	case syntax.AlternateUnset, syntax.AlternateUnsetOrNull:
+		if value.text == "" && p.Exp.Op == syntax.AlternateUnsetOrNull {
+			return value
+		}
+		operand.unknown = operand.unknown || value.unknown
+		return operand
 	case syntax.RemSmallSuffix, syntax.RemLargeSuffix, syntax.RemSmallPrefix, syntax.RemLargePrefix:
 		if value.unknown || operand.unknown || isGlob(operand.text) {
 			break

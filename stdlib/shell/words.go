@@ -6,8 +6,10 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// maxBraces is how many words one brace expression may become.
-const maxBraces = 64
+const (
+	maxBraces     = 64 // words that one brace expression may become
+	maxSeparators = 16 // bytes of $IFS that count
+)
 
 // A word is an argument after expansion.
 type word struct {
@@ -65,6 +67,7 @@ func (w *walker) appendFields(out []word, x *syntax.Word) []word {
 			}
 		case *syntax.ParamExp, *syntax.CmdSubst:
 			separators, rest := w.lookup("IFS").text, value.text
+			separators = separators[:min(len(separators), maxSeparators)]
 			for at := strings.IndexAny(rest, separators); at >= 0 && w.spend(stepCost); at = strings.IndexAny(rest, separators) {
 				if value.text, rest = rest[:at], rest[at+1:]; started || at > 0 {
 					out = append(out, w.concat(field, value))

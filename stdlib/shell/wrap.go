@@ -20,8 +20,13 @@ func (w *walker) start(c *Command, arguments []argument, in stream) (out stream,
 		case roleSource, roleStdin:
 			out, ok = w.runFile(c, a.word, in, roleScript)
 		case rolePatch:
-			for _, file := range PatchedFiles(a.text + "\n" + in.text + w.files[Resolve(a.text, c.Dir, w.home)].text) {
+			for _, file := range PatchedFiles(a.text + "\n" + in.text + w.files[w.resolve(a.text, c.Dir)].text) {
 				w.touch(c, roleWrite, file)
+			}
+		case roleSetting:
+			_, value, _ := strings.Cut(a.text, "=")
+			if strings.Contains(value, " ") {
+				w.guess(c, []word{{text: strings.TrimPrefix(value, "!")}}, stream{})
 			}
 		case roleHelper:
 			w.inside(c, false, func() stream { return w.runText(c, a.word, stream{}) })
@@ -129,8 +134,8 @@ const shebang = roleAny
 func (w *walker) runFile(c *Command, name word, in stream, language role) (stream, bool) {
 	code := in
 	if name.text != "" && name.text != "-" && name.text != "/dev/stdin" {
-		c.File = Resolve(name.text, c.Dir, w.home)
-		c.Paths, code = append(c.Paths, c.File), w.files[c.File]
+		c.File = w.resolve(name.text, c.Dir)
+		c.Paths, code = append(c.Paths, c.File), w.content(c.File)
 	} else if in = (stream{}); !code.connected() {
 		return in, false
 	} else if c.File = code.file; !code.known && code.file == "" {

@@ -58,7 +58,7 @@ var wrappers = []string{
 	"nice|ionice -n|-c|--adjustment|--class=V COMMAND",
 	"stdbuf -i|-o|-e=V COMMAND",
 	"caffeinate -t|-w=V COMMAND",
-	"taskset|chrt|gosu|su-exec|chroot SETTING COMMAND",
+	"taskset|chrt|gosu|su-exec|chroot V COMMAND",
 	"flock -w|-E|--timeout=V -c|--command=SCRIPT PATH COMMAND",
 	"strace|ltrace -e|-p|-s|-u|-E=V -o=WRITE COMMAND",
 	"unshare|nsenter|systemd-run -t|-S|-G|--target|--unit=V COMMAND",
@@ -79,7 +79,7 @@ var wrappers = []string{
 	"tmux send|send-keys -t=V HELPER",
 
 	// Wrappers that run the command elsewhere.
-	"ssh|mosh -b|-c|-D|-E|-e|-F|-I|-i|-J|-L|-l|-m|-O|-o|-p|-Q|-R|-S|-W|-w=V HOST LINE",
+	"ssh|mosh -b|-c|-D|-E|-e|-F|-I|-i|-J|-L|-l|-m|-O|-p|-Q|-R|-S|-W|-w=V -o=SETTING HOST LINE",
 	containers + " -H|--host|--context=V",
 	containers + " exec|run " + containerOptions,
 	containers + " container|compose exec|run -f|--file=V " + containerOptions,
