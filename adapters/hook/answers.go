@@ -101,5 +101,6 @@ func answerIn(line []byte) (answer wire.Event, ok bool) {
 	live := reason == "" || reason == "hook"
 	yes := live && (source == "user_temporary" || source == "user_permanent")
 	no := row.ToolDenialByPerson || live && source == "user_reject"
-	return wire.Event{Type: wire.Answer, ID: row.Message.Content[0].Call, Approve: &yes}, yes != no
+	// The row does not say whose prompt it was, and a "keep planning" says nothing of our verdict.
+	return wire.Event{Type: wire.Answer, ID: row.Message.Content[0].Call, Approve: &yes, IfAsked: true}, yes != no
 }

@@ -1,0 +1,44 @@
+package daemon
+
+import (
+	"errors"
+	"maps"
+	"net/http"
+
+	"github.com/bdsl-lang/bdsl/daemon/legacy"
+	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
+)
+
+var _ = mount(func(d *Daemon, mux *http.ServeMux) {
+	server := legacy.New(d.Handle, d.store)
+	d.cleanups = append(d.cleanups, server.Close)
+	mux.HandleFunc("POST /sensor", func(w http.ResponseWriter, r *http.Request) {
+		status, acknowledgement := d.sense(server, r)
+		writeJSON(w, status, acknowledgement)
+	})
+	mux.HandleFunc("GET /signals", server.Signals)
+	mux.Handle("GET /report", jsonRoute(func(*http.Request) (any, error) { return server.Report(), nil }))
+})
+
+func (d *Daemon) sense(server *legacy.Server, r *http.Request) (status int, acknowledgement map[string]any) {
+	var event legacy.Event
+	err := d.readJSON(r, &event)
+	if limit, ok := errors.AsType[*limitError](err); ok {
+		_ = wirejson.Unmarshal(limit.scalars, &event) // whatever can be had
+		event.Exceeded, err = limit.message, nil
+	}
+	if err != nil && (event.Type != "tool-proposed" || event.ID == "") {
+		return http.StatusBadRequest, map[string]any{"ack": false, "error": err.Error()}
+	}
+	acknowledgement = map[string]any{"ack": true, "event_id": event.ID}
+	if err != nil {
+		server.Refuse(&event, err)
+		return http.StatusOK, acknowledgement
+	}
+	more, err := server.Sense(&event)
+	if err != nil {
+		return http.StatusInternalServerError, map[string]any{"ack": false, "event_id": event.ID, "error": err.Error()}
+	}
+	maps.Copy(acknowledgement, more)
+	return http.StatusOK, acknowledgement
+}
