@@ -1,0 +1,202 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/bdsl-lang/bdsl/adapters"
+	"github.com/bdsl-lang/bdsl/adapters/relay"
+	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/daemon"
+	"github.com/bdsl-lang/bdsl/internal/client"
+	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/safetext"
+	"github.com/bdsl-lang/bdsl/internal/store"
+	"github.com/bdsl-lang/bdsl/internal/wire"
+)
+
+var _ = register("doctor", "Check the policy, the daemon and each host, and name the fixes.", &doctorCmd{})
+
+const doctorTimeout = 10 * time.Second
+
+// The levels of a finding.
+const (
+	sound  = "ok"
+	remark = "note"
+	fault  = "FAIL"
+)
+
+type finding struct {
+	Level   string `json:"level"`
+	Subject string `json:"subject"`
+	Message string `json:"message"`
+}
+
+type doctorCmd struct {
+	policyFlag
+	stateFlag
+	JSON bool `help:"Print the findings as JSON."`
+
+	findings []finding
+	failed   bool
+}
+
+func (doctorCmd) Help() string {
+	return "Changes no settings. Exits 1 if anything is wrong.\n\nExample:\n\n  bdsl doctor"
+}
+
+func (c *doctorCmd) found(level, subject, format string, args ...any) {
+	c.findings = append(c.findings, finding{level, subject, fmt.Sprintf(format, args...)})
+	c.failed = c.failed || level == fault
+}
+
+func (c *doctorCmd) Run() error {
+	setup, err := adapterSetup(c.Policy, c.State)
+	if err != nil {
+		return err
+	}
+	hosts, err := adapters.Hosts()
+	if err != nil {
+		return err
+	}
+	c.checkPolicy()
+	settings, err := relay.ReadSettings(setup.Policy, "")
+	if err != nil {
+		c.found(fault, "settings", "%v; until this is mended, every call gets an ask", err)
+	}
+	reachable := c.checkDaemon(setup, settings)
+	c.testCall("test call", settings, reachable)
+	for _, host := range hosts {
+		c.checkHost(host, setup, reachable)
+	}
+
+	if c.JSON {
+		err = printJSON(map[string]any{"ok": !c.failed, "findings": c.findings})
+	} else {
+		for _, f := range c.findings {
+			fmt.Printf("%-5s %-12s %s\n", f.Level, f.Subject, safetext.Line(f.Message))
+		}
+	}
+	if c.failed {
+		return exitCode(1)
+	}
+	return err
+}
+
+func (c *doctorCmd) checkPolicy() {
+	sources, err := compiler.ReadFolder(c.Policy)
+	if err != nil {
+		c.found(fault, "policy", "%v; make the folder readable", err)
+	} else if policy, _ := compiler.Compile(sources, compiler.Options{}); policy == nil {
+		c.found(fault, "policy", "%s does not compile; run bdsl check", c.Policy)
+	} else if engine.RunTests(policy).Failed() {
+		c.found(fault, "policy", "%s fails its own tests; run bdsl test", c.Policy)
+	} else {
+		c.found(sound, "policy", "%s, from %s", policy.Hash, c.Policy)
+	}
+}
+
+func (c *doctorCmd) checkDaemon(setup adapters.Setup, settings relay.Settings) (reachable bool) {
+	ctx, cancel := context.WithTimeout(context.Background(), doctorTimeout)
+	defer cancel()
+	var status daemon.Status
+	running, err := client.Find(c.State)
+	if err == nil {
+		err = running.Do(ctx, http.MethodGet, "/v1/status", nil, &status)
+	}
+	switch absent := errors.Is(err, client.ErrNoDaemon); {
+	case absent && c.lockedOut():
+		c.found(fault, "daemon", "one holds %s, but its token or address file is wrong; restart it", c.State)
+	case absent && settings.StartDaemon:
+		c.found(remark, "daemon", "not running; an adapter starts one when it needs it, or run bdsl serve")
+	case absent:
+		c.found(fault, "daemon", "not running, and start_daemon is off; run bdsl serve")
+	case ctx.Err() != nil:
+		c.found(fault, "daemon", "%s does not answer; restart it", running.URL)
+	case err != nil:
+		c.found(fault, "token", "%v; restart the daemon, which then takes the token in %s", err, c.State)
+	default:
+		c.found(sound, "daemon", "%s, pid %d; it takes the token", running.URL, status.PID)
+		c.checkStatus(status, setup)
+	}
+	// Windows shows every file as open to all.
+	if token, err := os.Stat(filepath.Join(c.State, "token")); err == nil && token.Mode()&0o077 != 0 && os.PathSeparator == '/' {
+		c.found(fault, "token", "other users can read it; run chmod 600 %s", filepath.Join(c.State, "token"))
+	}
+	return err == nil
+}
+
+func (c *doctorCmd) lockedOut() bool {
+	if _, err := os.Stat(c.State); err != nil {
+		return false
+	}
+	unlock, err := store.Lock(c.State)
+	if err == nil {
+		_ = unlock()
+	}
+	return errors.Is(err, store.ErrLocked)
+}
+
+func (c *doctorCmd) checkStatus(status daemon.Status, setup adapters.Setup) {
+	if status.PolicyDir != setup.Policy {
+		c.found(fault, "daemon", "it serves %s, not %s; restart it, or give --policy here", status.PolicyDir, setup.Policy)
+	} else if status.Error != "" {
+		c.found(fault, "daemon", "it serves an earlier policy, since the saved one does not load; run bdsl test")
+	}
+	if status.Store.Error != "" {
+		c.found(fault, "state", "nothing is being stored (%s); free space in %s, or make it writable", status.Store.Error, c.State)
+	}
+	if status.Version != version() {
+		c.found(remark, "daemon", "it is version %s, and this is %s; restart it", status.Version, version())
+	}
+}
+
+func (c *doctorCmd) checkHost(host adapters.Host, setup adapters.Setup, reachable bool) {
+	if _, err := os.Stat(host.Dir); err != nil {
+		c.found(remark, host.Name, "not in use here: there is no %s", host.Dir)
+		return
+	} else if !host.Installed() {
+		c.found(remark, host.Name, "not governed; run bdsl install %s", host.Name)
+		return
+	}
+	problems := host.Problems(setup)
+	settings, err := relay.ReadSettings(setup.Policy, host.Name)
+	if err != nil {
+		problems = append(problems, err.Error())
+	}
+	for _, problem := range problems {
+		c.found(fault, host.Name, "%s", problem)
+	}
+	if problems == nil {
+		c.testCall(host.Name, settings, reachable)
+	}
+	if settings.Shadow {
+		c.found(remark, host.Name, "in shadow mode, so nothing is enforced; to end that, run bdsl install %s --no-shadow", host.Name)
+	}
+}
+
+// testCall names a tool that no host has. It is only judged, as every call is.
+func (c *doctorCmd) testCall(subject string, settings relay.Settings, reachable bool) {
+	call := &wire.Event{
+		Type: wire.Call, Session: "doctor-" + rand.Text()[:8], ID: "1", Tool: "bdsl-doctor", Input: map[string]any{},
+		Profile: settings.Profile, Dials: settings.Dials,
+	}
+	decider := decideCmd{policyFlag: c.policyFlag, stateFlag: c.stateFlag, Local: !reachable}
+	decide, where := decider.inProcess, "in-process"
+	if reachable {
+		decide, where = decider.throughDaemon, "by the daemon"
+	}
+	if replies, err := decide(call); err != nil {
+		c.found(fault, subject, "a test call failed: %v", err)
+	} else if reply := replies[0]; reply.Cause == wire.CauseError {
+		c.found(fault, subject, "a test call failed: %s Mend the policy or %s.", reply.Reason, relay.SettingsFile)
+	} else {
+		c.found(sound, subject, "a harmless call was decided %s: %s", where, reply.Action)
+	}
+}

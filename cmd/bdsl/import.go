@@ -1,0 +1,142 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"slices"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/bdsl-lang/bdsl/daemon/legacy"
+	"github.com/bdsl-lang/bdsl/internal/client"
+	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/store"
+)
+
+var _ = register("import", "Add evidence from another machine, or from credence-pi.", &importCmd{})
+
+// importBatch keeps a request well under the daemon's size limit.
+const importBatch = 2000
+
+type importCmd struct {
+	policyFlag
+	stateFlag
+	Files    []string `arg:"" name:"file" help:"The output of bdsl log --evidence, or credence-pi's observations.jsonl or counts files; - is standard input."`
+	Belief   string   `help:"The belief that a counts file is for, if its features do not tell." placeholder:"NAME"`
+	Features []string `help:"A counts file's features, in order, if it does not name them." placeholder:"NAME"`
+	Cap      float64  `help:"How many answers one context of a counts file may weigh, so that yours can still outweigh it; 0 for no limit." default:"10"`
+	JSON     bool     `help:"Print the result as JSON."`
+}
+
+func (importCmd) Help() string {
+	return `Importing a file twice counts it once. If any file is at fault, nothing is imported.
+
+Example:
+
+  bdsl import ~/.credence-pi/observations.jsonl`
+}
+
+func (c *importCmd) Run() error {
+	var evidence []engine.Evidence
+	for _, name := range c.Files {
+		more, err := c.read(name)
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		evidence = append(evidence, more...)
+	}
+	imported, err := c.throughDaemon(evidence)
+	if errors.Is(err, client.ErrNoDaemon) {
+		imported, err = c.intoStore(evidence)
+	}
+	if err != nil {
+		return err
+	} else if c.JSON {
+		return printJSON(imported)
+	}
+	fmt.Printf("%d added, %d replaced, %d already known\n", imported.Added, imported.Replaced, imported.Known)
+	return nil
+}
+
+func (c *importCmd) read(name string) ([]engine.Evidence, error) {
+	file := os.Stdin
+	if name != "-" {
+		var err error
+		if file, err = os.Open(name); err != nil {
+			return nil, errors.Unwrap(err)
+		}
+		defer func() { _ = file.Close() }()
+	}
+	text, err := io.ReadAll(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	if err != nil {
+		return nil, err
+	}
+	var first struct{ Key string }
+	switch _ = json.NewDecoder(bytes.NewReader(text)).Decode(&first); {
+	case first.Key != "" || len(bytes.TrimSpace(text)) == 0:
+		return readEvidence(text)
+	case bytes.Contains(text, []byte(`"`+legacy.Schema+`"`)) && bytes.Contains(text, []byte(`"event"`)):
+		evidence, skipped := legacy.ReadObservations(text)
+		if skipped > 0 {
+			fmt.Fprintf(os.Stderr, "%s: unreadable lines skipped: %d\n", name, skipped)
+		}
+		return evidence, nil
+	case !bytes.Contains(text, []byte(`"ctx"`)):
+		return nil, errors.New("this is not exported evidence, a credence-pi log or a counts file")
+	}
+	policy, err := loadPolicy(c.Policy)
+	if err != nil {
+		return nil, err
+	}
+	return legacy.ReadCounts(text, policy, legacy.CountsOptions{Features: c.Features, Belief: c.Belief, Cap: c.Cap, Time: time.Now().UTC()})
+}
+
+func readEvidence(text []byte) (all []engine.Evidence, err error) {
+	for i, line := range bytes.Split(text, []byte("\n")) {
+		if len(bytes.TrimSpace(line)) == 0 {
+			continue
+		}
+		var evidence engine.Evidence
+		if err := json.Unmarshal(line, &evidence); err != nil {
+			return nil, fmt.Errorf("line %d: %w", i+1, err)
+		} else if evidence.Key == "" || evidence.Belief == "" || !store.ValidCounts(evidence.Tally) {
+			return nil, fmt.Errorf("line %d: evidence needs a key, a belief, and counts that are not negative", i+1)
+		}
+		all = append(all, evidence)
+	}
+	return all, nil
+}
+
+func (c *importCmd) throughDaemon(evidence []engine.Evidence) (total store.Imported, err error) {
+	daemon, err := client.Find(c.State)
+	if err != nil {
+		return total, err
+	}
+	for batch := range slices.Chunk(evidence, importBatch) {
+		var part store.Imported
+		ctx, cancel := context.WithTimeout(context.Background(), daemonTimeout)
+		err := daemon.Do(ctx, http.MethodPost, "/v1/evidence", batch, &part)
+		if cancel(); err != nil {
+			return total, err
+		}
+		total.Added, total.Replaced, total.Known = total.Added+part.Added, total.Replaced+part.Replaced, total.Known+part.Known
+	}
+	return total, nil
+}
+
+func (c *importCmd) intoStore(evidence []engine.Evidence) (store.Imported, error) {
+	s, err := store.Open(c.State)
+	if err != nil {
+		return store.Imported{}, err
+	}
+	imported, err := s.Import(evidence)
+	return imported, errors.Join(err, s.Close())
+}

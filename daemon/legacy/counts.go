@@ -1,0 +1,135 @@
+package legacy
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/internal/engine"
+)
+
+// CountsOptions say what a counts file may not.
+type CountsOptions struct {
+	Features []string // the columns of ctx; by default the file's "features"
+	Belief   string   // by default the one that has most of those features
+	Cap      float64  // the most that one context counts for; 0 for no limit
+	Time     time.Time
+}
+
+// ReadCounts turns a counts file into evidence. The reference's files have no fixed layout, so it takes
+// every {ctx, n1, n0} that it finds, for the model that the nearest enclosing object names.
+func ReadCounts(text []byte, policy *compiler.Policy, options CountsOptions) ([]engine.Evidence, error) {
+	var file object
+	if err := json.Unmarshal(text, &file); err != nil {
+		return nil, err
+	}
+	var rows []compiler.CountsRow
+	if err := findRows(file, "", &rows); err != nil {
+		return nil, err
+	} else if len(rows) == 0 {
+		return nil, errors.New("it has no rows of ctx, n1 and n0")
+	}
+	features := options.Features
+	if features == nil {
+		features = featureNames(file["features"])
+	}
+	belief, err := pickBelief(policy, options.Belief, features, rows[0].Subject != "")
+	if err != nil {
+		return nil, err
+	}
+	sums := map[string]engine.Evidence{}
+	for i, row := range rows {
+		if len(row.Context) != len(features) || min(row.Yes, row.No) < 0 {
+			return nil, fmt.Errorf("row %d needs a value for each of the features %q, and counts that are not negative", i+1, features)
+		}
+		tally := engine.Tally{Belief: belief, Subject: row.Subject, Context: map[string]string{}}
+		for j, name := range features {
+			tally.Context[name] = row.Context[j]
+		}
+		// A key names the context and not the file, so that a copy or a later version replaces it.
+		key := fmt.Sprintf("counts/%.16x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", belief, row.Subject, tally.Context)))
+		tally.Yes, tally.No = sums[key].Yes+row.Yes, sums[key].No+row.No
+		sums[key] = engine.Evidence{Key: key, Time: options.Time, Tally: tally}
+	}
+	evidence := slices.Collect(maps.Values(sums))
+	for i, e := range evidence {
+		if total := e.Yes + e.No; options.Cap > 0 && total > options.Cap {
+			evidence[i].Yes, evidence[i].No = options.Cap*e.Yes/total, options.Cap*e.No/total
+		}
+	}
+	return evidence, nil
+}
+
+func findRows(value any, subject string, rows *[]compiler.CountsRow) (err error) {
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			err = cmp.Or(err, findRows(item, subject, rows))
+		}
+	case object:
+		if model, named := value["model"].(string); named {
+			subject = model
+		}
+		if value["ctx"] != nil && value["n1"] != nil {
+			row := compiler.CountsRow{Subject: subject}
+			text, _ := json.Marshal(value)
+			err = json.Unmarshal(text, &row)
+			*rows = append(*rows, row)
+			return err
+		}
+		byModel, _ := value["counts"].(object)
+		for _, model := range slices.Sorted(maps.Keys(byModel)) {
+			err = cmp.Or(err, findRows(byModel[model], model, rows))
+		}
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			// An object with features of its own is another belief's.
+			if inner, _ := value[key].(object); inner["features"] == nil && (key != "counts" || byModel == nil) {
+				err = cmp.Or(err, findRows(value[key], subject, rows))
+			}
+		}
+	}
+	return err
+}
+
+// featureNames reads a list of names, or of objects with a name.
+func featureNames(value any) (names []string) {
+	list, _ := value.([]any)
+	for _, item := range list {
+		if declaration, ok := item.(object); ok {
+			item = declaration["name"]
+		}
+		names = append(names, fmt.Sprint(item))
+	}
+	return names
+}
+
+func pickBelief(policy *compiler.Policy, name string, features []string, perModel bool) (string, error) {
+	if len(features) == 0 {
+		return "", errors.New("it does not name its features; give them with --features")
+	}
+	var best []string
+	most := 0
+	for _, b := range policy.Beliefs {
+		if b.Name == name {
+			return name, nil
+		}
+		known := compiler.Names(slices.Concat(b.Features, b.Counted))
+		shared := len(slices.DeleteFunc(slices.Clone(features), func(f string) bool { return !slices.Contains(known, f) }))
+		if (b.Subject != nil) != perModel || shared < most || shared == 0 && !perModel {
+			continue
+		} else if shared > most {
+			best, most = nil, shared
+		}
+		best = append(best, b.Name)
+	}
+	if name != "" || len(best) != 1 {
+		return "", fmt.Errorf("say with --belief which of %v these counts are for", compiler.Names(policy.Beliefs))
+	}
+	return best[0], nil
+}
