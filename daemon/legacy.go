@@ -25,20 +25,17 @@ func (d *Daemon) sense(server *legacy.Server, r *http.Request) (status int, ackn
 	err := d.readJSON(r, &event)
 	if limit, ok := errors.AsType[*limitError](err); ok {
 		_ = wirejson.Unmarshal(limit.scalars, &event) // whatever can be had
-		event.Exceeded, err = limit.message, nil
-	}
-	if err != nil && (event.Type != "tool-proposed" || event.ID == "") {
+		event.Exceeded = limit.message
+	} else if err != nil && event.Type == "tool-proposed" && event.ID != "" {
+		event.Malformed = err
+	} else if err != nil {
 		return http.StatusBadRequest, map[string]any{"ack": false, "error": err.Error()}
-	}
-	acknowledgement = map[string]any{"ack": true, "event_id": event.ID}
-	if err != nil {
-		server.Refuse(&event, err)
-		return http.StatusOK, acknowledgement
 	}
 	more, err := server.Sense(&event)
 	if err != nil {
 		return http.StatusInternalServerError, map[string]any{"ack": false, "event_id": event.ID, "error": err.Error()}
 	}
+	acknowledgement = map[string]any{"ack": true, "event_id": event.ID}
 	maps.Copy(acknowledgement, more)
 	return http.StatusOK, acknowledgement
 }

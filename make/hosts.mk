@@ -24,5 +24,5 @@ lint-js: node_modules/.package-lock.json ## Check the JavaScript with eslint and
 node_modules/.package-lock.json: package-lock.json
 	npm ci --no-audit --no-fund
 
-bench-hook: build ## Time the Claude Code hook against an empty Go program (needs hyperfine)
-	adapters/hook/bench.sh bin/bdsl
+bench-hook: build ## Time the Claude Code hook against an empty Go program
+	go test ./adapters/hook -run '^$$' -bench Hook -benchtime 2000x -args -bdsl "$(CURDIR)/bin/bdsl"

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -13,13 +14,33 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/bdsl-lang/bdsl/internal/client"
 )
 
-func init() { scriptCommands["stubdaemon"] = stubDaemon }
+func init() {
+	scriptCommands["stubdaemon"] = stubDaemon
+	scriptCommands["adopt-daemon"] = adoptDaemon
+}
+
+// adoptDaemon waits for the daemon that a hook has started in $BDSL_STATE, and kills it when the script ends.
+func adoptDaemon(ts *testscript.TestScript, _ bool, _ []string) {
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+		var status struct{ PID int }
+		if daemon, err := client.Find(ts.Getenv("BDSL_STATE")); err == nil && daemon.Do(context.Background(), http.MethodGet, "/v1/status", nil, &status) == nil {
+			process, err := os.FindProcess(status.PID)
+			ts.Check(err)
+			ts.Defer(func() { _ = process.Kill() })
+			return
+		}
+	}
+	ts.Fatalf("no daemon started")
+}
 
 // stubDaemon stands in for the daemon of the default state folder, so that a script sees exactly what an adapter sends.
 //

@@ -49,8 +49,9 @@ type Event struct {
 	CacheRead    float64  `json:"cache_read"`
 	CacheWrite   float64  `json:"cache_write"`
 
-	// Exceeded names a limit that kept the event from being read whole.
-	Exceeded string `json:"-"`
+	// What kept the event from being read whole: a limit, or a field of the wrong type.
+	Exceeded  string `json:"-"`
+	Malformed error  `json:"-"`
 }
 
 // A Server answers the reference's clients.
@@ -89,8 +90,8 @@ func (s *Server) Sense(e *Event) (object, error) {
 	return nil, nil
 }
 
-// Refuse answers a call that could not be read, since silence would let it run.
-func (s *Server) Refuse(e *Event, cause error) {
+// refuse answers a call that could not be read, since silence would let it run.
+func (s *Server) refuse(e *Event, cause error) {
 	s.verdict(e.ID, wire.Reply{Action: wire.Ask, Reason: fmt.Sprintf("This call was not checked: %v.", cause)})
 }
 
@@ -120,9 +121,12 @@ func setDial(event *wire.Event, name string, value any) {
 func (e *Event) session() string { return cmp.Or(e.Session, "credence-pi") }
 
 func (s *Server) proposed(e *Event) error {
-	if e.Features == nil && e.Exceeded == "" {
+	if e.Malformed != nil {
+		s.refuse(e, e.Malformed)
+		return nil
+	} else if e.Features == nil && e.Exceeded == "" {
 		err := errors.New("tool-proposed needs features")
-		s.Refuse(e, err)
+		s.refuse(e, err)
 		return err
 	}
 	call := e.translate(wire.Call)
@@ -130,7 +134,7 @@ func (s *Server) proposed(e *Event) error {
 	reply, err := s.handle(call)
 	if err != nil {
 		// An error status would make the plugin stop waiting for the signal, and run the call.
-		s.Refuse(e, err)
+		s.refuse(e, err)
 	} else {
 		s.verdict(e.ID, reply)
 	}
