@@ -146,6 +146,7 @@ func (c *compiler) link() {
 	}
 	c.checkUnused()
 	c.cel.Finish()
+	p.cel = c.cel
 }
 
 // errReported fails whatever needs a definition whose error is already among the diagnostics.

@@ -132,7 +132,8 @@ func (f *Feature) include(value string) int {
 
 func (f *Feature) variable() *runtime.Node { return f.Node }
 
-func (f *Feature) value(index int) runtime.Value {
+// Value returns one of the feature's values as its node gives it.
+func (f *Feature) Value(index int) runtime.Value {
 	v := runtime.Text(f.Values[index])
 	v.Num = float64(index)
 	return v
@@ -142,7 +143,7 @@ func (f *Feature) addNode(g *runtime.Graph) {
 	var conditions []*runtime.Node
 	var values []runtime.Value
 	for _, c := range f.Cases {
-		values = append(values, f.value(c.Value))
+		values = append(values, f.Value(c.Value))
 		if c.When != nil {
 			conditions = append(conditions, c.When)
 		}
@@ -166,7 +167,7 @@ func (f *Feature) addNode(g *runtime.Graph) {
 
 func (f *Feature) supply(value string) runtime.Value {
 	if i := slices.Index(f.Values, value); i >= 0 {
-		return f.value(i)
+		return f.Value(i)
 	}
 	return runtime.Fail(f.Place, "feature %s has no value %q; it has %s", f.Name, value, strings.TrimPrefix(strings.Join(f.Values, ", "), ", "))
 }

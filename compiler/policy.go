@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"github.com/bdsl-lang/bdsl/compiler/internal/celgraph"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/stdlib/secrets"
@@ -33,6 +34,8 @@ type Policy struct {
 	Judges  *Judges
 	Results *Results
 	Tests   []*Test
+
+	cel *celgraph.Compiler
 }
 
 // Named is what every definition has.

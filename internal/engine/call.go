@@ -59,10 +59,32 @@ func (t *turn) recall(what string) bool {
 		t.change.Fingerprint += t.hasher.Hash(fmt.Sprint(t.event.Features))
 	}
 	earlier := t.past.decided[t.event.ID]
-	if earlier != nil && earlier.fingerprint == t.change.Fingerprint && earlier.reply.Action != "" && earlier.era == t.past.era && t.event.Exceeded == "" {
-		t.reply, t.repeated = earlier.reply, true
+	if earlier == nil || earlier.fingerprint != t.change.Fingerprint || earlier.era != t.past.era || earlier.reply.Action == "" {
+		return false
+	}
+	if t.repeated = !t.nowStricter(earlier); t.repeated {
+		t.reply = earlier.reply
 	}
 	return t.repeated
+}
+
+// nowStricter reports whether a call that has run would not get as loose a verdict again. It may
+// be a new call with an old id, and then the old verdict must not outlive new taint or a new rule.
+func (t *turn) nowStricter(earlier *decided) bool {
+	if t.event.Type != wire.Call || !earlier.returned && earlier.reply.Policy == t.policy.Hash {
+		return false
+	}
+	again := turn{Engine: t.Engine, policy: t.policy, event: t.event, scope: t.scope, unusable: t.unusable}
+	again.scope.Session = new(t.past.State)
+	again.scope.Session.History = session.History{} // or it would count as a repeat of itself
+	again.frame = t.policy.Graph.Frame(&again.scope)
+	defer again.frame.Release()
+	rule, _ := again.match(t.policy.ToolCall)
+	verdict := again.frame.Eval(t.policy.ToolCall.Action).Text()
+	if rule != nil {
+		verdict = rule.Action
+	}
+	return wire.Strictness(verdict) > wire.Strictness(earlier.reply.Action)
 }
 
 // noteSubjects remembers which of its many instances each per-something belief consulted, for an answer to teach.

@@ -34,6 +34,7 @@ type Compiler struct {
 	cache *Cache
 
 	guards   map[*runtime.Node]*guard
+	sources  map[*runtime.Node]source
 	probes   map[string]*probe
 	prepared map[string]cellib.Prepared
 }
@@ -42,7 +43,8 @@ type Compiler struct {
 func New(graph *runtime.Graph, names Resolver, cache *Cache) *Compiler {
 	return &Compiler{
 		graph: graph, names: names, cache: cache,
-		guards: map[*runtime.Node]*guard{}, probes: map[string]*probe{}, prepared: map[string]cellib.Prepared{},
+		guards: map[*runtime.Node]*guard{}, sources: map[*runtime.Node]source{},
+		probes: map[string]*probe{}, prepared: map[string]cellib.Prepared{},
 	}
 }
 
@@ -71,9 +73,9 @@ type Fragment struct {
 	node    *runtime.Node // stands for the fragment among the arguments of its callers
 }
 
-// Fragment compiles a function with the CEL in source as its body.
-func (c *Compiler) Fragment(name string, params []Param, source *lang.Node) (*Fragment, error) {
-	u, err := c.check(source, params)
+// Fragment compiles a function.
+func (c *Compiler) Fragment(name string, params []Param, body *lang.Node) (*Fragment, error) {
+	u, err := c.check(body, params)
 	if err != nil {
 		return nil, err
 	}
@@ -84,13 +86,15 @@ func (c *Compiler) Fragment(name string, params []Param, source *lang.Node) (*Fr
 	}
 	result := u.tree.GetType(root.ID())
 	shape := u.shape(root)
-	uncalled := func(*runtime.Frame) runtime.Value { return runtime.Fail(source.Span, "%s is a function", name) }
+	uncalled := func(*runtime.Frame) runtime.Value { return runtime.Fail(body.Span, "%s is a function", name) }
 	node := c.graph.Add("fragment "+name+": "+shape.text, result, uncalled, shape.args...)
+	c.sources[node] = source{u, root}
 	return &Fragment{Params: params, Result: result, body: u, program: program, node: node}, nil
 }
 
 // Finish completes the index once every expression has been compiled.
 func (c *Compiler) Finish() {
+	c.names, c.cache = nil, nil // a policy keeps c, and must not keep these
 	for _, p := range c.probes {
 		p.finish()
 	}

@@ -108,15 +108,17 @@ func (u *unit) leaf(e ast.Expr) (*runtime.Node, error) {
 			return u.graph.Known(shape.text+fmt.Sprint(shape.ids()), typ, v), nil
 		}
 	}
-	if u.graph.Naive {
-		return u.graph.Add(shape.text, typ, run, shape.args...), nil
+	var g *guard
+	switch {
+	case u.graph.Naive:
+	case typ.Kind() == types.BoolKind:
+		g = u.guard(e, nil)
+		run = g.before(run)
+	default:
+		run = u.skipIdleLoop(e, run)
 	}
-	if typ.Kind() != types.BoolKind {
-		return u.graph.Add(shape.text, typ, u.skipIdleLoop(e, run), shape.args...), nil
-	}
-	g := u.guard(e, nil)
-	node := u.graph.Add(shape.text, typ, g.before(run), shape.args...)
-	u.guards[node] = g
+	node := u.graph.Add(shape.text, typ, run, shape.args...)
+	u.guards[node], u.sources[node] = g, source{u, e}
 	return node, nil
 }
 

@@ -1,0 +1,120 @@
+package compiler
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/google/cel-go/common/types"
+
+	"github.com/bdsl-lang/bdsl/compiler/internal/celgraph"
+	"github.com/bdsl-lang/bdsl/runtime"
+)
+
+// An Influence is how one dial reaches one decision, for a search through the decision's inputs.
+type Influence struct {
+	Rules    []*Rule // those that read the dial
+	Unknowns []Unknown
+	Numbers  []float64 // the constants nearby, where verdicts tend to change
+}
+
+// An Unknown is something that the event decides, and a search may therefore choose.
+type Unknown struct {
+	Node    *runtime.Node
+	Name    string
+	Feature *Feature // if it is one
+	Belief  *Belief  // if it is one
+	Field   *Field   // if it is a place in Node's JSON
+}
+
+// A Field is a place in JSON that CEL reads.
+type Field = celgraph.Field
+
+// Influence returns how a dial reaches a decision, or nil if it does not.
+func (p *Policy) Influence(dial *Dial, d *Decision) *Influence {
+	s := influenceSearch{policy: p, named: map[*runtime.Node]Unknown{}, seen: map[*runtime.Node]bool{}}
+	for _, f := range p.Features {
+		s.named[f.Node] = Unknown{Node: f.Node, Name: f.Name, Feature: f}
+	}
+	for _, b := range p.Beliefs {
+		s.named[b.Node] = Unknown{Node: b.Node, Name: b.Name, Belief: b}
+	}
+	s.classify(dial)
+	roots := []*runtime.Node{d.Action}
+	for _, rule := range d.Rules {
+		if s.dialled[rule.When.ID] {
+			s.Rules, roots = append(s.Rules, rule), append(roots, rule.When)
+		}
+	}
+	if len(s.Rules) == 0 && !s.dialled[d.Action.ID] {
+		return nil
+	}
+	for _, root := range roots {
+		s.visit(root)
+	}
+	return &s.Influence
+}
+
+type influenceSearch struct {
+	Influence
+	policy *Policy
+	named  map[*runtime.Node]Unknown
+	seen   map[*runtime.Node]bool
+
+	// By node: whether it reads the dial, and whether it reads something that cannot be made up, such as a script.
+	dialled, intricate []bool
+}
+
+func (s *influenceSearch) classify(dial *Dial) {
+	for _, n := range s.policy.Graph.Nodes {
+		_, known := n.Constant()
+		_, named := s.named[n]
+		dialled := n == dial.Node
+		intricate := !known && len(n.Args) == 0 && !isScalar(n) && n.Type.Kind() != types.DynKind && n.Type.Kind() != types.MapKind && !s.isDial(n)
+		for _, arg := range n.Args {
+			dialled, intricate = dialled || s.dialled[arg.ID], intricate || s.intricate[arg.ID]
+		}
+		s.dialled, s.intricate = append(s.dialled, dialled), append(s.intricate, intricate && !named)
+	}
+}
+
+func (s *influenceSearch) isDial(n *runtime.Node) bool {
+	return slices.ContainsFunc(s.policy.Dials, func(d *Dial) bool { return d.Node == n })
+}
+
+func isScalar(n *runtime.Node) bool {
+	return n.Type.Kind() == types.BoolKind || fits(n.Type, runtime.NumberType)
+}
+
+// visit descends as far as it can choose values, so that those it chooses are consistent with one another.
+func (s *influenceSearch) visit(n *runtime.Node) {
+	if s.seen[n] || s.isDial(n) {
+		return
+	}
+	s.seen[n] = true
+	if v, known := n.Constant(); known {
+		if fits(n.Type, runtime.NumberType) {
+			s.Numbers = append(s.Numbers, v.Num)
+		}
+		return
+	}
+	if unknown, named := s.named[n]; named && (unknown.Belief != nil || !s.dialled[n.ID]) {
+		s.Unknowns = append(s.Unknowns, unknown)
+		return
+	}
+	if isScalar(n) && !s.dialled[n.ID] && (s.intricate[n.ID] || len(n.Args) == 0 || strings.HasPrefix(n.Op, "judge ")) {
+		s.Unknowns = append(s.Unknowns, Unknown{Node: n, Name: s.policy.cel.Describe(n)})
+		return
+	}
+	for _, field := range s.policy.cel.Fields(n) {
+		name := strings.Join(append([]string{field.Root.Op}, field.Keys...), ".")
+		s.Numbers = append(s.Numbers, field.Numbers...)
+		if i := slices.IndexFunc(s.Unknowns, func(u Unknown) bool { return u.Name == name }); i < 0 {
+			s.Unknowns = append(s.Unknowns, Unknown{Node: field.Root, Name: name, Field: &field})
+		} else if earlier := s.Unknowns[i].Field; earlier != nil {
+			earlier.Texts = append(earlier.Texts, field.Texts...)
+		}
+	}
+	for _, arg := range n.Args {
+		s.visit(arg)
+	}
+}
