@@ -26,6 +26,7 @@ type Policy struct {
 	// What a session remembers.
 	Counters                                                 []*Counter
 	Sources                                                  []*TaintSource
+	Sinks                                                    []Named
 	Flows                                                    *runtime.Node // taint.flows
 	CallIdentity, CallChanges, CallMayChange, ResultIdentity *runtime.Node
 

@@ -85,7 +85,8 @@ func compilePrior(d *definition) any {
 	return prior
 }
 
-// statedPriors returns the priors of the belief d. Lower bounds come last, and so win a conflict.
+// statedPriors returns the priors of the belief d. The last wins a conflict: the user's over
+// the shipped ones, and then the highest lower bound.
 func (d *definition) statedPriors() []*Prior {
 	var priors []*Prior
 	for _, other := range d.compiler.definitions {
@@ -95,7 +96,15 @@ func (d *definition) statedPriors() []*Prior {
 			}
 		}
 	}
-	slices.SortStableFunc(priors, func(a, b *Prior) int { return cmp.Compare(a.AtLeast, b.AtLeast) })
+	slices.SortStableFunc(priors, func(a, b *Prior) int {
+		switch {
+		case a.Shipped == b.Shipped:
+			return cmp.Compare(a.AtLeast, b.AtLeast)
+		case a.Shipped:
+			return -1
+		}
+		return 1
+	})
 	return priors
 }
 

@@ -57,6 +57,9 @@ func (c *compiler) linkSession() {
 		counter.Add = d.expression(d.options["add"], cellib.AtResult, types.BoolType, runtime.NumberType)
 		counter.Reset, counter.from = d.condition(d.options["reset"], cellib.AtResult), nil
 	}
+	for _, sink := range valuesOf[*taintSink](c) {
+		p.Sinks = append(p.Sinks, sink.Named)
+	}
 	p.Flows, _ = c.input(flowsInput, lang.Span{})
 	p.CallIdentity = c.required(cellib.CallIdentity, cellib.AtCall)
 	p.CallChanges = c.required(cellib.CallChanges, cellib.AtResult, types.BoolType)

@@ -151,10 +151,11 @@ func (t *testBuilder) fork(step clause) {
 	want, call := t.want(step), t.common
 	call.Type, call.ID, call.Tool = wire.Call, "each", knownAs(t.definition, step.args[1], "")
 	field := knownAs(t.definition, step.args[2], "")
+	before := slices.DeleteFunc(slices.Clone(t.main.Steps), func(s Step) bool { return s.Want != nil })
 	for _, value := range step.args[3:] {
 		call.Input = map[string]any{field: t.known(value)}
 		steps := []Step{{Place: value.Span, Event: call}, {Place: value.Span, Want: want}}
-		t.forks = append(t.forks, &Test{Named: t.Named, Steps: slices.Concat(t.main.Steps, steps)})
+		t.forks = append(t.forks, &Test{Named: t.Named, Steps: slices.Concat(before, steps)})
 	}
 }
 

@@ -45,8 +45,6 @@ type Tally struct {
 	Context map[string]string `json:"context"`           // feature values by name, as they were recorded
 	Yes     float64           `json:"yes"`
 	No      float64           `json:"no"`
-	// Partial marks a context that was supplied by a client and says nothing of the other features.
-	Partial bool `json:"partial,omitempty"`
 }
 
 func (t Tally) scaled(factor float64) Tally {

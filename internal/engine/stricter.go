@@ -127,15 +127,21 @@ func (s *dialSearch) verdict(g *guess, setting runtime.Value) string {
 	for node, value := range g.pins {
 		t.frame.Pin(node, value)
 	}
+	weighed := t.frame.Eval(s.decision.Action).Text()
 	// The other rules do not read the dial, and could only hide its effect.
 	for _, rule := range s.Rules {
 		if v := t.frame.Eval(rule.When); v.Failed() {
 			return ""
-		} else if v.True() && !t.overridden(rule) {
-			return rule.Action
+		} else if !v.True() || t.overridden(rule) {
+			continue
 		}
+		// Rules come first, so any ask rule turns a belief's block into a question. That is no fault of its dial.
+		if s.decision == t.policy.ToolCall && rule.Action == wire.Ask && weighed == wire.Block {
+			return weighed
+		}
+		return rule.Action
 	}
-	return t.frame.Eval(s.decision.Action).Text()
+	return weighed
 }
 
 func (s *dialSearch) guess(profile *compiler.Profile) *guess {

@@ -2,9 +2,10 @@ package engine
 
 import (
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"fmt"
+	"math/rand/v2"
+	"strconv"
 	"sync"
 	"time"
 
@@ -110,7 +111,7 @@ func (t *turn) join() (err error) {
 	if t.event.Type == wire.Decide && t.event.Session == "" && t.event.ID == "" {
 		if t.recording() {
 			// It is its own session, which is not worth memory unless feedback comes.
-			t.reply.ID = rand.Text()
+			t.reply.ID = newID()
 			t.rename(t.reply.ID, t.reply.ID)
 		}
 		return nil
@@ -123,7 +124,7 @@ func (t *turn) join() (err error) {
 		return fmt.Errorf("%w: it needs a type and a session", ErrInvalid)
 	}
 	if id == "" && t.event.Type == wire.Call && t.recording() {
-		id = rand.Text() // so that it can be given feedback
+		id = newID() // so that it can be given feedback
 	}
 	t.rename(t.storableID(cmp.Or(name, "unnamed")), t.storableID(id))
 	if t.past, err = t.sessions.open(t.event.Session); err != nil {
@@ -145,6 +146,11 @@ func (t *turn) join() (err error) {
 		t.change.Home = t.storable(t.event.Home)
 	}
 	return nil
+}
+
+// newID starts with the time, so that the journal's index grows at its end.
+func newID() string {
+	return strconv.FormatInt(time.Now().UnixMicro(), 36) + strconv.FormatUint(uint64(rand.Uint32()), 36)
 }
 
 func (t *turn) rename(session, id string) {

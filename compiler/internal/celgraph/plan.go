@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/overloads"
 	"github.com/google/cel-go/common/types"
@@ -18,37 +19,22 @@ import (
 
 type step = interpreter.InterpretableV2
 
-// planner is cel-go's interpreter, used directly: a cel.Program would set one up for each
-// expression, and an activation for each run.
-var planner = sync.OnceValues(func() (interpreter.Interpreter, error) {
-	env, dispatcher := cellib.Env(), interpreter.NewDispatcher()
-	for _, function := range env.Functions() {
-		bindings, err := function.Bindings()
-		if err == nil {
-			err = dispatcher.Add(bindings...)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	adapter, provider := env.CELTypeAdapter(), env.CELTypeProvider()
-	attributes := interpreter.NewAttributeFactory(env.Container, adapter, provider)
-	return interpreter.NewInterpreter(dispatcher, env.Container, provider, adapter, attributes), nil
-})
-
 // A program is an expression that cel-go runs. Most never run, so each is planned on first use.
 type program struct {
 	origin
-	root func() (step, error)
+	planned func() (cel.Program, error)
 }
 
 // run evaluates the program, and gives an error its place in the policy.
 func (p *program) run(frame *interpreter.ExecutionFrame) ref.Val {
-	root, err := p.root()
-	if err != nil {
+	planned, err := p.planned()
+	var v ref.Val
+	if err == nil {
+		v, _, err = planned.Eval(frame)
+	}
+	if v == nil {
 		return runtime.Fail(p.source.Span, "%v", err).Ref
 	}
-	v := root.Exec(frame)
 	if failure, failed := v.(*types.Err); failed && runtime.FromCEL(v).Fault().Place == nil {
 		return runtime.Fail(p.place(failure.NodeID()), "%v", failure).Ref
 	}
@@ -72,10 +58,10 @@ func (u *unit) plan(e ast.Expr) (*program, error) {
 		return nil, problems
 	}
 	tree := ast.NewCheckedAST(ast.NewAST(e, u.tree.SourceInfo()), u.tree.TypeMap(), u.tree.ReferenceMap())
-	return &program{u.origin, sync.OnceValues(func() (step, error) { return assemble(tree, replacements) })}, nil
+	return &program{u.origin, sync.OnceValues(func() (cel.Program, error) { return assemble(tree, replacements) })}, nil
 }
 
-func assemble(tree *ast.AST, replacements map[int64]func(step) step) (step, error) {
+func assemble(tree *ast.AST, replacements map[int64]func(step) step) (cel.Program, error) {
 	decorate := func(planned step) (step, error) {
 		replace := replacements[planned.ID()]
 		if replace == nil {
@@ -85,11 +71,7 @@ func assemble(tree *ast.AST, replacements map[int64]func(step) step) (step, erro
 		delete(replacements, planned.ID())
 		return replace(planned), nil
 	}
-	cel, err := planner()
-	if err != nil {
-		return nil, err
-	}
-	return cel.NewInterpretable(tree, interpreter.CustomDecoratorV2(decorate), interpreter.Optimize())
+	return cellib.Env().PlanProgram(tree, cel.CustomDecoratorV2(decorate), cel.EvalOptions(cel.OptOptimize))
 }
 
 // replacement returns what to do in place of cel-go's plan for e, or nil.

@@ -1,0 +1,88 @@
+// Package bdsl embeds the policy engine in a Go program: load a policy folder, and hand it events.
+//
+// An [Engine] keeps its sessions and what it learns in memory. To keep them across restarts, and
+// to follow a folder as it is saved, run the daemon, bdsl serve, and send it the same events.
+//
+// This package is the module's only stable API. The others serve the bdsl command.
+package bdsl
+
+import (
+	"path/filepath"
+
+	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/wire"
+)
+
+type (
+	// An Event is one thing that happened in an agent's session, as POST /v1/events takes it.
+	// Its Input and Output hold decoded JSON.
+	Event = wire.Event
+	// A Reply answers an event.
+	Reply = wire.Reply
+	// A Candidate is a model that a route event offers.
+	Candidate = wire.Candidate
+	// A Price is what a candidate charges.
+	Price = wire.Price
+)
+
+// The verdicts on a call.
+const (
+	Proceed = wire.Proceed
+	Ask     = wire.Ask
+	Block   = wire.Block
+)
+
+// An Engine decides events by one policy at a time. It is safe for concurrent use.
+type Engine struct {
+	dir    string
+	cache  compiler.Cache
+	engine *engine.Engine
+}
+
+// Load compiles the folder dir over the shipped policy, and runs its tests. With dir "", it loads
+// the shipped policy alone. An error in the policy prints as its diagnostics.
+func Load(dir string) (*Engine, error) {
+	e := &Engine{}
+	var err error
+	if dir != "" {
+		if e.dir, err = filepath.Abs(dir); err != nil {
+			return nil, err
+		}
+	}
+	policy, err := e.compile()
+	if err != nil {
+		return nil, err
+	}
+	e.engine = engine.New(policy, engine.Options{Governor: engine.Governor{PolicyDir: e.dir}})
+	return e, nil
+}
+
+// Reload loads the folder again, and keeps sessions and what has been learned.
+// On an error the policy in force stays.
+func (e *Engine) Reload() error {
+	policy, err := e.compile()
+	if err == nil {
+		e.engine.Swap(policy)
+	}
+	return err
+}
+
+func (e *Engine) compile() (*compiler.Policy, error) {
+	sources, err := compiler.ReadFolder(e.dir)
+	if err != nil {
+		return nil, err
+	}
+	policy, problems := compiler.Compile(sources, compiler.Options{Cache: &e.cache})
+	if policy != nil {
+		problems = engine.RunTests(policy)
+	}
+	if problems.Failed() {
+		return nil, problems
+	}
+	return policy, nil
+}
+
+// Handle decides an event. A call always gets a verdict, which is at least [Ask] if anything went
+// wrong; only other events can be refused with an error. Send an event of type "end" to free a session.
+func (e *Engine) Handle(event *Event) (Reply, error) { return e.engine.Handle(event) }

@@ -1,0 +1,61 @@
+package bdsl_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/bdsl-lang/bdsl"
+	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/internal/engine"
+)
+
+// Every example, and the shipped policy's own tests, as bdsl check and bdsl test see them.
+func TestPolicyFolders(t *testing.T) {
+	folders, err := filepath.Glob("examples/*")
+	require.NoError(t, err)
+	for _, dir := range append(folders, "bdsl/tests") {
+		if files, _ := filepath.Glob(dir + "/*.bdsl"); files == nil {
+			continue
+		}
+		t.Run(dir, func(t *testing.T) {
+			t.Parallel()
+			sources, err := compiler.ReadFolder(dir)
+			require.NoError(t, err)
+			policy, found := compiler.Compile(sources, compiler.Options{})
+			require.Empty(t, found.String())
+			assert.NotEmpty(t, policy.Tests)
+			assert.Empty(t, engine.RunTests(policy).String())
+			traps := engine.CheckDials(policy)
+			assert.Equal(t, strings.HasSuffix(dir, "-trap"), traps.Failed(), traps.String())
+		})
+	}
+}
+
+func TestReloadKeepsThePolicyInForceOnError(t *testing.T) {
+	dir := t.TempDir()
+	e, err := bdsl.Load(dir)
+	require.NoError(t, err)
+	reload := func(policy string) (string, error) {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "p.bdsl"), []byte(policy), 0o600))
+		err := e.Reload()
+		reply, _ := e.Handle(&bdsl.Event{Type: "call", Session: "s", Tool: "paint"})
+		return reply.Action, err
+	}
+
+	action, err := reload("(rule no-paint :then block :when `call.tool == 'paint'`)")
+	require.NoError(t, err)
+	assert.Equal(t, bdsl.Block, action)
+
+	action, err = reload("(rule no-paint :then ask :when `call.tol == 'paint'`)")
+	require.ErrorContains(t, err, `did you mean "call.tool"`)
+	assert.Equal(t, bdsl.Block, action)
+
+	action, err = reload(`(test "wrong" (call "paint") (want block))`)
+	require.ErrorContains(t, err, "want block, got proceed")
+	assert.Equal(t, bdsl.Block, action)
+}
