@@ -104,7 +104,7 @@ func (t *turn) allow() error {
 
 // subject returns the verdict that the event's id refers to.
 func (t *turn) subject() (*decided, error) {
-	if about := t.past.decided[t.event.ID]; about != nil && about.reply.Policy != "" {
+	if about := t.past.decided[t.event.ID]; about != nil && about.reply.Policy != "" && !about.isRoute() {
 		return about, nil
 	}
 	return nil, fmt.Errorf("%w: session %q has no decision with id %q", ErrUnknownID, t.event.Session, t.event.ID)

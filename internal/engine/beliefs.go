@@ -18,14 +18,18 @@ type tallies map[string]Tally
 
 func (sums tallies) add(more []Tally) {
 	for _, t := range more {
-		key := strconv.AppendQuote(strconv.AppendQuote(nil, t.Belief), t.Subject)
-		for _, name := range slices.Sorted(maps.Keys(t.Context)) {
-			key = strconv.AppendQuote(strconv.AppendQuote(key, name), t.Context[name])
-		}
-		sum := sums[string(key)]
-		t.Yes, t.No = max(0, sum.Yes+t.Yes), max(0, sum.No+t.No)
-		sums[string(key)] = t
+		key := t.key()
+		t.Yes, t.No = max(0, sums[key].Yes+t.Yes), max(0, sums[key].No+t.No)
+		sums[key] = t
 	}
+}
+
+func (t Tally) key() string {
+	key := strconv.AppendQuote(strconv.AppendQuote(nil, t.Belief), t.Subject)
+	for _, name := range slices.Sorted(maps.Keys(t.Context)) {
+		key = strconv.AppendQuote(strconv.AppendQuote(key, name), t.Context[name])
+	}
+	return string(key)
 }
 
 // beliefs is a policy, with its beliefs fitted to its trained counts and the evidence so far.

@@ -83,6 +83,9 @@ func (c *conversation) apply(event *wire.Event, reply *wire.Reply, ch *change) {
 		c.State, c.seen, c.allowed = session.State{}, nil, nil
 		c.era++
 	default:
+		if route := c.decided[c.Routing.Latest.ID]; event.Type == wire.Result && ch.Taught != nil && route != nil {
+			route.taught = ch.Taught
+		}
 		if event.Type == wire.Result && about != nil {
 			about.returned = true
 			c.settle(about)

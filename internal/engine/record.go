@@ -36,7 +36,7 @@ func (t *turn) record() error {
 		if err != nil && (t.event.Type == wire.Answer || t.event.Type == wire.Outcome) {
 			return fmt.Errorf("%w: %w", ErrNotKept, err)
 		} else if err != nil && t.past != nil {
-			t.past.unsaved, t.change.Taught = true, nil
+			t.past.unsaved, t.change.Taught, t.withdrawn = true, nil, nil
 		}
 	}
 	if t.options.Observe != nil {

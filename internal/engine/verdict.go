@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"errors"
-	"math"
 	"slices"
 	"strings"
 
@@ -125,7 +124,7 @@ func (t *turn) weigh(d *compiler.Decision) error {
 		if utility.Failed() {
 			return utility.Fault()
 		}
-		t.reply.EU[a.Name] = min(max(utility.Num, -math.MaxFloat64), math.MaxFloat64) // JSON has no infinity
+		t.reply.EU[a.Name] = representable(utility.Num)
 	}
 	if len(d.Beliefs) > 0 {
 		t.reply.Beliefs = make(map[string]float64, len(d.Beliefs))

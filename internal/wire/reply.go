@@ -44,6 +44,8 @@ type Option struct {
 	Model string  `json:"model"`
 	P     float64 `json:"p"`
 	EU    float64 `json:"eu"`
+	// Learning is the part of EU that is the value of what trying the model would teach.
+	Learning float64 `json:"learning,omitempty"`
 }
 
 // Strictness orders the verdicts: proceed, ask, block.

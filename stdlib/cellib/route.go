@@ -1,6 +1,62 @@
 package cellib
 
-// A Route is the prompt being routed and the model being rated.
-type Route struct{}
+import (
+	"cmp"
 
-func routeInputs() []Input { return nil }
+	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/session"
+)
+
+// A Route is the model being rated for a prompt.
+type Route struct {
+	wire.Candidate
+	Position        int // in the roster
+	Used, UsedByAll session.Usage
+}
+
+func routeInputs() []Input {
+	model := func(name, doc string, get func(*Route) float64) Input {
+		return numberInput(name, doc, AtRoute, func(s *Scope) float64 { return get(s.Route) })
+	}
+	price := func(kind string, get func(*wire.Price) float64) Input {
+		return model("model."+kind+"_price", "Dollars for a million such tokens; 0 if unknown.", func(r *Route) float64 {
+			return get(cmp.Or(r.Price, &wire.Price{}))
+		})
+	}
+	inputs := []Input{
+		textInput("route.prompt", "The prompt to route.", AtRoute, func(s *Scope) string { return s.Event.Prompt }),
+		numberInput("route.images", "How many images come with the prompt.", AtRoute, func(s *Scope) float64 { return float64(s.Event.Images) }),
+		numberInput("route.context_tokens", "The size of the conversation so far; 0 if unknown.", AtRoute,
+			func(s *Scope) float64 { return float64(s.Event.ContextTokens) }),
+		textsInput("route.tried", "The models that have already failed this prompt.", AtRoute, func(s *Scope) []string { return s.Event.Tried }),
+		textInput("route.current", "The model that the conversation has been using, or ''.", AtRoute,
+			func(s *Scope) string { return cmp.Or(s.Event.Model, s.Session.Routing.Latest.Model) }),
+
+		textInput("model.name", "The model being rated.", AtRoute, func(s *Scope) string { return s.Route.Model }),
+		textInput("model.provider", "Its provider, or ''.", AtRoute, func(s *Scope) string { return s.Route.Provider }),
+		model("model.position", "Its place in the roster, from 0.", func(r *Route) float64 { return float64(r.Position) }),
+		model("model.cost", "Dollars for a typical turn, as the roster says; 0 if unknown.", func(r *Route) float64 { return *cmp.Or(r.Cost, new(0.0)) }),
+		model("model.context_window", "The tokens that it can hold; 0 if unknown.", func(r *Route) float64 { return float64(r.ContextWindow) }),
+		boolInput("model.vision", "False if it is known not to read images.", AtRoute, func(s *Scope) bool { return *cmp.Or(s.Route.Vision, new(true)) }),
+		price("input", func(p *wire.Price) float64 { return p.Input }),
+		price("output", func(p *wire.Price) float64 { return p.Output }),
+		price("cache_read", func(p *wire.Price) float64 { return p.CacheRead }),
+		price("cache_write", func(p *wire.Price) float64 { return p.CacheWrite }),
+	}
+	for _, of := range []struct {
+		object, whose string
+		usage         func(*Route) *session.Usage
+	}{
+		{"model", "this model's", func(r *Route) *session.Usage { return &r.Used }},
+		{"all_models", "all models'", func(r *Route) *session.Usage { return &r.UsedByAll }},
+	} {
+		for i, quantity := range session.Quantities {
+			inputs = append(inputs, model(of.object+"."+quantity, "The sum over "+of.whose+" reported turns.",
+				func(r *Route) float64 { return of.usage(r)[i].Sum }))
+		}
+		inputs = append(inputs,
+			model(of.object+".timed_turns", "How many of "+of.whose+" turns reported seconds.", func(r *Route) float64 { return of.usage(r)[0].Turns }),
+			model(of.object+".turns", "How many of "+of.whose+" turns reported tokens.", func(r *Route) float64 { return of.usage(r)[1].Turns }))
+	}
+	return inputs
+}

@@ -1,0 +1,167 @@
+package engine
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/session"
+)
+
+// A route is one observation of each model that answered it, however many tools it ran. The latest
+// result is a noisy reading of it, and an outcome replaces that with a certain one.
+
+func (t *turn) outcome() error {
+	if t.event.Correct == nil {
+		return fmt.Errorf("%w: an outcome needs correct, true or false", ErrInvalid)
+	}
+	about := t.past.decided[t.event.ID]
+	if about == nil || !about.isRoute() {
+		return fmt.Errorf("%w: session %q has no route with id %q", ErrUnknownID, t.event.Session, t.event.ID)
+	}
+	serving := about.subjects[servingModel]
+	model := cmp.Or(t.storable(t.event.Model), serving)
+	if model == "" {
+		return fmt.Errorf("%w: no model was chosen for route %q, so its outcome must name one", ErrInvalid, t.event.ID)
+	}
+	right := 0.0
+	if *t.event.Correct {
+		right = 1
+	}
+	var succeeded *bool
+	if model == serving {
+		succeeded = t.heard(about)
+	}
+	t.teachRoute(t.event.ID, model, right, succeeded)
+	if latest := t.past.Routing.Latest; latest.ID == t.event.ID && latest.Model == model && latest.Listening {
+		latest.Listening = false
+		t.change.Routing = &session.RoutingChange{Latest: &latest}
+	}
+	t.repeated = t.change.Routing == nil && slices.EqualFunc(t.change.Taught, t.withdrawn, func(a, b Evidence) bool {
+		return reflect.DeepEqual(a.Tally, b.Tally)
+	})
+	return nil
+}
+
+func (d *decided) isRoute() bool {
+	_, ok := d.subjects[servingModel]
+	return ok
+}
+
+func (t *turn) routeResult() error {
+	latest, signal := t.past.Routing.Latest, t.policy.Routing.Signal
+	about := t.past.decided[latest.ID]
+	if !latest.Listening || signal == nil || about == nil || !about.isRoute() {
+		return nil
+	}
+	// A call that we stopped fails through no fault of the tool.
+	if call := t.past.decided[t.event.ID]; t.event.Error && call != nil && !call.shadow && call.reply.Action != wire.Proceed {
+		return nil
+	}
+	v := t.frame.Eval(signal.Succeeded)
+	if earlier := t.heard(about); v.Failed() || earlier != nil && *earlier == v.True() {
+		return nil
+	}
+	right := latest.IfFailure
+	if v.True() {
+		right = latest.IfSuccess
+	}
+	t.teachRoute(latest.ID, latest.Model, right, new(v.True()))
+	return nil
+}
+
+// heard returns whether a route's latest tool succeeded, or nil if none has returned.
+func (t *turn) heard(about *decided) *bool {
+	if s := t.policy.Routing.Signal; s != nil {
+		for _, evidence := range about.taught {
+			if (evidence.Belief == s.WhenRight.Name || evidence.Belief == s.WhenWrong.Name) && evidence.Yes+evidence.No > 0 {
+				return new(evidence.Yes > 0)
+			}
+		}
+	}
+	return nil
+}
+
+// teachRoute replaces what a route has taught about a model, given the chance that it was right.
+func (t *turn) teachRoute(id, model string, right float64, succeeded *bool) {
+	about, routing := t.past.decided[id], t.policy.Routing
+	context := about.reply.Features.Map()
+	tallies := []Tally{{Belief: routing.Correct.Name, Subject: model, Context: context, Yes: right, No: 1 - right}}
+	if succeeded != nil {
+		tallies = append(tallies,
+			observation(routing.Signal.WhenRight, "", about.reply.Features, *succeeded).scaled(right),
+			observation(routing.Signal.WhenWrong, "", about.reply.Features, *succeeded).scaled(1-right))
+	}
+	t.withdrawn, t.change.Taught = about.taught, slices.Clone(about.taught)
+	for _, tally := range tallies {
+		evidence := t.routeEvidence(tally, id, about.era, about.fingerprint)
+		if i := slices.IndexFunc(t.change.Taught, func(e Evidence) bool { return e.Key == evidence.Key }); i >= 0 {
+			t.change.Taught[i] = evidence
+		} else {
+			t.change.Taught = append(t.change.Taught, evidence)
+		}
+	}
+}
+
+// routeEvidence gives a tally a key that does not give its session away.
+func (t *turn) routeEvidence(tally Tally, id string, era int, fingerprint uint64) Evidence {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %d %d %q %q", t.event.Session, id, era, fingerprint, tally.Belief, tally.Subject))
+	return Evidence{Key: hex.EncodeToString(sum[:16]), Time: time.Now().UTC(), Tally: tally}
+}
+
+// What models use is kept as tallies too, so that it is stored, restored and pooled like all else
+// that is learned. Yes holds the sum and No the number of turns. A session has one for each quantity
+// and model, which each turn replaces.
+
+// allModels is the subject under which every model's turns are summed.
+const allModels = ""
+
+// maxUsed bounds what one turn may report of any quantity, so that no sum overflows.
+const maxUsed = 1e12
+
+func usageTally(quantity int, model string, total session.Total) Tally {
+	return Tally{Belief: "used " + session.Quantities[quantity], Subject: model, Yes: total.Sum, No: total.Turns}
+}
+
+func (t *turn) routeUsage() error {
+	e := t.event
+	model := t.storable(cmp.Or(e.Model, t.past.Routing.Latest.Model))
+	amounts := [len(session.Quantities)]float64{e.Seconds, float64(e.InputTokens), float64(e.OutputTokens), float64(e.CacheRead), float64(e.CacheWrite)}
+	if slices.Min(amounts[:]) < 0 || slices.Max(amounts[:]) > maxUsed {
+		return fmt.Errorf("%w: seconds and token counts must be from 0 to %g", ErrInvalid, float64(maxUsed))
+	}
+	timed, counted := amounts[0] > 0, slices.Max(amounts[1:]) > 0
+	if model == "" || !timed && !counted {
+		return nil
+	}
+	t.change.Routing = &session.RoutingChange{Used: map[string]session.Usage{}}
+	for _, subject := range []string{model, allModels} {
+		usage := t.past.Routing.Used[subject]
+		for i, amount := range amounts {
+			if i == 0 && timed || i > 0 && counted {
+				t.withdrawn = append(t.withdrawn, Evidence{Tally: usageTally(i, subject, usage[i])})
+				usage[i] = session.Total{Sum: usage[i].Sum + amount, Turns: usage[i].Turns + 1}
+				t.change.Taught = append(t.change.Taught, t.routeEvidence(usageTally(i, subject, usage[i]), "", t.past.era, 0))
+			}
+		}
+		t.change.Routing.Used[subject] = usage
+	}
+	return nil
+}
+
+// used returns all that a model is known to have used.
+func (e *Engine) used(model string) (usage session.Usage) {
+	e.learning.Lock()
+	defer e.learning.Unlock()
+	for i := range usage {
+		key := usageTally(i, model, session.Total{}).key()
+		own, pooled := e.own[key], e.pooled[key]
+		usage[i] = session.Total{Sum: own.Yes + pooled.Yes, Turns: own.No + pooled.No}
+	}
+	return usage
+}
