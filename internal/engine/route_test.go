@@ -82,7 +82,7 @@ func TestColdAndEqualTheCheapestGoesFirst(t *testing.T) {
 func TestARouteIsOneObservation(t *testing.T) {
 	policy := routingPolicy(t, nil)
 	after := func(events func(h *host)) float64 {
-		h := newHost(t, policy, Options{})
+		h := newHost(t, policy, Options{Journal: &routeJournal{evidence: map[string]Tally{}}})
 		h.route(cheapAndDear())
 		events(h)
 		return h.chance("cheap")
@@ -136,7 +136,7 @@ func TestRoutingFaults(t *testing.T) {
 	h := newHost(t, routingPolicy(t, map[string]string{"p.bdsl": `(define model-seconds (if ~route.prompt == 'x'~ (error "broken") 0))`}), Options{})
 	broken, unknownProfile, unpriced := cheapAndDear(), cheapAndDear(), cheapAndDear()
 	broken.Prompt, unknownProfile.Profile, unpriced.Models[0].Cost = "x", "nobody", new(-1.0)
-	for want, event := range map[string]wire.Event{"p.bdsl:1:47: broken": broken, "nobody": unknownProfile, "fewer than two": unpriced} {
+	for want, event := range map[string]wire.Event{"p.bdsl:1:49: broken": broken, "nobody": unknownProfile, "fewer than two": unpriced} {
 		reply := h.route(event)
 		assert.Empty(t, reply.Model)
 		assert.Contains(t, reply.Reason, want)
