@@ -2,15 +2,25 @@ package store
 
 import (
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
-const pageSize = 4096
+const (
+	pageSize = 4096
+
+	maxOwed    = 16 << 20 // bytes
+	retryAfter = time.Second
+)
 
 // Append implements [engine.Journal]. Records that arrive together share one commit.
+//
+// If the commit fails, the record is held in memory, within a limit, and goes in with the first that
+// succeeds. One with evidence is not: the engine has been told that it was not kept, and has not learned it.
 func (s *Store) Append(r *engine.Record) error {
 	if s.writer == nil {
 		return errReadOnly
@@ -89,21 +99,60 @@ func (w *writer) commitQueued() {
 	for range w.queue.filled {
 		runtime.Gosched() // requests that are ready to run join this commit; when there are none, nothing is lost
 		b := w.queue.take()
-		b.err = w.store.write(b.level, func(w *writer) error {
-			for _, e := range b.entries {
+		b.err = w.commit(b)
+		close(b.done)
+	}
+	if w.owed.entries != nil {
+		_ = w.commit(&batch{level: synced}) // the last chance
+	}
+}
+
+// arrears are the records of failed commits, oldest first.
+type arrears struct {
+	entries []entry
+	size    int
+	err     error
+	retry   time.Time
+}
+
+func (w *writer) commit(b *batch) error {
+	// Writing much that is owed at every event, only to fail, would slow deciding down.
+	err := w.owed.err
+	if b.level == synced || w.owed.size < 16*pageSize || time.Now().After(w.owed.retry) {
+		err = w.store.write(b.level, func(w *writer) error {
+			for _, e := range append(slices.Clip(w.owed.entries), b.entries...) {
 				if err := w.insert(e); err != nil {
 					return err
 				}
 			}
 			return nil
 		})
-		if b.err != nil {
-			for _, e := range b.entries {
-				e.record.Seq = 0
-			}
-		}
-		close(b.done)
+		w.owed.err, w.owed.retry = err, time.Now().Add(retryAfter)
+	} else {
+		w.store.health.note(err)
 	}
+	if err == nil {
+		w.owed = arrears{}
+		return nil
+	}
+	for _, e := range b.entries {
+		e.record.Seq = 0
+		w.owed.add(e)
+	}
+	return err
+}
+
+func (a *arrears) add(e entry) {
+	r := e.record
+	if len(r.Evidence) > 0 || r.Event.Type == wire.Answer || r.Event.Type == wire.Outcome || a.size > maxOwed {
+		return
+	}
+	columns := &engine.Record{
+		Time: r.Time, Change: r.Change,
+		Event: wire.Event{Type: r.Event.Type, Session: r.Event.Session, ID: r.Event.ID, Tool: r.Event.Tool},
+		Reply: wire.Reply{Action: r.Reply.Action, Cause: r.Reply.Cause},
+	}
+	a.entries, a.size = append(a.entries, entry{columns, e.body}), a.size+len(e.body)+len(r.Change)+1024
 }
 
 func (w *writer) insert(e entry) error {

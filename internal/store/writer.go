@@ -31,6 +31,7 @@ type writer struct {
 	store *Store
 	db    *sql.DB
 	queue queue
+	owed  arrears // only commitQueued uses it
 
 	mu         sync.Mutex // held for a transaction
 	conn       *sql.Conn
