@@ -1,0 +1,129 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/bdsl-lang/bdsl/internal/client"
+	"github.com/bdsl-lang/bdsl/internal/dirs"
+	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/explain"
+	"github.com/bdsl-lang/bdsl/internal/local"
+	"github.com/bdsl-lang/bdsl/internal/store"
+	"github.com/bdsl-lang/bdsl/internal/wire"
+)
+
+var _ = register("explain", "Show why a call was stopped, or would be.", &explainCmd{})
+
+type explainCmd struct {
+	policyFlag
+	stateFlag
+	callFlags
+	What     string `arg:"" optional:"" name:"number-or-command" help:"A decision's number in bdsl log, a call's id, a shell command in quotes, or - for an event on standard input; by default the latest stop."`
+	Decision string `placeholder:"NAME" help:"Explain this named decision, of --input or standard input."`
+	Local    bool   `help:"Use the policy folder, even if a daemon runs. Giving --policy does so too."`
+	JSON     bool   `help:"Print the explanation as JSON."`
+}
+
+func (explainCmd) Help() string {
+	return `Nothing is run, logged or learned. With --session, a command is explained as that session's next call.
+
+Examples:
+
+    bdsl explain
+    bdsl explain 412
+    bdsl explain 'git push --force' --profile speed-first`
+}
+
+func (c *explainCmd) Run() error {
+	s, err := openLog(c.State)
+	if err != nil {
+		return err
+	} else if s != nil {
+		defer s.Close()
+	}
+	var record *engine.Record
+	event, err := c.proposal()
+	if event == nil && err == nil {
+		record, err = c.logged(s)
+	}
+	if err != nil {
+		return err
+	}
+	x, err := c.throughDaemon(record, event)
+	if errors.Is(err, client.ErrNoDaemon) {
+		x, err = c.inProcess(s, record, event)
+	}
+	if err != nil {
+		return err
+	}
+	return show(x, x.Text, c.JSON)
+}
+
+// proposal returns the event that the command line describes, or nil if it means a logged one.
+func (c *explainCmd) proposal() (*wire.Event, error) {
+	described := c.Command != "" || c.Input != "" || c.Decision != ""
+	switch {
+	case described && c.What != "" && c.What != "-":
+		return nil, usageError("give one thing to explain")
+	case c.Decision != "":
+		event := &wire.Event{Type: wire.Decide, Decision: c.Decision, Session: c.Session}
+		c.adjust(event)
+		return event, c.readInput(&event.Input)
+	case strings.ContainsAny(c.What, " \t\n"):
+		c.Command = c.What
+	case !described && c.What != "-":
+		return nil, nil
+	}
+	return c.event()
+}
+
+func (c *explainCmd) logged(s *store.Store) (record *engine.Record, err error) {
+	if c.Cwd != "" || c.Profile != "" || len(c.Dial)+len(c.Feature) > 0 {
+		return nil, usageError("a logged decision keeps its own settings; to try others, use bdsl diff, or give a command")
+	}
+	if err = store.ErrNoRecord; s != nil {
+		record, err = explain.Find(s, c.Session, c.What)
+	}
+	if errors.Is(err, store.ErrNoRecord) && c.What == "" {
+		err = errors.New("the log has no stop to explain; see bdsl log, or give a command")
+	} else if errors.Is(err, store.ErrNoRecord) {
+		err = fmt.Errorf("the log has no decision %q; see bdsl log (for a one-word command, use --command)", c.What)
+	}
+	return record, err
+}
+
+func (c *explainCmd) throughDaemon(record *engine.Record, event *wire.Event) (x *explain.Explanation, err error) {
+	if c.Local || c.Policy != dirs.Policy() {
+		return nil, client.ErrNoDaemon
+	}
+	daemon, err := client.Find(c.State)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), daemonTimeout)
+	defer cancel()
+	if record != nil {
+		err = daemon.Do(ctx, http.MethodGet, fmt.Sprint("/v1/explain/", record.Seq), nil, &x)
+	} else {
+		err = daemon.Do(ctx, http.MethodPost, "/v1/explain", event, &x)
+	}
+	return x, err
+}
+
+func (c *explainCmd) inProcess(s *store.Store, record *engine.Record, event *wire.Event) (*explain.Explanation, error) {
+	policy, err := loadPolicy(c.Policy)
+	if err != nil {
+		return nil, err
+	}
+	e, err := local.Inspect(policy, local.Governor(c.Policy, c.State), s)
+	if err != nil {
+		return nil, err
+	} else if record != nil {
+		return explain.Logged(e, s, record)
+	}
+	return explain.Proposed(e, s, *event)
+}

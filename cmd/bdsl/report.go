@@ -1,0 +1,38 @@
+package main
+
+import (
+	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/report"
+)
+
+var _ = register("report", "Sum up spend, stops, answers and routing.", &reportCmd{})
+
+type reportCmd struct {
+	logFlags
+	JSON bool `help:"Print the report as JSON."`
+}
+
+func (reportCmd) Help() string {
+	return `Verdicts given in shadow mode are kept apart from those that were enforced. Savings are estimates.
+
+Example:
+
+    bdsl report --since 7d`
+}
+
+func (c *reportCmd) Run() error {
+	s, err := openLog(c.State)
+	if err != nil {
+		return err
+	}
+	records := func(func(*engine.Record, error) bool) {}
+	if s != nil {
+		defer s.Close()
+		records = s.Records(c.filter())
+	}
+	summary, err := report.Read(records)
+	if err != nil {
+		return err
+	}
+	return show(summary, summary.Text, c.JSON)
+}

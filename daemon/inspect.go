@@ -1,0 +1,118 @@
+package daemon
+
+import (
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/explain"
+	"github.com/bdsl-lang/bdsl/internal/feedback"
+	"github.com/bdsl-lang/bdsl/internal/report"
+	"github.com/bdsl-lang/bdsl/internal/store"
+	"github.com/bdsl-lang/bdsl/internal/wire"
+)
+
+// These routes serve the dashboard and bdsl explain.
+var _ = mount(func(d *Daemon, mux *http.ServeMux) {
+	mux.Handle("GET /v1/log", jsonRoute(d.getLog))
+	mux.Handle("GET /v1/explain/{seq}", jsonRoute(d.getExplanation))
+	mux.Handle("POST /v1/explain", jsonRoute(d.postExplanation))
+	mux.Handle("POST /v1/feedback/{seq}", jsonRoute(d.postFeedback))
+	mux.Handle("GET /v1/beliefs", jsonRoute(func(*http.Request) (any, error) { return d.engine.Rehearse().Survey(), nil }))
+	mux.Handle("GET /v1/dials", jsonRoute(func(*http.Request) (any, error) { return explain.DialsOf(d.engine.Policy()), nil }))
+	mux.Handle("GET /v1/report", jsonRoute(d.getReport))
+})
+
+func (d *Daemon) getLog(r *http.Request) (any, error) {
+	var filter store.Filter
+	var err error
+	if filter.After, err = countIn(r, "after"); err != nil {
+		return nil, err
+	}
+	if filter.Before, err = countIn(r, "before"); err != nil {
+		return nil, err
+	}
+	if r.URL.Query().Has("stops") {
+		filter.Actions = []string{wire.Ask, wire.Block}
+	}
+	return explain.Recent(d.store, filter)
+}
+
+func (d *Daemon) getExplanation(r *http.Request) (any, error) {
+	record, err := d.recordIn(r)
+	if err != nil {
+		return nil, err
+	}
+	return explain.Logged(d.engine, d.store, record)
+}
+
+func (d *Daemon) postExplanation(r *http.Request) (any, error) {
+	var event wire.Event
+	if err := d.readJSON(r, &event); err != nil {
+		return nil, err
+	}
+	return explain.Proposed(d.engine, d.store, event)
+}
+
+func (d *Daemon) postFeedback(r *http.Request) (any, error) {
+	var said struct {
+		Mark   string `json:"mark"`
+		Belief string `json:"belief"`
+	}
+	if err := d.readJSON(r, &said); err != nil {
+		return nil, err
+	}
+	record, err := d.recordIn(r)
+	if err != nil {
+		return nil, err
+	}
+	event, err := feedback.Event(d.store, record, said.Mark)
+	if err != nil {
+		return nil, badRequest(err.Error())
+	}
+	event.Belief = said.Belief
+	reply, err := d.Handle(event)
+	return &reply, err
+}
+
+func (d *Daemon) getReport(r *http.Request) (any, error) {
+	hours, err := countIn(r, "hours")
+	if err != nil {
+		return nil, err
+	}
+	var filter store.Filter
+	if hours > 0 {
+		filter.Since = time.Unix(max(0, time.Now().Unix()-3600*min(hours, 1<<32)), 0)
+	}
+	return report.Read(func(yield func(*engine.Record, error) bool) {
+		for record, err := range d.store.Records(filter) {
+			if gone := r.Context().Err(); gone != nil { // a long log must not hold up the drain
+				err = gone
+			}
+			if !yield(record, err) {
+				return
+			}
+		}
+	})
+}
+
+func (d *Daemon) recordIn(r *http.Request) (*engine.Record, error) {
+	seq, err := strconv.ParseInt(r.PathValue("seq"), 10, 64)
+	if err != nil {
+		return nil, badRequest("the path must end with a decision's number")
+	}
+	return d.store.Record(seq)
+}
+
+// countIn returns a whole number from the query, or 0 if it is not there.
+func countIn(r *http.Request, name string) (int64, error) {
+	if !r.URL.Query().Has(name) {
+		return 0, nil
+	}
+	n, err := strconv.ParseUint(r.URL.Query().Get(name), 10, 62)
+	if err != nil {
+		return 0, badRequest(name + " must be a whole number")
+	}
+	return int64(n), nil
+}

@@ -1,0 +1,133 @@
+package diagram
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/lang"
+)
+
+// No definition makes taint.flows, but without it sources and sinks would lead nowhere.
+const (
+	inputKind  = "input"
+	flowsInput = "taint.flows"
+)
+
+// Definitions draws the named definitions and all that they read, or with no names the whole policy.
+func Definitions(analysis *compiler.Analysis, names []string, depth int) (*Diagram, error) {
+	definitions := drawn(analysis)
+	roots, err := pick(definitions, names)
+	if err != nil {
+		return nil, err
+	}
+	var boxes []*Box
+	for i, d := range definitions {
+		boxes = append(boxes, &Box{ID: i, Kind: kindOf(d), Name: d.Name, Type: typeOf(d), Place: d.Place.String()})
+	}
+	flows := &Box{ID: len(boxes), Kind: inputKind, Name: flowsInput, Type: analysis.Policy.Flows.Type.String()}
+	linkReferences(analysis.References, definitions, boxes)
+	for i, d := range definitions {
+		if strings.HasPrefix(boxes[i].Kind, "taint-") {
+			flows.read(i)
+		} else if readsFlows(d.Node) {
+			boxes[i].read(flows.ID)
+		}
+		if decision, ok := d.Value.(*compiler.Decision); ok {
+			for _, rule := range decision.Rules {
+				boxes[i].read(slices.IndexFunc(definitions, func(d *compiler.Definition) bool { return d.Space == "rule" && d.Name == rule.Name }))
+			}
+		}
+	}
+	return within(append(boxes, flows), roots, depth), nil
+}
+
+// drawn leaves out the forms that take no part in a verdict's graph.
+func drawn(analysis *compiler.Analysis) []*compiler.Definition {
+	return slices.DeleteFunc(slices.Clone(analysis.Definitions), func(d *compiler.Definition) bool {
+		return slices.Contains([]string{"test", "secret", "profile"}, d.Node.Head())
+	})
+}
+
+// pick returns the indexes of the definitions that have these names, each NAME or KIND:NAME.
+func pick(definitions []*compiler.Definition, names []string) (picked []int, err error) {
+	var known []string
+	for i, d := range definitions {
+		known = append(known, d.Name)
+		if len(names) == 0 {
+			picked = append(picked, i)
+		}
+	}
+	for _, name := range names {
+		before := len(picked)
+		for i, d := range definitions {
+			if name == d.Name || name == kindOf(d)+":"+d.Name {
+				picked = append(picked, i)
+			}
+		}
+		if len(picked) == before {
+			return nil, lang.Errorf(lang.Span{}, "unknown-name", "the policy has no rule, feature, belief, decision or value named %q", name).Suggest(name, known)
+		}
+	}
+	return picked, nil
+}
+
+func linkReferences(references []compiler.Reference, definitions []*compiler.Definition, boxes []*Box) {
+	byName, byFile := map[[2]string]*Box{}, map[*lang.File][]int{}
+	for i, d := range definitions {
+		byName[[2]string{d.Space, d.Name}], byFile[d.Node.File] = boxes[i], append(byFile[d.Node.File], i)
+	}
+	for _, r := range references {
+		for _, i := range byFile[r.File] {
+			reader, read := boxes[i], byName[[2]string{r.Space, r.Name}]
+			if form := definitions[i].Node; read == nil || r.Start < form.Start || r.Start >= form.End {
+				continue
+			}
+			// A feature names the belief that it informs, a prior its belief, and a rule its decision
+			// and the rules that it overrides. In each, it is the one named that reads the other.
+			joins := read.Kind == "belief" && (reader.Kind == "prior" || reader.Kind == "feature" && informs(definitions[i].Node, r.Span))
+			if joins || reader.Kind == "rule" && (read.Kind == "rule" || read.Kind == "decision") {
+				reader, read = read, reader
+			}
+			reader.read(read.ID)
+		}
+	}
+}
+
+// informs reports whether a place in a feature's form is outside its cases.
+func informs(feature *lang.Node, at lang.Span) bool {
+	return !slices.ContainsFunc(feature.Items, func(n *lang.Node) bool { return n.Head() == "cases" && n.Start <= at.Start && at.Start < n.End })
+}
+
+func readsFlows(n *lang.Node) bool {
+	return n.Kind == lang.CEL && strings.Contains(n.Text, flowsInput) || slices.ContainsFunc(n.Items, readsFlows)
+}
+
+func kindOf(d *compiler.Definition) string {
+	if _, isDial := d.Value.(*compiler.Dial); isDial {
+		return "dial" // even if a user's define sets it
+	}
+	return d.Node.Head()
+}
+
+func typeOf(d *compiler.Definition) string {
+	switch v := d.Value.(type) {
+	case *compiler.Rule:
+		return "bool → " + v.Action
+	case *compiler.Feature:
+		return strings.Join(v.Values, " | ")
+	case *compiler.Decision:
+		return strings.Join(v.Order, " | ")
+	case *compiler.Belief:
+		return "Beta"
+	case *compiler.Counter:
+		return "int"
+	case *compiler.Prior:
+		return fmt.Sprintf("%v to %v", v.AtLeast, v.AtMost)
+	}
+	if d.Type == "" {
+		return "bool" // the rest are conditions
+	}
+	return strings.TrimPrefix(strings.TrimPrefix(d.Type, "a "), "an ")
+}

@@ -1,0 +1,181 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/internal/safetext"
+	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/lang"
+	"github.com/bdsl-lang/bdsl/stdlib/cellib"
+)
+
+// Reasoning is how a policy reaches its verdict on one event. Its places are file:line:col.
+type Reasoning struct {
+	Reply   wire.Reply `json:"reply"`
+	Profile string     `json:"profile"`
+
+	Rules    []FiredRule    `json:"rules,omitempty"` // all that match, strictest first
+	Features []FeatureValue `json:"features,omitempty"`
+	Flows    []TaintFlow    `json:"flows,omitempty"`
+
+	// The beliefs are weighed even if a rule decides, to show what would happen without it.
+	Beliefs   []Opinion `json:"beliefs,omitempty"`
+	Utilities []Utility `json:"utilities,omitempty"`
+	Weighed   string    `json:"weighed,omitempty"` // the action that they lead to
+	Place     string    `json:"place,omitempty"`   // of the decision
+
+	Dials    []DialEffect    `json:"dials"`
+	Profiles []ProfileEffect `json:"profiles"`
+}
+
+// A FiredRule is a rule whose condition held, or could not be evaluated.
+type FiredRule struct {
+	Name         string `json:"name"`
+	Action       string `json:"action"`
+	Place        string `json:"place"`
+	Source       string `json:"source"`
+	OverriddenBy string `json:"overridden_by,omitempty"`
+	Error        string `json:"error,omitempty"`
+}
+
+// A FeatureValue is the value that a feature took, and the place of the case that gave it.
+type FeatureValue struct {
+	Name     string `json:"name"`
+	Value    string `json:"value"`
+	Doc      string `json:"doc,omitempty"`
+	Place    string `json:"place"`
+	Fired    bool   `json:"fired"` // the value is not that of its else
+	Supplied bool   `json:"supplied,omitempty"`
+}
+
+// A TaintFlow is the path of a value from a result to this call.
+type TaintFlow struct {
+	cellib.Flow
+	SourcePlace string `json:"source_place"` // "" if the policy no longer has that source
+	SinkPlace   string `json:"sink_place"`
+}
+
+// A Utility is what an action is expected to be worth.
+type Utility struct {
+	Action string  `json:"action"`
+	EU     float64 `json:"eu"`
+}
+
+// maxFlows is more than anyone reads. A pasted page can hold thousands.
+const maxFlows = 20
+
+// Explain tries a call, a named decision or a route, and shows the reasoning.
+func (r Rehearsal) Explain(event *wire.Event) (*Reasoning, error) {
+	if event.Type != wire.Call && event.Type != wire.Decide && event.Type != wire.Route {
+		return nil, fmt.Errorf("%w: only a call, a route or a named decision can be explained, and this is of type %q", ErrInvalid, event.Type)
+	}
+	why := &Reasoning{}
+	var err error
+	if why.Reply, err = r.try(event, why.inspect); err != nil {
+		return nil, err
+	}
+	r.turnDials(event, why)
+	return why, nil
+}
+
+func (why *Reasoning) inspect(t *turn) {
+	why.Profile = t.scope.Profile
+	why.Dials = t.dialsInForce() // first, since what follows reads more of them
+	for _, f := range t.reply.Features {
+		if feature := compiler.Find(t.policy.Features, f.Name); feature != nil {
+			why.Features = append(why.Features, t.featureValue(feature, f.Value))
+		}
+	}
+	if t.event.Type == wire.Route || t.event.Exceeded != "" {
+		return
+	}
+	d := t.policy.ToolCall
+	if t.event.Type == wire.Decide {
+		d = compiler.Find(t.policy.Decisions, t.event.Decision)
+	} else {
+		why.Flows = t.flows()
+	}
+	why.Place, why.Rules = d.Place.String(), t.firedRules(d)
+	for _, b := range d.Beliefs {
+		if opinion, ok := t.opinion(b); ok {
+			why.Beliefs = append(why.Beliefs, opinion)
+		}
+	}
+	verdict := t.reply
+	if t.weigh(d) == nil {
+		why.Weighed = t.reply.Action
+		for _, action := range d.Order {
+			if eu, listed := t.reply.EU[action]; listed {
+				why.Utilities = append(why.Utilities, Utility{action, eu})
+			}
+		}
+	}
+	t.reply = verdict
+}
+
+func (t *turn) firedRules(d *compiler.Decision) (fired []FiredRule) {
+	if t.event.FeaturesOnly && t.event.Input == nil {
+		return nil
+	}
+	for _, rule := range d.Rules {
+		v := t.frame.Eval(rule.When)
+		if !v.True() && !v.Failed() {
+			continue
+		}
+		entry := FiredRule{Name: rule.Name, Action: rule.Action, Place: rule.Place.String(), Source: formAt(rule.Place)}
+		if v.Failed() {
+			entry.Error = t.sentence(v.Fault().Error())
+		}
+		for _, other := range rule.OverriddenBy {
+			if t.frame.Eval(other.When).True() && !t.overridden(other) {
+				entry.OverriddenBy = other.Name
+			}
+		}
+		fired = append(fired, entry)
+	}
+	return fired
+}
+
+// formAt returns the text of the top-level form around a place.
+func formAt(place lang.Span) string {
+	i := slices.IndexFunc(place.File.Forms, func(form *lang.Node) bool { return place.Start < form.End })
+	return place.File.Forms[i].Source()
+}
+
+func (t *turn) featureValue(f *compiler.Feature, value string) FeatureValue {
+	_, supplied := t.event.Features[f.Name]
+	entry := FeatureValue{Name: f.Name, Value: value, Doc: f.Doc, Fired: value != f.Values[f.Else], Supplied: supplied}
+	// Several cases may give one value. A route's frames are gone, so there the first will do.
+	unknown := supplied || t.event.Type == wire.Route
+	for _, c := range f.Cases {
+		if f.Values[c.Value] == value && (unknown || c.When == nil || t.frame.Eval(c.When).True()) {
+			entry.Place = c.Place.String()
+			break
+		}
+	}
+	entry.Place = cmp.Or(entry.Place, f.Place.String())
+	return entry
+}
+
+func (t *turn) flows() (flows []TaintFlow) {
+	items, _ := cellib.Items(t.frame.Eval(t.policy.Flows).CEL())
+	for _, item := range items {
+		flow := TaintFlow{Flow: *item.Value().(*cellib.Flow)}
+		// A value that is part of a secret would not be recognised alone.
+		if _, secret := t.policy.Secrets.Mask(flow.Target); secret {
+			flow.Value = flow.Target
+		}
+		flow.Value, flow.Target = safetext.Cut(t.sentence(flow.Value), 200), t.sentence(flow.Target)
+		if source := compiler.Find(t.policy.Sources, flow.Source); source != nil {
+			flow.SourcePlace = source.Place.String()
+		}
+		// SINKS
+		if len(flows) < maxFlows && !slices.Contains(flows, flow) {
+			flows = append(flows, flow)
+		}
+	}
+	return flows
+}

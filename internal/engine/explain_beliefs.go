@@ -1,0 +1,184 @@
+package engine
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"gonum.org/v1/gonum/mathext"
+
+	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/belief"
+)
+
+// An Opinion is a belief in one context: a Beta, and the evidence for it.
+type Opinion struct {
+	Name    string        `json:"name"`
+	Doc     string        `json:"doc,omitempty"`
+	Place   string        `json:"place"`
+	Subject string        `json:"subject,omitempty"`
+	Context wire.Features `json:"context"` // those of its features that fired
+
+	Mean  float64 `json:"mean"`
+	Low   float64 `json:"low"` // Low to High holds 90% of the probability
+	High  float64 `json:"high"`
+	Alpha float64 `json:"alpha"`
+	Beta  float64 `json:"beta"`
+
+	Own    YesNo  `json:"own"`             // the user's answers in exactly this context
+	Others YesNo  `json:"others"`          // trained and pooled counts there
+	Prior  string `json:"prior,omitempty"` // the place of a stated prior that moved it
+}
+
+// YesNo counts the times that a belief's statement was true, and false.
+type YesNo struct {
+	Yes float64 `json:"yes"`
+	No  float64 `json:"no"`
+}
+
+func (c *YesNo) add(more belief.Counts) { c.Yes, c.No = c.Yes+more.Yes, c.No+more.No }
+
+func (t *turn) opinion(b *compiler.Belief) (Opinion, bool) {
+	p, ok := t.frame.Eval(b.Node).Ref.(*compiler.Posterior)
+	if !ok || !(p.Alpha > 0 && p.Beta > 0) {
+		return Opinion{}, false
+	}
+	o := Opinion{
+		Name: b.Name, Doc: b.Doc, Place: b.Place.String(), Mean: p.Probability(), Alpha: p.Alpha, Beta: p.Beta,
+		Low: mathext.InvRegIncBeta(p.Alpha, p.Beta, 0.05), High: mathext.InvRegIncBeta(p.Alpha, p.Beta, 0.95),
+		Own: YesNo(p.Own), Others: YesNo{max(0, p.Seen.Yes-p.Own.Yes), max(0, p.Seen.No-p.Own.No)},
+	}
+	if b.Subject != nil {
+		o.Subject = t.sentence(t.frame.Eval(b.Subject).Text())
+	}
+	if p.Stated != nil {
+		o.Prior = p.Stated.Place.String()
+	}
+	for _, f := range b.Features {
+		if value := t.frame.Peek(f.Node).Text(); value != "" && value != f.Values[f.Else] {
+			o.Context = append(o.Context, wire.Feature{Name: f.Name, Value: value})
+		}
+	}
+	return o, true
+}
+
+// A Survey is what one belief has learned, or one subject of it.
+type Survey struct {
+	Name    string `json:"name"`
+	Doc     string `json:"doc,omitempty"`
+	Place   string `json:"place"`
+	Subject string `json:"subject,omitempty"`
+
+	Own      YesNo       `json:"own"`
+	Others   YesNo       `json:"others"`
+	Features []Relevance `json:"features"` // the likeliest first
+	Contexts []Opinion   `json:"contexts"` // those with the most answers, and then the most other evidence
+}
+
+// Relevance is the probability, given the evidence, that a feature matters to a belief.
+type Relevance struct {
+	Name    string  `json:"name"`
+	Doc     string  `json:"doc,omitempty"`
+	Matters float64 `json:"matters"`
+}
+
+// How much of a belief a survey covers.
+const (
+	surveyedContexts = 8
+	surveyedSubjects = 12
+)
+
+// Survey sums up each belief, under the default profile.
+func (r Rehearsal) Survey() []Survey {
+	surveys := []Survey{}
+	for _, m := range r.live.Load().models {
+		for _, subject := range m.subjects() {
+			survey, contexts := m.survey(subject)
+			for _, context := range contexts {
+				if opinion, ok := r.opinionIn(m.Belief, subject, context); ok {
+					survey.Contexts = append(survey.Contexts, opinion)
+				}
+			}
+			surveys = append(surveys, survey)
+		}
+	}
+	return surveys
+}
+
+// subjects returns those that the user has taught, and then those that others have.
+func (m *model) subjects() []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	subjects := slices.Sorted(maps.Keys(m.own))
+	for _, subject := range slices.Sorted(maps.Keys(m.others)) {
+		if m.own[subject] == nil {
+			subjects = append(subjects, subject)
+		}
+	}
+	if m.Subject == nil || len(subjects) == 0 {
+		return []string{""}
+	}
+	return subjects[:min(len(subjects), surveyedSubjects)]
+}
+
+func (m *model) survey(subject string) (Survey, [][]uint16) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	survey := Survey{Name: m.Name, Doc: m.Doc, Place: m.Place.String(), Subject: subject}
+	fitted := m.fit(fitKey{subject: subject, known: 1<<len(m.Features) - 1})
+	for i, matters := range fitted.average.Edges() {
+		survey.Features = append(survey.Features, Relevance{m.Features[i].Name, m.Features[i].Doc, matters})
+	}
+	slices.SortStableFunc(survey.Features, func(a, b Relevance) int { return cmp.Compare(b.Matters, a.Matters) })
+
+	own, all := m.own[subject], rows{}
+	all.add(m.row(Tally{})) // where nothing fires, even if nothing is known of it
+	for _, row := range own {
+		survey.Own.add(row.Counts)
+		all.add(row)
+	}
+	for _, row := range m.others[subject] {
+		survey.Others.add(row.Counts)
+		all.add(row)
+	}
+	total := func(row belief.Row) float64 { return row.Yes + row.No }
+	keys := slices.SortedFunc(maps.Keys(all), func(a, b string) int {
+		return cmp.Or(cmp.Compare(total(own[b]), total(own[a])), cmp.Compare(total(all[b]), total(all[a])), cmp.Compare(a, b))
+	})
+	var contexts [][]uint16
+	for _, key := range keys {
+		if context := all[key].Context; len(contexts) < surveyedContexts && m.current(context) {
+			contexts = append(contexts, context)
+		}
+	}
+	return survey, contexts
+}
+
+// current reports whether an event could still be in a context: an edit may have removed one of its values.
+func (m *model) current(context []uint16) bool {
+	for i, f := range m.Features {
+		if int(context[i]) >= len(f.Values) {
+			return false
+		}
+	}
+	return true
+}
+
+// opinionIn evaluates a belief for an event of which only the features are known.
+func (r Rehearsal) opinionIn(b *compiler.Belief, subject string, context []uint16) (Opinion, bool) {
+	event := &wire.Event{Features: map[string]string{}}
+	for _, f := range r.Policy().Features {
+		event.Features[f.Name] = f.Values[f.Else]
+	}
+	for i, f := range b.Features {
+		event.Features[f.Name] = f.Values[context[i]]
+	}
+	t := r.newTurn(event)
+	defer t.release()
+	if b.Subject != nil {
+		t.frame.Pin(b.Subject, runtime.Text(subject))
+	}
+	return t.opinion(b)
+}

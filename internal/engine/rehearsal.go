@@ -1,0 +1,66 @@
+package engine
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/internal/wire"
+)
+
+// A Rehearsal decides by an engine's policy and beliefs, but in sessions of its own.
+// It stores nothing, learns nothing and calls no judge.
+type Rehearsal struct{ *Engine }
+
+// Rehearse returns a rehearsal with no sessions. It is cheap: the fitted beliefs are shared.
+func (e *Engine) Rehearse() Rehearsal {
+	copied := &Engine{options: Options{Governor: e.options.Governor, Frozen: true}, hasher: e.hasher, scanner: e.scanner}
+	copied.live.Store(e.live.Load())
+	return Rehearsal{copied}
+}
+
+// Restore does to a session what its records say that their events did.
+func (r Rehearsal) Restore(session string, records ...Record) error {
+	c, err := r.sessions.open(session)
+	if err != nil {
+		return err
+	}
+	defer r.sessions.close(c)
+	return c.restore(records)
+}
+
+// Try returns the reply that an event would get, and leaves its session as it was.
+func (r Rehearsal) Try(event *wire.Event) (wire.Reply, error) { return r.try(event, func(*turn) {}) }
+
+func (r Rehearsal) try(event *wire.Event, inspect func(*turn)) (wire.Reply, error) {
+	fresh := *event
+	fresh.ID = "" // or it might be taken for a repeat, and not be decided at all
+	return r.run(&fresh, func(t *turn) error {
+		inspect(t)
+		t.repeated = true // and so is not committed
+		return nil
+	})
+}
+
+// Recorded returns the event to try for a record, once the records before it are restored.
+//
+// What was masked or cut from the stored event cannot be looked at again, so where such an event
+// no longer gives a feature its recorded value, the event supplies that value.
+func (r Rehearsal) Recorded(record *Record) *wire.Event {
+	event := record.Event
+	if event.Time.IsZero() {
+		event.Time = record.Time
+	}
+	if !event.Trimmed || event.FeaturesOnly {
+		return &event
+	}
+	now, _ := r.Try(&event) // the caller will meet any error again
+	event.Features = maps.Clone(event.Features)
+	for _, recorded := range record.Reply.Features {
+		f := compiler.Find(r.Policy().Features, recorded.Name)
+		if f != nil && slices.Contains(f.Values, recorded.Value) && now.Features.Get(f.Name) != recorded.Value {
+			put(&event.Features, f.Name, recorded.Value)
+		}
+	}
+	return &event
+}

@@ -1,0 +1,42 @@
+package explain
+
+import "github.com/bdsl-lang/bdsl/compiler"
+
+// Dials is every dial's value in every profile.
+type Dials struct {
+	Default  string    `json:"default"` // the profile
+	Profiles []Defined `json:"profiles"`
+	Dials    []Dial    `json:"dials"`
+}
+
+// Defined is a name and where it is defined.
+type Defined struct {
+	Name    string `json:"name"`
+	Doc     string `json:"doc,omitempty"`
+	Place   string `json:"place"`
+	Shipped bool   `json:"shipped"`
+}
+
+// A Dial has its own value, and one for each profile in their order.
+type Dial struct {
+	Defined
+	Own    any   `json:"own"`
+	Values []any `json:"values"`
+}
+
+// DialsOf returns a policy's dials.
+func DialsOf(policy *compiler.Policy) Dials {
+	defined := func(n compiler.Named) Defined { return Defined{n.Name, n.Doc, n.Place.String(), n.Shipped} }
+	table := Dials{Default: policy.DefaultProfile.Name}
+	for _, profile := range policy.Profiles {
+		table.Profiles = append(table.Profiles, defined(profile.Named))
+	}
+	for i, dial := range policy.Dials {
+		row := Dial{Defined: defined(dial.Named), Own: dial.Plain(dial.Default)}
+		for _, profile := range policy.Profiles {
+			row.Values = append(row.Values, dial.Plain(profile.Dials[i]))
+		}
+		table.Dials = append(table.Dials, row)
+	}
+	return table
+}

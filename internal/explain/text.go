@@ -1,0 +1,181 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/page"
+	"github.com/bdsl-lang/bdsl/internal/wire"
+)
+
+// Text returns the explanation for a terminal.
+func (x *Explanation) Text() string {
+	p := &page.Page{}
+	x.heading(p)
+	if x.Reasoning != nil {
+		for _, section := range []func(*page.Page){x.rules, x.flows, x.features, x.beliefs, x.utilities, x.dials} {
+			section(p)
+		}
+	}
+	return p.String()
+}
+
+func (x *Explanation) heading(p *page.Page) {
+	if x.Recorded == nil {
+		p.Row(x.Entry.What())
+		p.Row(sentence(&x.Reply))
+		return
+	}
+	p.Row(fmt.Sprintf("Decision %d, at %s, in session %s", x.Entry.Seq, x.Entry.Time.Local().Format(time.DateTime), x.Entry.Session))
+	p.Row(x.Entry.What())
+	p.Section("Recorded")
+	p.Row(sentence(x.Recorded))
+	p.Row(list(x.Recorded.Beliefs, percent))
+	if x.Entry.Shadow {
+		p.Row("The host was in shadow mode, so this was not enforced.")
+	}
+	for _, said := range x.Feedback {
+		p.Row(fmt.Sprintf("You said %s at %s.", cmp.Or(said.Verdict, "allow once"), said.Time.Local().Format(time.DateTime)))
+	}
+	p.Section("Since then")
+	for _, note := range x.Notes {
+		p.Row(note)
+	}
+}
+
+func (x *Explanation) rules(p *page.Page) {
+	p.Section("Rules")
+	for _, rule := range x.Rules {
+		var remark string
+		switch {
+		case rule.OverriddenBy != "":
+			remark = "overridden by " + rule.OverriddenBy
+		case rule.Error != "":
+			remark = "failed at " + rule.Error
+		case rule.Name == x.Reply.Rule:
+			remark = "decides"
+		}
+		p.Row(rule.Name, rule.Action, rule.Place, remark)
+	}
+}
+
+func (x *Explanation) flows(p *page.Page) {
+	p.Section("Taint")
+	for _, flow := range x.Flows {
+		origin := cmp.Or(flow.Tool, "an unknown call")
+		if call, logged := x.Origins[flow.Call]; logged {
+			origin = fmt.Sprintf("decision %d, %s", call.Seq, call.What())
+		}
+		p.Row(flow.Value + " (" + flow.Kind + ")")
+		p.Row("  from source "+flow.Source, flow.SourcePlace, "the result of "+origin)
+		p.Row("  to sink "+flow.Sink, flow.SinkPlace, flow.Target)
+	}
+}
+
+func (x *Explanation) features(p *page.Page) {
+	p.Section("Features that fired")
+	for _, f := range x.Features {
+		if f.Fired {
+			p.Row(f.Name, f.Value, f.Place, either(&f.Supplied, "supplied", ""))
+		}
+	}
+}
+
+func (x *Explanation) beliefs(p *page.Page) {
+	p.Section("Beliefs")
+	if len(x.Beliefs) > 0 {
+		p.Row("", "mean", "90% within", "your answers", "other evidence")
+	}
+	counts := func(c engine.YesNo) string { return fmt.Sprintf("%.6g yes, %.6g no", c.Yes, c.No) }
+	for _, b := range x.Beliefs {
+		var prior string
+		if b.Prior != "" {
+			prior = "prior stated at " + b.Prior
+		}
+		p.Row(strings.TrimSpace(b.Name+" "+b.Subject), percent(b.Mean), percent(b.Low)+" to "+percent(b.High), counts(b.Own), counts(b.Others), prior)
+	}
+}
+
+func (x *Explanation) utilities(p *page.Page) {
+	p.Section("Expected utility, by " + x.Place)
+	ruled := x.Reply.Rule != ""
+	for _, u := range x.Utilities {
+		var remark string
+		if u.Action == x.Weighed {
+			remark = either(&ruled, "chosen if no rule matched", "chosen")
+		}
+		p.Row(u.Action, signed(u.EU), remark)
+	}
+	p.Section("Models")
+	for _, option := range x.Reply.Options {
+		chosen := option.Model == x.Reply.Model
+		p.Row(option.Model, "right "+percent(option.P), "expected utility "+signed(option.EU), either(&chosen, "chosen", ""))
+	}
+}
+
+func (x *Explanation) dials(p *page.Page) {
+	p.Section("What would change it, from profile " + x.Profile)
+	for _, dial := range x.Dials {
+		var changes []string
+		for _, flip := range dial.Flips {
+			changes = append(changes, flip.Verdict+" at "+setting(flip.At))
+		}
+		if changes != nil {
+			p.Row(dial.Name, "now "+setting(dial.Value), strings.Join(changes, "; "))
+		}
+	}
+	flipping := slices.ContainsFunc(x.Dials, func(d engine.DialEffect) bool { return d.Flips != nil })
+	for _, profile := range x.Profiles {
+		if profile.Verdict != engine.Verdict(&x.Reply) {
+			p.Row("profile "+profile.Name, "", profile.Verdict)
+		}
+	}
+	p.Row(either(&flipping, "No other dial changes it alone.", "No dial changes it alone."))
+}
+
+// Verdict returns a verdict with its cause, such as "ask (harm)".
+func Verdict(reply *wire.Reply) string {
+	switch {
+	case reply.Rule != "":
+		return reply.Action + " (rule " + reply.Rule + ")"
+	case reply.Cause != "" && reply.Cause != wire.CauseNone:
+		return engine.Verdict(reply) + " (" + reply.Cause + ")"
+	}
+	return engine.Verdict(reply)
+}
+
+func sentence(reply *wire.Reply) string {
+	return strings.TrimSuffix(Verdict(reply)+": "+reply.Reason, ": ")
+}
+
+func list(values map[string]float64, format func(float64) string) string {
+	var items []string
+	for name, value := range values {
+		items = append(items, name+" "+format(value))
+	}
+	slices.Sort(items)
+	return strings.Join(items, ", ")
+}
+
+func percent(p float64) string { return fmt.Sprintf("%.1f%%", 100*p) }
+
+func signed(x float64) string {
+	if math.Abs(x) >= 1e6 {
+		return fmt.Sprintf("%+.3g", x)
+	}
+	return fmt.Sprintf("%+.4f", x)
+}
+
+// setting returns a dial's value as it is written in a policy.
+func setting(value any) string {
+	if x, isNumber := value.(float64); isNumber {
+		return strconv.FormatFloat(x, 'f', -1, 64)
+	}
+	return fmt.Sprint(value)
+}
