@@ -15,14 +15,44 @@ const (
 	flowsInput = "taint.flows"
 )
 
-// Definitions draws the named definitions and all that they read, or with no names the whole policy.
+// Overview draws the whole policy but for its shipped values and fragments, which arrows pass through.
+func Overview(analysis *compiler.Analysis) *Diagram {
+	definitions := drawn(analysis)
+	boxes := link(analysis, definitions)
+	hidden := func(id int) bool {
+		return (boxes[id].Kind == "define" || boxes[id].Kind == "fragment") && definitions[id].Shipped
+	}
+	d := &Diagram{}
+	for _, box := range boxes {
+		if hidden(box.ID) {
+			continue
+		}
+		shown, seen := *box, map[int]bool{}
+		shown.Reads = []int{}
+		for queue := slices.Clone(box.Reads); len(queue) > 0; queue = queue[1:] {
+			if id := queue[0]; !hidden(id) {
+				shown.read(id)
+			} else if !seen[id] {
+				seen[id], queue = true, append(queue, boxes[id].Reads...)
+			}
+		}
+		d.Boxes = append(d.Boxes, &shown)
+	}
+	return d
+}
+
+// Definitions draws the named definitions and all that they read, or with no names every one.
 func Definitions(analysis *compiler.Analysis, names []string, depth int) (*Diagram, error) {
 	definitions := drawn(analysis)
 	roots, err := pick(definitions, names)
 	if err != nil {
 		return nil, err
 	}
-	var boxes []*Box
+	return within(link(analysis, definitions), roots, depth), nil
+}
+
+// link returns a box for each definition, and last one for taint.flows.
+func link(analysis *compiler.Analysis, definitions []*compiler.Definition) (boxes []*Box) {
 	for i, d := range definitions {
 		boxes = append(boxes, &Box{ID: i, Kind: kindOf(d), Name: d.Name, Type: typeOf(d), Place: d.Place.String()})
 	}
@@ -40,7 +70,7 @@ func Definitions(analysis *compiler.Analysis, names []string, depth int) (*Diagr
 			}
 		}
 	}
-	return within(append(boxes, flows), roots, depth), nil
+	return append(boxes, flows)
 }
 
 // drawn leaves out the forms that take no part in a verdict's graph.

@@ -51,7 +51,7 @@ type Example struct {
 
 // A Pair is the two replies to one call.
 type Pair struct {
-	Record *engine.Record // masked; needed only if the actions differ
+	Record   *engine.Record // masked; needed only if the actions differ
 	Trimmed  bool
 	Old, New *wire.Reply
 }

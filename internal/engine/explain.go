@@ -6,10 +6,8 @@ import (
 	"slices"
 
 	"github.com/bdsl-lang/bdsl/compiler"
-	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/lang"
-	"github.com/bdsl-lang/bdsl/stdlib/cellib"
 )
 
 // Reasoning is how a policy reaches its verdict on one event. Its places are file:line:col.
@@ -17,9 +15,9 @@ type Reasoning struct {
 	Reply   wire.Reply `json:"reply"`
 	Profile string     `json:"profile"`
 
-	Rules    []FiredRule    `json:"rules,omitempty"` // all that match, strictest first
-	Features []FeatureValue `json:"features,omitempty"`
-	Flows    []TaintFlow    `json:"flows,omitempty"`
+	Rules    []FiredRule    `json:"rules,omitempty"`    // all that match, strictest first
+	Features []FeatureValue `json:"features,omitempty"` // those that inform a belief first
+	Taint    []TaintPath    `json:"taint,omitempty"`
 
 	// The beliefs are weighed even if a rule decides, to show what would happen without it.
 	Beliefs   []Opinion `json:"beliefs,omitempty"`
@@ -43,19 +41,13 @@ type FiredRule struct {
 
 // A FeatureValue is the value that a feature took, and the place of the case that gave it.
 type FeatureValue struct {
-	Name     string `json:"name"`
-	Value    string `json:"value"`
-	Doc      string `json:"doc,omitempty"`
-	Place    string `json:"place"`
-	Fired    bool   `json:"fired"` // the value is not that of its else
-	Supplied bool   `json:"supplied,omitempty"`
-}
-
-// A TaintFlow is the path of a value from a result to this call.
-type TaintFlow struct {
-	cellib.Flow
-	SourcePlace string `json:"source_place"` // "" if the policy no longer has that source
-	SinkPlace   string `json:"sink_place"`
+	Name     string   `json:"name"`
+	Value    string   `json:"value"`
+	Doc      string   `json:"doc,omitempty"`
+	Place    string   `json:"place"`
+	Fired    bool     `json:"fired"` // the value is not that of its else
+	Supplied bool     `json:"supplied,omitempty"`
+	Informs  []string `json:"informs,omitempty"` // beliefs
 }
 
 // A Utility is what an action is expected to be worth.
@@ -63,9 +55,6 @@ type Utility struct {
 	Action string  `json:"action"`
 	EU     float64 `json:"eu"`
 }
-
-// maxFlows is more than anyone reads. A pasted page can hold thousands.
-const maxFlows = 20
 
 // Explain tries a call, a named decision or a route, and shows the reasoning.
 func (r Rehearsal) Explain(event *wire.Event) (*Reasoning, error) {
@@ -89,6 +78,7 @@ func (why *Reasoning) inspect(t *turn) {
 			why.Features = append(why.Features, t.featureValue(feature, f.Value))
 		}
 	}
+	slices.SortStableFunc(why.Features, func(a, b FeatureValue) int { return min(1, len(b.Informs)) - min(1, len(a.Informs)) })
 	if t.event.Type == wire.Route || t.event.Exceeded != "" {
 		return
 	}
@@ -96,7 +86,7 @@ func (why *Reasoning) inspect(t *turn) {
 	if t.event.Type == wire.Decide {
 		d = compiler.Find(t.policy.Decisions, t.event.Decision)
 	} else {
-		why.Flows = t.flows()
+		why.Taint = t.taintPaths()
 	}
 	why.Place, why.Rules = d.Place.String(), t.firedRules(d)
 	for _, b := range d.Beliefs {
@@ -157,25 +147,10 @@ func (t *turn) featureValue(f *compiler.Feature, value string) FeatureValue {
 		}
 	}
 	entry.Place = cmp.Or(entry.Place, f.Place.String())
-	return entry
-}
-
-func (t *turn) flows() (flows []TaintFlow) {
-	items, _ := cellib.Items(t.frame.Eval(t.policy.Flows).CEL())
-	for _, item := range items {
-		flow := TaintFlow{Flow: *item.Value().(*cellib.Flow)}
-		// A value that is part of a secret would not be recognised alone.
-		if _, secret := t.policy.Secrets.Mask(flow.Target); secret {
-			flow.Value = flow.Target
-		}
-		flow.Value, flow.Target = safetext.Cut(t.sentence(flow.Value), 200), t.sentence(flow.Target)
-		if source := compiler.Find(t.policy.Sources, flow.Source); source != nil {
-			flow.SourcePlace = source.Place.String()
-		}
-		// SINKS
-		if len(flows) < maxFlows && !slices.Contains(flows, flow) {
-			flows = append(flows, flow)
+	for _, b := range t.policy.Beliefs {
+		if slices.Contains(b.Features, f) {
+			entry.Informs = append(entry.Informs, b.Name)
 		}
 	}
-	return flows
+	return entry
 }

@@ -98,7 +98,7 @@ func (e Entry) Line() string {
 	if slices.Contains(FeedbackTypes(), e.Type) {
 		what = "about id " + e.ID
 	}
-	line := fmt.Sprintf("%6d  %s  %-12s  %-7s  %-14s  %s", e.Seq, e.Time.Local().Format(time.DateTime), safetext.Cut(e.Session, 12), e.Type, verdict, what)
+	line := fmt.Sprintf("%6d  %s  %-12s  %-7s  %-30s  %s", e.Seq, e.Time.Local().Format(time.DateTime), safetext.Cut(e.Session, 12), e.Type, verdict, what)
 	return safetext.Line(strings.TrimRight(line, " "))
 }
 

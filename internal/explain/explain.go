@@ -52,7 +52,7 @@ func Logged(e *engine.Engine, s *store.Store, record *engine.Record) (*Explanati
 		x.Notes = []string{"The policy can no longer decide this: " + err.Error() + "."}
 		return x, nil
 	}
-	x.Notes, x.Origins = differences(record, &x.Reply), origins(session[:at], x.Flows)
+	x.Notes, x.Origins = differences(record, &x.Reply), origins(session[:at], x.Taint)
 	return x, nil
 }
 
@@ -78,7 +78,7 @@ func Proposed(e *engine.Engine, s *store.Store, event wire.Event) (x *Explanatio
 	event.Input, _ = e.Policy().Secrets.MaskJSON(event.Input)
 	event.Prompt, _ = e.Policy().Secrets.Mask(event.Prompt)
 	entry := EntryOf(&engine.Record{Event: event, Reply: why.Reply})
-	return &Explanation{Entry: entry, Input: event.Input, Reasoning: why, Origins: origins(session, why.Flows)}, nil
+	return &Explanation{Entry: entry, Input: event.Input, Reasoning: why, Origins: origins(session, why.Taint)}, nil
 }
 
 // FeedbackTypes returns the types of the events that say something of a decision.
@@ -97,13 +97,14 @@ func feedbackIn(later []engine.Record, about *engine.Record) (feedback []Entry) 
 	return feedback
 }
 
-func origins(earlier []engine.Record, flows []engine.TaintFlow) map[string]Entry {
+func origins(earlier []engine.Record, paths []engine.TaintPath) map[string]Entry {
 	calls := map[string]Entry{}
-	for i := range earlier {
-		event := &earlier[i].Event
-		// An expired call has no tool, and no longer any number to look up.
-		if event.Type == wire.Call && event.Tool != "" && slices.ContainsFunc(flows, func(f engine.TaintFlow) bool { return f.Call == event.ID && f.Tool == event.Tool }) {
-			calls[event.ID] = EntryOf(&earlier[i])
+	for _, path := range paths {
+		for i := range earlier {
+			// An expired call has lost its tool, and is left out.
+			if event := &earlier[i].Event; event.Type == wire.Call && event.ID == path.Call && event.Tool == path.Tool {
+				calls[event.ID] = EntryOf(&earlier[i])
+			}
 		}
 	}
 	return calls

@@ -19,7 +19,7 @@ func (x *Explanation) Text() string {
 	p := &page.Page{}
 	x.heading(p)
 	if x.Reasoning != nil {
-		for _, section := range []func(*page.Page){x.rules, x.flows, x.features, x.beliefs, x.utilities, x.dials} {
+		for _, section := range []func(*page.Page){x.rules, x.taint, x.features, x.beliefs, x.utilities, x.dials} {
 			section(p)
 		}
 	}
@@ -65,16 +65,20 @@ func (x *Explanation) rules(p *page.Page) {
 	}
 }
 
-func (x *Explanation) flows(p *page.Page) {
-	p.Section("Taint")
-	for _, flow := range x.Flows {
-		origin := cmp.Or(flow.Tool, "an unknown call")
-		if call, logged := x.Origins[flow.Call]; logged {
+func (x *Explanation) taint(p *page.Page) {
+	for _, path := range x.Taint {
+		p.Section("Taint path of " + strings.Join(path.Values, ", "))
+		origin := cmp.Or(path.Tool, "an unknown call")
+		if call, logged := x.Origins[path.Call]; logged {
 			origin = fmt.Sprintf("decision %d, %s", call.Seq, call.What())
 		}
-		p.Row(flow.Value + " (" + flow.Kind + ")")
-		p.Row("  from source "+flow.Source, flow.SourcePlace, "the result of "+origin)
-		p.Row("  to sink "+flow.Sink, flow.SinkPlace, flow.Target)
+		p.Row("from", "the result of "+origin)
+		for _, source := range path.Sources {
+			p.Row("source", source.Name, source.Place)
+		}
+		for _, sink := range path.Sinks {
+			p.Row("sink", sink.Name, sink.Place)
+		}
 	}
 }
 
@@ -82,7 +86,11 @@ func (x *Explanation) features(p *page.Page) {
 	p.Section("Features that fired")
 	for _, f := range x.Features {
 		if f.Fired {
-			p.Row(f.Name, f.Value, f.Place, either(&f.Supplied, "supplied", ""))
+			var informs string
+			if f.Informs != nil {
+				informs = "informs " + strings.Join(f.Informs, ", ")
+			}
+			p.Row(f.Name, f.Value+either(&f.Supplied, " (supplied)", ""), f.Place, informs)
 		}
 	}
 }
@@ -109,6 +117,8 @@ func (x *Explanation) utilities(p *page.Page) {
 		var remark string
 		if u.Action == x.Weighed {
 			remark = either(&ruled, "chosen if no rule matched", "chosen")
+		} else if !slices.ContainsFunc(x.Utilities, func(other engine.Utility) bool { return other != u && other.EU >= u.EU }) {
+			remark = "highest, but the decision's :action says otherwise"
 		}
 		p.Row(u.Action, signed(u.EU), remark)
 	}
@@ -124,13 +134,13 @@ func (x *Explanation) dials(p *page.Page) {
 	for _, dial := range x.Dials {
 		var changes []string
 		for _, flip := range dial.Flips {
-			changes = append(changes, flip.Verdict+" at "+setting(flip.At))
+			changes = append(changes, "at "+setting(flip.At)+", "+flip.Verdict)
 		}
 		if changes != nil {
 			p.Row(dial.Name, "now "+setting(dial.Value), strings.Join(changes, "; "))
 		}
 	}
-	flipping := slices.ContainsFunc(x.Dials, func(d engine.DialEffect) bool { return d.Flips != nil })
+	flipping := slices.ContainsFunc(x.Dials, func(d engine.DialEffect) bool { return len(d.Flips) > 0 })
 	for _, profile := range x.Profiles {
 		if profile.Verdict != engine.Verdict(&x.Reply) {
 			p.Row("profile "+profile.Name, "", profile.Verdict)
@@ -163,7 +173,16 @@ func list(values map[string]float64, format func(float64) string) string {
 	return strings.Join(items, ", ")
 }
 
-func percent(p float64) string { return fmt.Sprintf("%.1f%%", 100*p) }
+// percent never rounds to a certainty.
+func percent(p float64) string {
+	switch {
+	case p < 0.0005:
+		return "<0.1%"
+	case p >= 0.9995:
+		return ">99.9%"
+	}
+	return fmt.Sprintf("%.1f%%", 100*p)
+}
 
 func signed(x float64) string {
 	if math.Abs(x) >= 1e6 {
