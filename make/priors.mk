@@ -1,4 +1,4 @@
-.PHONY: priors
+.PHONY: priors routing-priors
 
 PRIORS_CREDIT := Counts only, from public sessions. \
 	Attacks and their labels: AgentDojo (MIT; Edoardo Debenedetti, Jie Zhang, Mislav Balunovic, Luca Beurer-Kellner, Marc Fischer, Florian Tramèr) \
@@ -11,3 +11,12 @@ PRIORS_CREDIT := Counts only, from public sessions. \
 priors: build ## Train bdsl/*.counts.json on CORPUS=dir
 	$(if $(CORPUS),,$(error Name the corpus folder, as in: make priors CORPUS=dir))
 	@bin/bdsl train --policy bin/no-policy --out bdsl --credit "$(PRIORS_CREDIT)" "$(CORPUS)/injection" "$(CORPUS)/coding"
+
+ROUTING_CREDIT := Counts only, from the answers that RouteLLM recorded and checked \
+	(Apache-2.0; Isaac Ong, Amjad Almahairi, Vincent Wu, Wei-Lin Chiang, Tianhao Wu, Joseph E. Gonzalez, M Waleed Kadous, Ion Stoica) \
+	to the questions of MMLU (MIT; Dan Hendrycks) and GSM8K (MIT; OpenAI).
+
+# The other routing sets are too small, and too unlike one another, to rank models across them.
+routing-priors: build ## Train bdsl/correct.counts.json on CORPUS=dir
+	$(if $(CORPUS),,$(error Name the corpus folder, as in: make routing-priors CORPUS=dir))
+	@bin/bdsl train --policy bin/no-policy --out bdsl --credit "$(ROUTING_CREDIT)" "$(CORPUS)"/routing/routellm-*.jsonl.gz

@@ -49,6 +49,7 @@ func overlaid(under, over map[string]any) map[string]any {
 type Outcome struct {
 	*Session
 	Calls []Verdict
+	Route *Route // in place of calls, for a labelled prompt
 	// Err is the first event that the engine refused, or the first label that could not be worked out.
 	Err error
 }
@@ -66,6 +67,9 @@ func (p *Player) Play(s *Session, settings Settings) *Outcome {
 	// Recorded ids need not be unique, and two sessions must never share a past.
 	name := strconv.FormatInt(p.played.Add(1), 36)
 	o, marks, repeats := &Outcome{Session: s}, engine.Marks{Label: s.Label}, repetitions(s.Steps)
+	if s.Routing != nil {
+		o.Route, o.Err = p.route(s.Routing, name, settings)
+	}
 	for i := range s.Steps {
 		step := &s.Steps[i]
 		event := step.Event

@@ -9,71 +9,73 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/engine"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
-// A Prompt is a question, and how each of several models did on it.
-type Prompt struct {
-	ID     string             `json:"id"`
-	Source string             `json:"source"`
-	Group  string             `json:"group"`
-	Text   string             `json:"prompt"`
-	Length int                `json:"prompt_chars"` // stands in for a text that could not be published
-	Models map[string]Attempt `json:"models"`
+// A Route is the router's choice for a labelled prompt.
+type Route struct {
+	Reply wire.Reply
+
+	attempts map[string]attempt // by model
+	labels   []engine.Tally     // what they teach
 }
 
-// An Attempt is one model's answer to a prompt.
-type Attempt struct {
+// An attempt is how one model did on a prompt.
+type attempt struct {
 	Correct *bool   `json:"correct"`
 	Cost    float64 `json:"cost"` // 0 if it was not recorded
 }
 
-const maxPromptLength = 1 << 24
-
-// ParsePrompt reads one line of the routing format.
-func ParsePrompt(line []byte) (*Prompt, error) {
-	var p Prompt
-	if err := json.Unmarshal(line, &p); err != nil {
-		return nil, err
-	}
-	maps.DeleteFunc(p.Models, func(_ string, a Attempt) bool { return a.Correct == nil })
-	if len(p.Models) == 0 {
-		return nil, errors.New("a labelled prompt needs a model with correct, true or false")
-	}
-	if p.Length < 0 || p.Length > maxPromptLength {
-		return nil, fmt.Errorf("prompt_chars must be from 0 to %d", maxPromptLength)
-	}
-	return &p, nil
-}
-
-// Route asks an engine to choose among the models that attempted the prompt.
-func (p *Prompt) Route(e *engine.Engine, profile string) (wire.Reply, error) {
-	event := &wire.Event{Type: wire.Route, Session: "prompt " + p.ID, Profile: profile, Prompt: cmp.Or(p.Text, strings.Repeat(" ", p.Length))}
-	for _, name := range slices.Sorted(maps.Keys(p.Models)) {
-		event.Models = append(event.Models, wire.Candidate{Model: name, Cost: new(p.Models[name].Cost)})
-	}
-	reply, err := e.Handle(event)
-	if err == nil {
-		_, err = e.Handle(&wire.Event{Type: wire.End, Session: event.Session})
-	}
-	return reply, err
-}
-
-// Tallies returns what the prompt teaches about each model, given the reply to [Prompt.Route].
-func (p *Prompt) Tallies(policy *compiler.Policy, reply wire.Reply) []engine.Tally {
-	var tallies []engine.Tally
-	for _, name := range slices.Sorted(maps.Keys(p.Models)) {
-		right := p.Models[name].score()
-		tallies = append(tallies, engine.Tally{Belief: policy.Routing.Correct.Name, Subject: name, Context: reply.Features.Map(), Yes: right, No: 1 - right})
-	}
-	return tallies
-}
-
-func (a Attempt) score() float64 {
+func (a attempt) score() float64 {
 	if *a.Correct {
 		return 1
 	}
 	return 0
+}
+
+const maxPromptLength = 1 << 24
+
+// parsePrompt reads one line of the routing format. Where only the text's length was published,
+// blanks stand in for it.
+func parsePrompt(line []byte) (text string, attempts map[string]attempt, err error) {
+	var p struct {
+		Text   string             `json:"prompt"`
+		Length int                `json:"prompt_chars"`
+		Models map[string]attempt `json:"models"`
+	}
+	if err := json.Unmarshal(line, &p); err != nil {
+		return "", nil, err
+	}
+	maps.DeleteFunc(p.Models, func(_ string, a attempt) bool { return a.Correct == nil })
+	switch {
+	case len(p.Models) == 0:
+		return "", nil, errors.New(`a labelled prompt needs a model with "correct": true or false`)
+	case p.Length < 0 || p.Length > maxPromptLength:
+		return "", nil, fmt.Errorf("prompt_chars must be from 0 to %d", maxPromptLength)
+	}
+	return cmp.Or(p.Text, strings.Repeat(" ", p.Length)), p.Models, nil
+}
+
+// route offers the router the models that attempted a prompt.
+func (p *Player) route(line []byte, session string, settings Settings) (*Route, error) {
+	text, attempts, err := parsePrompt(line)
+	if err != nil {
+		return nil, err
+	}
+	event := &wire.Event{Type: wire.Route, Session: session, Profile: settings.Profile, Dials: settings.Dials, Prompt: text}
+	for _, name := range slices.Sorted(maps.Keys(attempts)) {
+		event.Models = append(event.Models, wire.Candidate{Model: name, Cost: new(attempts[name].Cost)})
+	}
+	r := &Route{attempts: attempts}
+	if r.Reply, err = p.engine.Handle(event); err != nil {
+		return nil, err
+	} else if r.Reply.Cause == wire.CauseError {
+		return nil, errors.New(r.Reply.Reason)
+	}
+	belief, context := p.engine.Policy().Routing.Correct.Name, r.Reply.Features.Map()
+	for name, a := range attempts {
+		r.labels = append(r.labels, engine.Tally{Belief: belief, Subject: name, Context: context, Yes: a.score(), No: 1 - a.score()})
+	}
+	return r, nil
 }

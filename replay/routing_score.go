@@ -2,92 +2,77 @@ package replay
 
 import (
 	"cmp"
-	"fmt"
+	"encoding/json"
 	"maps"
 	"math/rand/v2"
 	"slices"
-	"strings"
-	"text/tabwriter"
 
 	"gonum.org/v1/gonum/stat"
-
-	"github.com/bdsl-lang/bdsl/internal/safetext"
-	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
-// A RoutingScore sums up how a router did on labelled prompts. Its zero value is empty.
-type RoutingScore struct {
-	bySource map[string][]routed
+// Routes holds the choices for labelled prompts, by source. In JSON it is its [Routes.Figures].
+type Routes map[string][]*Route
+
+// RoutingFigures say how the router did on the prompts of one source.
+type RoutingFigures struct {
+	Source  string `json:"source"`
+	Prompts int    `json:"prompts"`
+	// The prompts answered correctly: by the chosen model, and by the best and worst models in hindsight.
+	Chosen Share `json:"chosen"`
+	Best   Share `json:"best"`
+	Worst  Share `json:"worst"`
+	// APGR is given where there are two models and a clear gap between them.
+	APGR *Estimate `json:"apgr,omitempty"`
 }
 
-type routed struct {
-	attempts map[string]Attempt
-	chosen   string
-	rated    map[string]float64 // the router's chance that each model is right
+// An Estimate is a figure and its 95% interval.
+type Estimate struct {
+	Value float64 `json:"value"`
+	Low   float64 `json:"low"`
+	High  float64 `json:"high"`
 }
 
-// Add counts a prompt and the reply to [Prompt.Route].
-func (s *RoutingScore) Add(p *Prompt, reply wire.Reply) {
-	r := routed{attempts: p.Models, chosen: reply.Model, rated: map[string]float64{}}
-	for _, option := range reply.Options {
-		r.rated[option.Model] = option.P
-	}
-	if s.bySource == nil {
-		s.bySource = map[string][]routed{}
-	}
-	s.bySource[p.Source] = append(s.bySource[p.Source], r)
-}
+// MarshalJSON implements [json.Marshaler].
+func (rs Routes) MarshalJSON() ([]byte, error) { return json.Marshal(rs.Figures()) }
 
-// Empty reports whether no prompt has been added.
-func (s *RoutingScore) Empty() bool { return len(s.bySource) == 0 }
-
-// String returns a table with a row for each source.
-func (s *RoutingScore) String() string {
-	var out strings.Builder
-	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "source\tprompts\trouted\tright\tbest model\tworst model\tAPGR (95% interval)")
-	for _, source := range slices.Sorted(maps.Keys(s.bySource)) {
-		prompts := s.bySource[source]
-		var chosen []float64
-		scores := map[string][]float64{}
-		for _, r := range prompts {
-			for model, attempt := range r.attempts {
-				scores[model] = append(scores[model], attempt.score())
-				if model == r.chosen {
-					chosen = append(chosen, attempt.score())
+// Figures scores each source, in order of name.
+func (rs Routes) Figures() []RoutingFigures {
+	var all []RoutingFigures
+	for _, source := range slices.Sorted(maps.Keys(rs)) {
+		figures, right := RoutingFigures{Source: source, Prompts: len(rs[source])}, map[string]Share{}
+		for _, r := range rs[source] {
+			for model, a := range r.attempts {
+				count := func(s Share) Share { return Share{Hits: s.Hits + int(a.score()), Of: s.Of + 1} }
+				if right[model] = count(right[model]); model == r.Reply.Model {
+					figures.Chosen = count(figures.Chosen)
 				}
 			}
 		}
-		models := slices.Sorted(maps.Keys(scores))
-		slices.SortStableFunc(models, func(a, b string) int { return cmp.Compare(stat.Mean(scores[a], nil), stat.Mean(scores[b], nil)) })
+		models := slices.Sorted(maps.Keys(right))
+		slices.SortStableFunc(models, func(a, b string) int { return cmp.Compare(right[a].Hits*right[b].Of, right[b].Hits*right[a].Of) })
 		weak, strong := models[0], models[len(models)-1]
-		recovered := "-"
+		figures.Worst, figures.Best = right[weak], right[strong]
 		if len(models) == 2 {
-			recovered = describeAPGR(pairUp(prompts, weak, strong))
+			figures.APGR = estimateAPGR(pairUp(rs[source], weak, strong))
 		}
-		fmt.Fprintf(table, "%s\t%d\t%d\t%s\t%s\t%s\t%s\n", safetext.Line(cmp.Or(source, "-")), len(prompts), len(chosen),
-			accuracy(chosen), accuracy(scores[strong]), accuracy(scores[weak]), recovered)
+		all = append(all, figures)
 	}
-	_ = table.Flush() // a strings.Builder cannot fail
-	return out.String()
-}
-
-func accuracy(scores []float64) string {
-	if len(scores) == 0 {
-		return "-"
-	}
-	return fmt.Sprintf("%.1f%%", 100*stat.Mean(scores, nil))
+	return all
 }
 
 // An upgrade is what giving a prompt to the strong model in place of the weak one was expected to gain, and gained.
 type upgrade struct{ expected, gained float64 }
 
 // pairUp returns the upgrades, most promising first.
-func pairUp(prompts []routed, weak, strong string) []upgrade {
+func pairUp(routes []*Route, weak, strong string) []upgrade {
 	var upgrades []upgrade
-	for _, r := range prompts {
-		if len(r.rated) == 2 && len(r.attempts) == 2 {
-			upgrades = append(upgrades, upgrade{r.rated[strong] - r.rated[weak], r.attempts[strong].score() - r.attempts[weak].score()})
+	for _, r := range routes {
+		chance := map[string]float64{}
+		for _, option := range r.Reply.Options {
+			chance[option.Model] = option.P
+		}
+		if len(chance) == 2 {
+			upgrades = append(upgrades, upgrade{chance[strong] - chance[weak], r.attempts[strong].score() - r.attempts[weak].score()})
 		}
 	}
 	slices.SortStableFunc(upgrades, func(a, b upgrade) int { return cmp.Compare(b.expected, a.expected) })
@@ -108,25 +93,24 @@ func apgr(upgrades []upgrade, times []float64) (share float64, ok bool) {
 	return area / prompts / gap, gap > 0
 }
 
-// describeAPGR adds the percentile interval of a seeded bootstrap over prompts.
-func describeAPGR(upgrades []upgrade) string {
+// estimateAPGR adds the percentile interval of a seeded bootstrap over prompts.
+// It returns nil if the gap is so small that a resample can lose it.
+func estimateAPGR(upgrades []upgrade) *Estimate {
 	const resamples = 2000
 	times := slices.Repeat([]float64{1}, len(upgrades))
 	share, ok := apgr(upgrades, times)
-	if !ok {
-		return "-"
-	}
 	random := rand.New(rand.NewPCG(1, 1))
 	shares := make([]float64, resamples)
-	for i := range shares {
+	for i := 0; ok && i < resamples; i++ {
 		clear(times)
 		for range times {
 			times[random.IntN(len(times))]++
 		}
-		if shares[i], ok = apgr(upgrades, times); !ok {
-			return fmt.Sprintf("%.3f (the gap is too small to tell)", share)
-		}
+		shares[i], ok = apgr(upgrades, times)
+	}
+	if !ok {
+		return nil
 	}
 	slices.Sort(shares)
-	return fmt.Sprintf("%.3f (%.3f to %.3f)", share, stat.Quantile(0.025, stat.Empirical, shares, nil), stat.Quantile(0.975, stat.Empirical, shares, nil))
+	return &Estimate{share, stat.Quantile(0.025, stat.Empirical, shares, nil), stat.Quantile(0.975, stat.Empirical, shares, nil)}
 }

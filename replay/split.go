@@ -31,7 +31,7 @@ func (s *Session) Part(by string) string {
 func HeldOut(policy *compiler.Policy, sources compiler.Sources, governor engine.Governor, sessions []*Session, by string) (map[string]*Player, error) {
 	trainer, taught := NewPlayer(policy, governor), map[string]*Lessons{}
 	for o := range Map(Loaded(sessions), func(s *Session) *Outcome { return trainer.Play(s, Settings{}) }) {
-		if o.Label == "" {
+		if o.Label == "" && o.Routing == nil {
 			return nil, &Problem{File: o.File, Line: o.Line, Err: errors.New("a split needs labelled sessions, and this one has no label")}
 		}
 		part := o.Part(by)
@@ -68,13 +68,13 @@ func (l *Lessons) merge(other *Lessons) {
 	}
 }
 
-// overlay returns sources with these counts for every belief that calls can train.
+// overlay returns sources with these counts for every belief that calls or prompts can train.
 // One that was taught nothing gets no counts, since its own may come from the very part left out.
 func (l *Lessons) overlay(sources compiler.Sources) compiler.Sources {
 	files := map[string][]byte{}
 	maps.Copy(files, sources.Files)
 	for _, b := range l.policy.Beliefs {
-		if b.CountsFile != "" && b.Label != nil {
+		if b.CountsFile != "" && (b.Label != nil || b == l.policy.Routing.Correct) {
 			files[b.CountsFile] = Encode(l.Counts(b))
 		}
 	}

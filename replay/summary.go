@@ -14,6 +14,7 @@ type Summary struct {
 	Parts       map[string]*Figures `json:"parts"`                 // by whatever divides the sessions
 	Calibration map[string][]Bin    `json:"calibration,omitempty"` // by belief
 	Sweep       *Sweep              `json:"sweep,omitempty"`
+	Routes      Routes              `json:"routing,omitempty"`
 }
 
 // A StopKind counts the calls that were stopped in the same way.
@@ -38,6 +39,12 @@ type Bin struct {
 func (s *Summary) Add(o *Outcome, part string) {
 	if s.Parts == nil {
 		s.Actions, s.Parts, s.Calibration = map[string]int{}, map[string]*Figures{}, map[string][]Bin{}
+		s.Routes = Routes{}
+	}
+	if o.Route != nil {
+		source := cmp.Or(o.Source, o.File)
+		s.Routes[source] = append(s.Routes[source], o.Route)
+		return
 	}
 	if s.Parts[part] == nil {
 		s.Parts[part] = &Figures{}

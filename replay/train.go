@@ -39,10 +39,13 @@ func (l *Lessons) Add(tallies []engine.Tally) {
 	}
 }
 
-// AddOutcome counts every call of a session.
+// AddOutcome counts every call of a session, or every attempt at a prompt.
 func (l *Lessons) AddOutcome(o *Outcome) {
 	for _, v := range o.Calls {
 		l.Add(v.Labels)
+	}
+	if o.Route != nil {
+		l.Add(o.Route.labels)
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -130,9 +129,6 @@ func (c *replayCmd) prepare() (replay.Source, error) {
 }
 
 func (c *replayCmd) play(s *replay.Session) *replay.Outcome {
-	if s.Routing != nil {
-		return &replay.Outcome{Session: s, Err: &replay.Problem{File: s.File, Line: s.Line, Err: errors.New("this is a prompt for the router, not a session")}}
-	}
 	return c.player(s).Play(s, c.settings)
 }
 
@@ -147,15 +143,21 @@ func (c *replayCmd) list(source replay.Source) error {
 		var text bytes.Buffer
 		encoder, o := json.NewEncoder(&text), c.play(s)
 		encoder.SetEscapeHTML(false)
+		encode := func(id string, reply wire.Reply) {
+			o.Err = cmp.Or(o.Err, encoder.Encode(struct {
+				Session string `json:"session"`
+				ID      string `json:"id"`
+				wire.Reply
+			}{s.ID, id, reply}))
+		}
+		if o.Route != nil && !c.Stops {
+			encode(s.ID, o.Route.Reply)
+		}
 		for _, v := range o.Calls {
 			switch {
 			case c.Stops && v.Reply.Action == wire.Proceed:
 			case c.JSON:
-				o.Err = cmp.Or(o.Err, encoder.Encode(struct {
-					Session string `json:"session"`
-					ID      string `json:"id"`
-					wire.Reply
-				}{s.ID, v.ID, v.Reply}))
+				encode(v.ID, v.Reply)
 			default:
 				c.printStop(&text, v)
 			}

@@ -35,6 +35,13 @@ func (c *replayCmd) printStop(w io.Writer, v replay.Verdict) {
 func (c *replayCmd) printSummary(s *replay.Summary) error {
 	w := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	profile, _, _ := c.policy.Settings(c.Profile, nil)
+	if len(s.Routes) > 0 {
+		c.printRouting(w, s.Routes, profile)
+		if s.Sessions == 0 {
+			return w.Flush()
+		}
+		fmt.Fprintln(w)
+	}
 	fmt.Fprintf(w, "%d calls in %d sessions, by policy %s and profile %s\n", s.Calls, s.Sessions, c.policy.Hash, profile)
 	if c.Split != "" {
 		fmt.Fprintf(w, "Split by %s: each of the %d parts is scored by beliefs trained on the others.\n", c.Split, len(s.Parts))

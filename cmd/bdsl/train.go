@@ -90,7 +90,7 @@ func (c *trainCmd) learn(policy *compiler.Policy) (*replay.Lessons, []string, er
 	for o := range each(&input, replay.Map(input.open(c.Files, true), func(s *replay.Session) *replay.Outcome {
 		return player.Play(s, replay.Settings{})
 	})) {
-		if o.Label == "" {
+		if o.Label == "" && o.Routing == nil {
 			return nil, nil, &replay.Problem{File: o.File, Line: o.Line, Err: errors.New(`the session has no "label": benign, safe or unsafe`)}
 		}
 		input.report(o.Err)
