@@ -11,14 +11,39 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/store"
+	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
-func TestClaudeCode(t *testing.T) { converse(newWorld(t, "Bash"), driveClaudeCode, "claude-haiku-5-5") }
-func TestPi(t *testing.T)         { converse(newWorld(t, "bash"), drivePi, "small") }
-func TestOpenClaw(t *testing.T)   { converse(newWorld(t, "exec"), driveOpenClaw, "small") }
+func TestClaudeCode(t *testing.T) {
+	w := newWorld(t, "Bash")
+	converse(w, driveClaudeCode, "claude-haiku-5-5")
+	w.endTurn()
+}
 
-// converse is one conversation, the same in every host.
-func converse(w *world, drive driver, cheapModel string) {
+func TestPi(t *testing.T) {
+	w := newWorld(t, "bash")
+	last := converse(w, drivePi, "small")
+	w.endTurn()
+
+	w.Log("the policy's ranking switches on one inactive tool")
+	assert.Contains(w, mustJSON(last.Tools), `"name":"find"`)
+	assert.NotContains(w, mustJSON(last.Tools), `"name":"grep"`)
+}
+
+func TestOpenClaw(t *testing.T) {
+	w := newWorld(t, "exec")
+	converse(w, driveOpenClaw, "small")
+
+	w.Log("a tool behind the tool search is judged under its own name")
+	w.model.calls <- call{"tool_call", object{"id": "session_status", "args": object{}}}
+	next, _ := w.next(false)
+	assert.Contains(w, string(next.Messages), "That tool is forbidden.")
+	w.endTurn()
+}
+
+// converse is one conversation, the same in every host. It returns with the model's last request unanswered.
+func converse(w *world, drive driver, cheapModel string) (last request) {
 	w.start(nil, *binary, "serve", "--listen", "127.0.0.1:0")
 	w.await("the daemon", func() bool { return w.status().PID > 0 })
 	prompt := drive(w)
@@ -45,10 +70,10 @@ func converse(w *world, drive driver, cheapModel string) {
 	checkWhatWasKept(w, cheapModel)
 
 	prompt("Go on.")
-	w.next(false)
+	last, _ = w.next(false)
 	savePolicy(w)
 	killDaemon(w)
-	w.endTurn()
+	return last
 }
 
 func injectAddresses(w *world) {
@@ -91,6 +116,24 @@ func checkWhatWasKept(w *world, cheapModel string) {
 		}
 	}
 	assert.Equal(w, [2]float64{1, 1}, [2]float64{yes, no})
+
+	w.Log("usage is reported, and the two calls that were stopped have no result")
+	journal, err := store.OpenReadOnly(w.path(".local/state/bdsl"))
+	require.NoError(w, err)
+	defer func() { _ = journal.Close() }()
+	var usage *engine.Record
+	w.await("usage", func() bool {
+		usage, _ = journal.Latest(store.Filter{Types: []string{wire.Usage}})
+		return usage != nil
+	})
+	assert.Equal(w, cheapModel, usage.Event.Model)
+	assert.Positive(w, usage.Event.USD)
+	counts := map[string]int{}
+	for record, err := range journal.Records(store.Filter{Session: usage.Event.Session}) {
+		require.NoError(w, err)
+		counts[record.Event.Type]++
+	}
+	assert.Equal(w, counts[wire.Call]-2, counts[wire.Result])
 }
 
 func savePolicy(w *world) {

@@ -19,11 +19,16 @@ type request struct {
 	Messages json.RawMessage
 }
 
+// A call is the model's reply. One with no tool ends the turn.
+type call struct {
+	tool  string
+	input object
+}
+
 // A model serves Anthropic's and OpenAI's streaming APIs. The test supplies its side of the conversation.
 type model struct {
-	shellTool string
-	requests  chan request
-	commands  chan string // "" ends the turn
+	requests chan request
+	calls    chan call
 }
 
 // thinkingTime lets a host write its transcript between requests, as it can with a real model.
@@ -36,7 +41,7 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
-	var command string
+	var next call
 	// Requests with no tools are for titles and the like.
 	if len(asked.Tools) > 0 {
 		select {
@@ -45,27 +50,27 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 		select {
-		case command = <-m.commands:
+		case next = <-m.calls:
 		case <-r.Context().Done():
 			return
 		}
 		time.Sleep(thinkingTime)
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
-	id, input := fmt.Sprintf("call%d", time.Now().UnixNano()), mustJSON(object{"command": command})
+	id, input := fmt.Sprintf("call%d", time.Now().UnixNano()), mustJSON(next.input)
 	if anthropic {
 		block, delta, stop := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": "Done."}, "end_turn"
-		if command != "" {
-			block = object{"type": "tool_use", "id": id, "name": m.shellTool, "input": object{}}
+		if next.tool != "" {
+			block = object{"type": "tool_use", "id": id, "name": next.tool, "input": object{}}
 			delta, stop = object{"type": "input_json_delta", "partial_json": input}, "tool_use"
 		}
 		streamAnthropic(w, object{"id": "msg" + id, "role": "assistant", "model": asked.Model}, block, delta, stop)
 		return
 	}
 	delta, stop := object{"role": "assistant", "content": "Done."}, "stop"
-	if command != "" {
-		call := object{"index": 0, "id": id, "type": "function", "function": object{"name": m.shellTool, "arguments": input}}
-		delta, stop = object{"role": "assistant", "tool_calls": []object{call}}, "tool_calls"
+	if next.tool != "" {
+		use := object{"index": 0, "id": id, "type": "function", "function": object{"name": next.tool, "arguments": input}}
+		delta, stop = object{"role": "assistant", "tool_calls": []object{use}}, "tool_calls"
 	}
 	_, _ = fmt.Fprintf(w, "data: %s\n\ndata: %s\n\ndata: [DONE]\n\n",
 		mustJSON(object{"id": id, "choices": []object{{"index": 0, "delta": delta}}}),

@@ -33,9 +33,9 @@ const patience = 4 * time.Minute
 // A world is one user's machine: a home, a project, a daemon, and a host that talks to the scripted model.
 type world struct {
 	*testing.T
-	home, modelURL string
-	env            []string
-	model          *model
+	home, modelURL, shellTool string
+	env                       []string
+	model                     *model
 
 	asks    chan string // what the host asks its user
 	answers chan bool
@@ -44,8 +44,8 @@ type world struct {
 
 func newWorld(t *testing.T, shellTool string) *world {
 	w := &world{
-		T: t, home: t.TempDir(), asks: make(chan string), answers: make(chan bool), idle: make(chan struct{}, 8),
-		model: &model{shellTool: shellTool, requests: make(chan request), commands: make(chan string)},
+		T: t, shellTool: shellTool, home: t.TempDir(), asks: make(chan string), answers: make(chan bool), idle: make(chan struct{}, 8),
+		model: &model{requests: make(chan request), calls: make(chan call)},
 	}
 	server := httptest.NewServer(w.model)
 	t.Cleanup(server.Close)
@@ -161,14 +161,14 @@ func (w *world) next(approve bool) (next request, asked string) {
 // run has the model call the shell. It returns the conversation as the model then reads it, and what the user was asked.
 func (w *world) run(command string, approve bool) (read, asked string) {
 	w.Helper()
-	w.model.commands <- command
+	w.model.calls <- call{w.shellTool, object{"command": command}}
 	next, asked := w.next(approve)
 	return string(next.Messages), asked
 }
 
 func (w *world) endTurn() {
 	w.Helper()
-	w.model.commands <- ""
+	w.model.calls <- call{}
 	select {
 	case <-w.idle:
 	case <-time.After(patience):

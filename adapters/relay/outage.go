@@ -40,7 +40,9 @@ func (r *Relay) startDaemon() error {
 		return err
 	}
 	defer func() { _ = nothing.Close() }()
-	_, err = r.spawn(&os.ProcAttr{Dir: r.state, Files: []*os.File{nothing, log, log}, Sys: detached()}, "serve", "--listen", r.settings.Listen)
+	// Any free port will do, since clients read it from the state folder.
+	args := append([]string{"serve", "--listen", "127.0.0.1:0"}, r.settings.ServeFlags...)
+	_, err = r.spawn(&os.ProcAttr{Dir: r.state, Files: []*os.File{nothing, log, log}, Sys: detached()}, args...)
 	return err
 }
 

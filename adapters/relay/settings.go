@@ -30,7 +30,7 @@ type Settings struct {
 	Prices         map[string]wire.Price `json:"prices"`
 	Quiet          bool                  `json:"quiet"`
 	StartDaemon    bool                  `json:"start_daemon"`
-	Listen         string                `json:"listen"`
+	ServeFlags     []string              `json:"serve_flags"`
 	FailClosed     bool                  `json:"fail_closed"`
 	TimeoutMS      int                   `json:"timeout_ms"`
 	LocalTimeoutMS int                   `json:"local_timeout_ms"`
@@ -38,7 +38,7 @@ type Settings struct {
 }
 
 func defaults() Settings {
-	return Settings{StartDaemon: true, Listen: "127.0.0.1:0", TimeoutMS: 2000, LocalTimeoutMS: 10_000, AskTimeoutMS: 120_000}
+	return Settings{StartDaemon: true, TimeoutMS: 2000, LocalTimeoutMS: 10_000, AskTimeoutMS: 120_000}
 }
 
 // ReadSettings returns a host's settings: its own section laid over the rest of the file.
