@@ -145,5 +145,9 @@ func (c *compiler) required(name string, when cellib.Occasion, want ...*types.Ty
 	if d == nil || err != nil {
 		return nil
 	}
-	return d.lower(d.asValue(), d.node, when, want...)
+	at := d.node
+	if d.is("define") {
+		at = d.args[0]
+	}
+	return d.lower(d.asValue(), at, when, want...)
 }

@@ -10,6 +10,9 @@ type Frame struct {
 	// Marks holds one bit for each literal that the graph's index has found in this event.
 	Marks []uint64
 
+	// Turns counts the turns of nested loops in this event, against a limit.
+	Turns int
+
 	graph *Graph
 	cel   interpreter.ExecutionFrame
 	slots []slot
@@ -29,7 +32,7 @@ func (g *Graph) Frame(scope any) *Frame {
 		f.cel.Activation = f
 	}
 	clear(f.Marks)
-	f.Scope = scope
+	f.Scope, f.Turns = scope, 0
 	f.epoch++
 	return f
 }

@@ -59,7 +59,7 @@ func (t *turn) recall(what string) bool {
 		t.change.Fingerprint += t.hasher.Hash(fmt.Sprint(t.event.Features))
 	}
 	earlier := t.past.decided[t.event.ID]
-	if earlier == nil || earlier.fingerprint != t.change.Fingerprint || earlier.era != t.past.era || earlier.reply.Action == "" {
+	if earlier == nil || earlier.fingerprint != t.change.Fingerprint || earlier.era != t.past.era || earlier.reply.Action == "" || t.past.allowed[earlier.identity] {
 		return false
 	}
 	if t.repeated = !t.nowStricter(earlier); t.repeated {

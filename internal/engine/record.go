@@ -24,6 +24,9 @@ func (e *Engine) recording() bool { return e.options.Journal != nil || e.options
 func (t *turn) record() error {
 	record := &Record{Time: time.Now().UTC(), Event: t.storableEvent(), Reply: t.reply, Evidence: t.change.Taught}
 	record.Reply.Output = nil
+	if t.options.OmitInputs {
+		record.Reply.Reason = "" // it may quote them
+	}
 	if journal := t.options.Journal; journal != nil {
 		change := t.change
 		if change.Prompt != nil && t.options.OmitInputs {

@@ -57,6 +57,8 @@ func (c *Compiler) Expression(source *lang.Node) (*runtime.Node, error) {
 	return u.lower(u.tree.Expr())
 }
 
+const maxCalls = 1000
+
 // A Param is a parameter of a fragment.
 type Param struct {
 	Name string
@@ -68,6 +70,7 @@ type Fragment struct {
 	Params []Param
 	Result *types.Type
 
+	calls   int // of fragments, that one call to it can make
 	body    *unit
 	program *program
 	node    *runtime.Node // stands for the fragment among the arguments of its callers
@@ -79,6 +82,15 @@ func (c *Compiler) Fragment(name string, params []Param, body *lang.Node) (*Frag
 	if err != nil {
 		return nil, err
 	}
+	calls := 1
+	for _, m := range u.syntax.mentions {
+		if f := u.fragments[m.name]; f != nil && m.called {
+			calls += f.calls
+		}
+	}
+	if calls > maxCalls {
+		return nil, lang.Diagnostics{lang.Errorf(body.Span, "limit", "this fragment is too large: it leads to more than %d calls of others", maxCalls)}
+	}
 	root := u.tree.Expr()
 	program, err := u.plan(root)
 	if err != nil {
@@ -89,7 +101,7 @@ func (c *Compiler) Fragment(name string, params []Param, body *lang.Node) (*Frag
 	uncalled := func(*runtime.Frame) runtime.Value { return runtime.Fail(body.Span, "%s is a function", name) }
 	node := c.graph.Add("fragment "+name+": "+shape.text, result, uncalled, shape.args...)
 	c.sources[node] = source{u, root}
-	return &Fragment{Params: params, Result: result, body: u, program: program, node: node}, nil
+	return &Fragment{Params: params, Result: result, calls: calls, body: u, program: program, node: node}, nil
 }
 
 // Finish completes the index once every expression has been compiled.

@@ -9,7 +9,9 @@ import (
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/traits"
 
+	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
 )
 
@@ -102,11 +104,7 @@ func (u *unit) leaf(e ast.Expr) (*runtime.Node, error) {
 	}
 	run := func(f *runtime.Frame) runtime.Value { return runtime.FromCEL(program.run(f.CEL())) }
 	if shape.constant() {
-		frame := u.graph.Frame(nil)
-		defer frame.Release()
-		if v := run(frame); !v.Failed() {
-			return u.graph.Known(shape.text+fmt.Sprint(shape.ids()), typ, v), nil
-		}
+		return u.fold(e, shape, run)
 	}
 	var g *guard
 	switch {
@@ -120,6 +118,27 @@ func (u *unit) leaf(e ast.Expr) (*runtime.Node, error) {
 	node := u.graph.Add(shape.text, typ, run, shape.args...)
 	u.guards[node], u.sources[node] = g, source{u, e}
 	return node, nil
+}
+
+// maxConstant bounds a string or a list that is built at compile time.
+const maxConstant = 1 << 22
+
+// fold evaluates an expression that does not depend on the event.
+func (u *unit) fold(e ast.Expr, s shape, run runtime.Run) (*runtime.Node, error) {
+	op := s.text + fmt.Sprint(s.ids())
+	if node := u.graph.Find(op); node != nil {
+		return node, nil
+	}
+	frame := u.graph.Frame(nil)
+	defer frame.Release()
+	v := run(frame)
+	if fault := v.Fault(); fault != nil {
+		return nil, lang.Diagnostics{lang.Errorf(fault.Place.(lang.Span), "evaluation", "%s", fault.Message)}
+	}
+	if sized, ok := v.Ref.(traits.Sizer); ok && sized.Size().(types.Int) > maxConstant {
+		return nil, lang.Diagnostics{lang.Errorf(u.place(e.ID()), "limit", "this value is too large: the limit is %d elements", maxConstant)}
+	}
+	return u.graph.Known(op, u.tree.GetType(e.ID()), v), nil
 }
 
 // variable returns the node that e names, if e is one of the policy's variables.

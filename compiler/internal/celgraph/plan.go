@@ -53,6 +53,13 @@ func (u *unit) plan(e ast.Expr) (*program, error) {
 			replacements[e.ID()] = replace
 		}
 		children(e, locals, bind)
+		// A loop of its own takes as long as its input, which is bounded. Loops within loops need a limit.
+		if name, _ := call(e); name == "lists.range" {
+			replacements[e.ID()] = metering(replacements[e.ID()])
+		} else if e.Kind() == ast.ComprehensionKind && len(locals) > 0 {
+			id := e.AsComprehension().IterRange().ID()
+			replacements[id] = metering(replacements[id])
+		}
 	}
 	if bind(e, u.params); problems != nil {
 		return nil, problems

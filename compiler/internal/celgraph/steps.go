@@ -3,6 +3,7 @@ package celgraph
 import (
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/common/types/traits"
 	"github.com/google/cel-go/interpreter"
 
 	"github.com/bdsl-lang/bdsl/runtime"
@@ -28,6 +29,37 @@ func (r *read) Eval(activation interpreter.Activation) ref.Val {
 func frameOf(activation interpreter.Activation) *runtime.Frame {
 	frame, _ := activation.ResolveName(runtime.FrameName)
 	return frame.(*runtime.Frame)
+}
+
+// maxTurns bounds the nested loops of one event. cel-go's own cost tracking would triple every run's time.
+const maxTurns = 2_000_000
+
+// A meter is the step that charges the event for the length of a list that is about to be looped over.
+type meter struct{ step }
+
+func metering(inner func(step) step) func(step) step {
+	return func(planned step) step {
+		if inner != nil {
+			planned = inner(planned)
+		}
+		return meter{planned}
+	}
+}
+
+func (m meter) Eval(activation interpreter.Activation) ref.Val {
+	return m.Exec(interpreter.AsFrame(activation))
+}
+
+func (m meter) Exec(frame *interpreter.ExecutionFrame) ref.Val {
+	f := frameOf(frame)
+	if f.Turns > maxTurns {
+		return types.NewErrWithNodeID(m.ID(), "this takes too long: the limit is %d turns of nested loops", maxTurns)
+	}
+	v := m.step.Exec(frame)
+	if list, ok := v.(traits.Sizer); ok {
+		f.Turns += int(list.Size().(types.Int))
+	}
+	return v
 }
 
 // An invocation is the step that calls a fragment or a prepared function.

@@ -1,0 +1,112 @@
+package engine
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/internal/wire"
+)
+
+// A writer makes up CEL of every shape that the index looks into, over so few words that they often meet.
+type writer struct{ *rand.Rand }
+
+func (w writer) pick(options ...string) string { return options[w.IntN(len(options))] }
+func (w writer) word() string                  { return w.pick("a", "b", "ab", "Ab", "ls", "") }
+
+func (w writer) condition(depth int, texts, lists []string) string {
+	text, list, word := w.pick(texts...), w.pick(lists...), "'"+w.word()+"'"
+	if depth == 0 {
+		return w.pick(
+			text+" == "+word, word+" != "+text, text+" in ['a', 'ls']", text+" in words", text+" in []", word+" in "+list,
+			text+".contains("+word+")", text+".startsWith("+word+")", text+".matches('^a+b|ls$')", text+".matches('(?i)ab')",
+			"call.input.flag", "has(call.input.s)", "is_a("+text+")", "has_b("+list+")", "tool_is_a", "true", "size("+text+") > 1")
+	}
+	part := func() string { return w.condition(w.IntN(depth), texts, lists) }
+	v := fmt.Sprint("v", w.IntN(2))
+	inLoop := w.condition(depth-1, append([]string{v, v, v}, texts...), lists)
+	inCommand := w.condition(depth-1, append([]string{"c.name", "c.name"}, texts...), append([]string{"c.args", "c.args"}, lists...))
+	return "(" + w.pick(
+		part()+" && "+part(), part()+" && "+part(), part()+" || "+part(), "!("+part()+")", part()+" ? "+part()+" : "+part(),
+		list+".exists("+v+", "+inLoop+")", list+".all("+v+", "+inLoop+")", list+".exists_one("+v+", "+inLoop+")",
+		"call.commands.exists(c, "+inCommand+")", "call.commands.all(c, !c.unknown && "+inCommand+")") + ")"
+}
+
+func (w writer) json(depth int) any {
+	switch w.IntN(4 + 2*depth) {
+	case 0:
+		return w.IntN(2) == 0
+	case 1, 2, 3:
+		return w.word()
+	case 4:
+		return map[string]any{w.word(): 1.0, "s": w.json(0)}
+	}
+	var items []any
+	for range w.IntN(3) {
+		items = append(items, w.json(0))
+	}
+	return items
+}
+
+func (w writer) call() *wire.Event {
+	input := map[string]any{
+		"command": w.word() + " " + w.word() + w.pick("", "; ls "+w.word(), " | $x"),
+		"s":       w.word(), "list": []any{w.word(), w.word()}, "flag": w.IntN(2) == 0, "in": map[string]any{"s": w.word()},
+	}
+	if key := w.pick("s", "list", "flag", "in", "none"); w.IntN(3) == 0 {
+		delete(input, key)
+	} else {
+		input[key] = w.json(1)
+	}
+	return &wire.Event{Type: wire.Call, Tool: w.pick("Bash", "Bash", "a", "ab"), Input: input}
+}
+
+// The index and the sharing of subexpressions change no value and hide no error, and every rule
+// that is not false is among the candidates.
+func TestOptimisedGraphAgreesWithNaive(t *testing.T) {
+	w := writer{rand.New(rand.NewPCG(7, 11))}
+	var source strings.Builder
+	source.WriteString("(define words (list \"b\" \"ab\")) (define tool-is-a `call.tool == 'a'`)\n" +
+		"(fragment is-a ((s string)) `s == 'a' || call.tool == 'ab'`) (fragment has-b ((l dyn)) `l.exists(v0, v0 == 'b')`)\n")
+	texts := []string{"call.tool", "call.command", "call.input.s", "call.input['in'].s"}
+	conditions := map[string]string{}
+	for i := range 400 {
+		condition := w.condition(w.IntN(4), texts, []string{"call.input.list"})
+		if i%10 == 0 {
+			fmt.Fprintf(&source, "(define kept%d `call.input.list.filter(v0, %s)`)\n", i, w.condition(1, append(texts, "v0"), []string{"call.input.list"}))
+			condition = fmt.Sprintf("size(kept%d) == 1", i)
+		}
+		conditions[fmt.Sprint("r", i)] = condition
+		fmt.Fprintf(&source, "(rule r%d :then ask :when `%s`)\n", i, condition)
+	}
+	fast, naive := New(compile(t, source.String()), Options{}), New(compileWith(t, source.String(), compiler.Options{Naive: true, Cache: &cache}), Options{})
+	seen := map[string]int{}
+	for range 300 {
+		event := w.call()
+		got, want := fast.newTurn(event), naive.newTurn(event)
+		candidates := got.policy.ToolCall.Candidates(got.frame, nil)
+		for i, rule := range got.policy.ToolCall.Rules {
+			outcome := outcomeOf(want, want.policy.ToolCall.Rules[i])
+			seen[outcome]++
+			if outcome != outcomeOf(got, rule) || outcome != "false" && !slices.Contains(candidates, i) {
+				require.Failf(t, "the graphs disagree", "%s %s\non %s %#v\nnaive %s, optimised %s, candidate %v",
+					rule.Name, conditions[rule.Name], event.Tool, event.Input, outcome, outcomeOf(got, rule), slices.Contains(candidates, i))
+			}
+		}
+	}
+	for _, outcome := range []string{"true", "false", "error"} {
+		require.Greater(t, seen[outcome], 2000, outcome)
+	}
+}
+
+func outcomeOf(t *turn, rule *compiler.Rule) string {
+	if v := t.frame.Eval(rule.When); !v.Failed() {
+		return fmt.Sprint(v.True())
+	}
+	return "error"
+}
