@@ -92,12 +92,12 @@ func entryOf(e ast.Expr) (table ast.Expr, key string, at int64) {
 // CEL would refuse dials['patience'] * 2, which nobody expects.
 func (s *syntax) widen(e ast.Expr) {
 	name, args := call(e)
-	if !slices.Contains([]string{operators.Equals, operators.NotEquals, operators.Add, operators.Subtract, operators.Multiply, operators.Divide}, name) {
+	if name != operators.Equals && name != operators.NotEquals && !isArithmetic(name) {
 		return
 	}
 	factory := ast.NewExprFactory()
 	for i, arg := range args {
-		if !strings.HasPrefix(args[1-i].AsIdent(), "dials[") {
+		if !dialled(args[1-i]) {
 			continue
 		}
 		if n, ok := arg.AsLiteral().(types.Int); ok {
@@ -106,6 +106,16 @@ func (s *syntax) widen(e ast.Expr) {
 			args[i] = factory.NewCall(ast.MaxID(s.tree)+1, "double", arg)
 		}
 	}
+}
+
+func isArithmetic(function string) bool {
+	return slices.Contains([]string{operators.Add, operators.Subtract, operators.Multiply, operators.Divide}, function)
+}
+
+// dialled reports whether e is a dial, or arithmetic on one.
+func dialled(e ast.Expr) bool {
+	name, args := call(e)
+	return strings.HasPrefix(e.AsIdent(), "dials[") || isArithmetic(name) && slices.ContainsFunc(args, dialled)
 }
 
 // call returns the function and arguments of a call, its receiver first; otherwise "".
