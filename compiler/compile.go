@@ -57,6 +57,7 @@ type compiler struct {
 	inputs    map[*runtime.Node]*cellib.Input
 	occasions []cellib.Occasion // by node
 	supplied  []*Feature
+	judged    map[string]bool // the beliefs that a judged form has weighed classifiers for
 	reported  map[lang.Diagnostic]bool
 	referred  map[Reference]bool
 }
@@ -81,7 +82,7 @@ func Analyze(user Sources, options Options) *Analysis {
 	c.cel = celgraph.New(graph, resolver{c}, &cache.cel)
 	c.evaluator.global, c.evaluator.cel = c.global, c.embedded
 	c.evaluator.names = func() []string { return c.namesIn(valueSpace) }
-	c.evaluator.forms = map[string]func(*lang.Node, *scope) (stdlib.Value, error){"shipped": c.shippedForm, "stakes": c.stakesForm}
+	c.evaluator.forms = map[string]func(*lang.Node, *scope) (stdlib.Value, error){"shipped": c.shippedForm, "stakes": c.stakesForm, "judged": c.judgedForm}
 
 	c.read()
 	for _, d := range c.definitions {

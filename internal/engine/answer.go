@@ -29,9 +29,10 @@ func (t *turn) answer() error {
 	}
 	var taught []Tally
 	if b != nil {
-		taught = []Tally{observation(b, about.subjects[b.Name], about.reply.Features, *t.event.Approve != b.Refusal)}
+		yes := *t.event.Approve != b.Refusal
+		taught = append([]Tally{observation(b, about.subjects[b.Name], about.reply.Features, yes)}, about.judged.tallies(b, yes)...)
 	}
-	t.teach(about, append(taught, t.judgeLessons(about, b)...)...)
+	t.teach(about, taught...)
 	return nil
 }
 
@@ -132,7 +133,8 @@ func (t *turn) labelled(marks Marks) ([]Tally, error) {
 			return nil, label.Fault()
 		} else if counts.True() {
 			taught = append(taught, observation(b, t.change.Subjects[b.Name], t.reply.Features, label.True()))
+			taught = append(taught, t.change.Judged.tallies(b, label.True())...)
 		}
 	}
-	return taught, nil
+	return taught, t.unjudged()
 }

@@ -42,6 +42,7 @@ type Options struct {
 	OmitInputs bool // keeps prompts and inputs out of records
 	Frozen     bool // for recorded sessions: nothing is learned, the clock is not read, and it is Offline
 	Offline    bool // no judge is called
+	AskJudges  bool // though it is Frozen
 
 	// Observe is shown each record after the journal. It must be quick and change nothing.
 	Observe func(*Record)

@@ -28,10 +28,11 @@ func (t *turn) decide(d *compiler.Decision) {
 		t.obey(rule)
 	} else {
 		unweighed = t.weigh(d)
+		t.reply.Judges = t.judgesHeard()
 	}
 	// Carrying on after an error finds any stricter verdict. Ignoring it would let a missing
 	// field switch a rule off.
-	if err := cmp.Or(t.unusable, unmatched, unread, unweighed); err != nil {
+	if err := cmp.Or(t.unusable, unmatched, unread, unweighed, t.unjudged()); err != nil {
 		t.doubt(d, err)
 	}
 }

@@ -69,8 +69,14 @@ func (s *Service) Ask(state any, questions []Question) ([]Answer, error) {
 	}
 	answers := make([]Answer, len(questions))
 	for i, q := range questions {
-		var ok bool
-		if answers[i], ok = q.accept(replies[q.Name]); !ok {
+		r := replies[q.Name]
+		if r.number != nil {
+			answers[i].Score = *r.number
+		}
+		if q.Kind == Choice {
+			answers[i].Choice = r.choice
+		}
+		if r.number == nil || !q.Accepts(answers[i]) {
 			return nil, fmt.Errorf("it gave no valid answer to %s", q.Name)
 		}
 	}
@@ -83,18 +89,14 @@ type reply struct {
 	choice string
 }
 
-func (q Question) accept(r reply) (Answer, bool) {
+// Accepts reports whether a is a possible answer.
+func (q Question) Accepts(a Answer) bool {
 	most := 1.0
 	if q.Kind == Score {
 		most = float64(len(q.Options) - 1)
 	}
-	if r.number == nil || *r.number < 0 || *r.number > most {
-		return Answer{}, false
-	}
-	if q.Kind != Choice {
-		return Answer{Score: *r.number}, true
-	}
-	return Answer{*r.number, r.choice}, slices.ContainsFunc(q.Options, func(o Option) bool { return o.Label == r.choice })
+	return 0 <= a.Score && a.Score <= most &&
+		(q.Kind != Choice || slices.ContainsFunc(q.Options, func(o Option) bool { return o.Label == a.Choice }))
 }
 
 const maxReply = 1 << 20

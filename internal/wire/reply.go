@@ -25,6 +25,7 @@ type Reply struct {
 	Features Features           `json:"features,omitzero"`
 	Beliefs  map[string]float64 `json:"beliefs,omitempty"`
 	EU       map[string]float64 `json:"eu,omitempty"`
+	Judges   map[string]any     `json:"judges,omitempty"` // the answers of those that were asked
 	Policy   string             `json:"policy,omitempty"`
 	ID       string             `json:"id,omitempty"` // given to a named decision that came without one, for feedback
 

@@ -1,0 +1,109 @@
+package compiler
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+
+	"github.com/bdsl-lang/bdsl/internal/judge"
+	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/stdlib/cellib"
+)
+
+// A Hearing is what a classifier said about one event.
+type Hearing struct {
+	ref.Val                // lets a frame hold it; CEL never sees one
+	Answers []judge.Answer // for each of its judges; nil if it was not called, or failed
+	Err     error
+
+	// Set once the answers have been weighed as evidence.
+	odds    float64   // of the belief, beforehand
+	factors []float64 // for each answer
+}
+
+var hearingType = types.NewOpaqueType("hearing")
+
+// Heard returns what the classifier has said in this frame, or nil if nothing has needed it.
+func (c *Classifier) Heard(f *runtime.Frame) *Hearing {
+	h, _ := f.Peek(c.Node).Ref.(*Hearing)
+	return h
+}
+
+// hear is the run of a classifier's node.
+func (c *Classifier) hear(f *runtime.Frame) runtime.Value {
+	h, s := &Hearing{}, cellib.ScopeOf(f)
+	if h.Answers, h.Err = c.supplied(s.Event.Features); h.Answers == nil && h.Err == nil && s.Judge != nil {
+		h.Answers, h.Err = c.ask(f, s.Judge)
+	}
+	if h.Err != nil {
+		h.Err = fmt.Errorf("classifier %s failed: %w", c.Name, h.Err)
+	}
+	return runtime.Value{Ref: h}
+}
+
+func (c *Classifier) ask(f *runtime.Frame, through cellib.Judge) ([]judge.Answer, error) {
+	shown := f.Eval(c.state)
+	if shown.Failed() {
+		return nil, shown.Fault()
+	}
+	state := cellib.Native(shown.CEL())
+	if c.notes != "" {
+		state = map[string]any{"subject": state, "policy_notes": c.notes}
+	}
+	questions := make([]judge.Question, len(c.Judges))
+	for i, j := range c.Judges {
+		questions[i] = j.Question
+	}
+	return through.Ask(&c.service, state, questions)
+}
+
+// supplied returns the answers that an event brings among its features, as tests and recordings do.
+// If it has any, those that it lacks are the lowest.
+func (c *Classifier) supplied(features map[string]string) ([]judge.Answer, error) {
+	if !slices.ContainsFunc(c.Judges, func(j *Judge) bool { return features[j.Name] != "" }) {
+		return nil, nil
+	}
+	answers := make([]judge.Answer, len(c.Judges))
+	for i, j := range c.Judges {
+		text, q := features[j.Name], j.Question
+		var err error
+		switch {
+		case q.Kind == judge.Choice && text == "":
+			answers[i] = judge.Answer{Score: 1, Choice: q.Options[0].Label}
+		case q.Kind == judge.Choice:
+			answers[i] = judge.Answer{Score: 1, Choice: text}
+		case text != "":
+			answers[i].Score, err = strconv.ParseFloat(text, 64)
+		}
+		if err != nil || !q.Accepts(answers[i]) {
+			return nil, fmt.Errorf("%q is no answer to %s", text, j.Name)
+		}
+	}
+	return answers, nil
+}
+
+var errNotCalled = errors.New("judges are not called here; supply the answer among the event's features")
+
+// answer is the run of a judge's node.
+func (j *Judge) answer(f *runtime.Frame) runtime.Value {
+	h := f.Eval(j.by.Node).Ref.(*Hearing)
+	switch {
+	case h.Err != nil:
+		return runtime.Fail(j.Place, "%v", h.Err)
+	case h.Answers == nil:
+		return runtime.Fail(j.Place, "%v", errNotCalled)
+	}
+	return runtime.FromCEL(cellib.Value(j.Plain(h.Answers[slices.Index(j.by.Judges, j)])))
+}
+
+// Plain returns an answer as CEL sees it: a choice's label, or a number.
+func (j *Judge) Plain(a judge.Answer) any {
+	if j.Question.Kind == judge.Choice {
+		return a.Choice
+	}
+	return a.Score
+}
