@@ -11,7 +11,8 @@ import (
 // inside cannot be indented: it stays on or off its neighbour's line, as written.
 const (
 	lineWidth     = 120
-	longestWord   = 32 // a list of atoms no wider than this fills its lines
+	longestWord   = 64 // a list of words no wider than this fills its lines
+	longestPhrase = 32 // and so do short texts with spaces
 	shortHead     = 8  // arguments always line up after a head no wider than this
 	deepestIndent = 60
 )
@@ -111,7 +112,9 @@ func (p *page) shapeOf(b *block) shape {
 }
 
 func allWords(items []*block) bool {
-	return !slices.ContainsFunc(items, func(b *block) bool { return b.Kind == List || b.width > longestWord })
+	return !slices.ContainsFunc(items, func(b *block) bool {
+		return b.Kind == List || b.width > longestWord || b.width > longestPhrase && strings.Contains(b.Text, " ")
+	})
 }
 
 func (p *page) broken(b *block, tail int) {
