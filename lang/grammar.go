@@ -10,14 +10,14 @@ import (
 )
 
 // The grammar takes any balanced run of tokens, because participle stops at its
-// first error. Atoms are captured in runs, since each production costs reflection.
+// first error. A run of atoms is one production, since each costs reflection.
 type (
 	program struct {
 		Parts []part `parser:"@@*"`
 	}
 	part struct {
-		Atoms []lexer.Token `parser:"  @(Atom+)"`
-		List  *list         `parser:"| @@"`
+		Atoms atoms `parser:"  @@"`
+		List  *list `parser:"| @@"`
 	}
 	list struct {
 		Open  lexer.Token `parser:"@Open"`
@@ -25,6 +25,19 @@ type (
 		Close lexer.Token `parser:"@Close"`
 	}
 )
+
+type atoms struct{ tokens []lexer.Token }
+
+func (a *atoms) Parse(stream *lexer.PeekingLexer) error {
+	start := stream.RawCursor()
+	for stream.Peek().Type == atomToken {
+		stream.Next()
+	}
+	if a.tokens = stream.Range(start, stream.RawCursor()); len(a.tokens) == 0 {
+		return participle.NextMatch
+	}
+	return nil
+}
 
 var grammar = sync.OnceValue(func() *participle.Parser[program] {
 	return participle.MustBuild[program](participle.Lexer(&tokenStream{}))

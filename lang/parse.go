@@ -65,11 +65,11 @@ func (p *parser) decode(src []byte) bool {
 func (p *parser) nodes(parts []part) []*Node {
 	count := 0
 	for _, part := range parts {
-		count += max(1, len(part.Atoms))
+		count += max(1, len(part.Atoms.tokens))
 	}
 	nodes := make([]*Node, 0, count)
 	for _, part := range parts {
-		for _, token := range part.Atoms {
+		for _, token := range part.Atoms.tokens {
 			nodes = append(nodes, p.atom(token))
 		}
 		if l := part.List; l != nil {

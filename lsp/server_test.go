@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -9,7 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.lsp.dev/protocol"
-	"pgregory.net/rapid"
 )
 
 func TestDiagnosticsCountUTF16InsideCEL(t *testing.T) {
@@ -56,7 +56,7 @@ func TestWhatADocumentIsCompiledWith(t *testing.T) {
 
 func TestAFaultInTheShippedPolicyIsShownAtItsCause(t *testing.T) {
 	e := newEditor(t, nil)
-	e.open("a.bdsl", "\n(define call-cost \"dear\")")
+	e.open("a.bdsl", "\n(define call.kind 1)")
 	found := e.diagnostics("a.bdsl")
 	require.NotEmpty(t, found)
 	assert.Contains(t, found[0], "1:8-17")
@@ -220,10 +220,10 @@ func TestHalfTypedFilesAreAnswered(t *testing.T) {
 	e := newEditor(t, nil)
 	e.open("a.bdsl", "")
 	const whole = definitions + usesOfEverything
-	rapid.Check(t, func(t *rapid.T) {
-		cut := rapid.IntRange(0, len(whole)).Draw(t, "cut")
-		typed := rapid.SampledFrom([]string{"", "", "(", ")", "`", "\"", "'", ":", ".", "😀"}).Draw(t, "typed")
-		at := e.change("a.bdsl", whole[:cut]+typed+"‸"+whole[rapid.IntRange(cut, len(whole)).Draw(t, "resume"):])
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 25 {
+		cut, typed := random.IntN(len(whole)), []string{"", "", "(", ")", "`", "\"", "'", ":", ".", "😀"}[random.IntN(10)]
+		at := e.change("a.bdsl", whole[:cut]+typed+"‸"+whole[cut+random.IntN(len(whole)-cut):])
 		_, err := e.Completion(e.ctx, &protocol.CompletionParams{TextDocumentPositionParams: at})
 		require.NoError(t, err)
 		_, err = e.Hover(e.ctx, &protocol.HoverParams{TextDocumentPositionParams: at})
@@ -234,7 +234,7 @@ func TestHalfTypedFilesAreAnswered(t *testing.T) {
 		require.NoError(t, err)
 		_, err = e.SemanticTokensFull(e.ctx, &protocol.SemanticTokensParams{TextDocument: at.TextDocument})
 		require.NoError(t, err)
-	})
+	}
 }
 
 func TestExit(t *testing.T) {

@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -33,10 +34,10 @@ func (s *server) SemanticTokensFull(_ context.Context, p *protocol.SemanticToken
 	}
 	var tokens []token
 	add := func(at lang.Span, kind string) {
-		if defined[at.Start] != "" {
-			kind = defined[at.Start]
+		if kind == "string" {
+			kind = cmp.Or(defined[at.Start+1], kind) // a name in quotes
 		}
-		if kind != "" {
+		if kind = cmp.Or(defined[at.Start], kind); kind != "" {
 			tokens = append(tokens, token{at, kind})
 		}
 	}
