@@ -86,6 +86,9 @@ func (d *Daemon) start() error {
 		return err
 	}
 	d.cleanups = append(d.cleanups, d.store.Close)
+	if err := d.store.SetOmitsInputs(d.options.OmitInputs); err != nil {
+		d.log.Error("cannot note whether inputs are to be stored", "error", err)
+	}
 	if d.token, err = store.Token(dir); err != nil {
 		return err
 	}

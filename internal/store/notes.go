@@ -57,3 +57,19 @@ func lastGoodName(dir string) string {
 	}
 	return "policy " + dir
 }
+
+const omitInputsNote = "omit inputs"
+
+// SetOmitsInputs remembers a daemon's choice, so that commands which record while it is away can keep to it.
+func (s *Store) SetOmitsInputs(omit bool) error {
+	if omit {
+		return s.SetNote(omitInputsNote, []byte("true"))
+	}
+	return s.SetNote(omitInputsNote, nil)
+}
+
+// OmitsInputs reports whether inputs are to be kept out of this store. If that cannot be read, they are.
+func (s *Store) OmitsInputs() bool {
+	value, err := s.Note(omitInputsNote)
+	return err != nil || value != nil
+}
