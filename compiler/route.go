@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/lang"
@@ -18,7 +19,7 @@ const routerName = "prompts"
 type Routing struct {
 	Named
 	Models   []wire.Candidate // for events that bring no roster
-	Features []*Feature
+	Features []*Feature       // of the prompt alone
 	Beliefs  []*Belief
 
 	Correct *Belief
@@ -184,14 +185,34 @@ func (c *compiler) linkRouting() *Routing {
 	}
 	reached := c.reachable(roots)
 	for _, f := range c.Policy.Features {
-		if reached[f.Node.ID] {
+		if reached[f.Node.ID] && !c.readsModel(f.Node) {
 			r.Features = append(r.Features, f)
 		}
 	}
 	for _, b := range c.Policy.Beliefs {
-		if reached[b.Node.ID] {
-			r.Beliefs = append(r.Beliefs, b)
+		if !reached[b.Node.ID] {
+			continue
+		}
+		r.Beliefs = append(r.Beliefs, b)
+		for _, f := range b.Features {
+			if !slices.Contains(r.Features, f) {
+				// Evidence keeps one context for a prompt, whichever models it is about.
+				_ = c.report(lang.Errorf(f.Place, "type", "%s reads the model, so it cannot inform %s; a prior can still name it", f.Name, b.Name))
+			}
 		}
 	}
+	for _, f := range r.Features {
+		_ = c.report(c.available(f.Node, cellib.AtRoute, f.Place))
+	}
 	return r
+}
+
+func (c *compiler) readsModel(n *runtime.Node) bool {
+	reached := c.reachable([]*runtime.Node{n})
+	for node, input := range c.inputs {
+		if reached[node.ID] && strings.HasPrefix(input.Name, "model.") {
+			return true
+		}
+	}
+	return false
 }

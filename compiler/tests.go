@@ -3,6 +3,7 @@ package compiler
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -134,7 +135,7 @@ func (t *testBuilder) add(kind string, step clause) {
 		t.mention("decision", step.args[0])
 		event.ID, event.Decision, event.Input = t.nextID(), step.args[0].Text, t.known(step.args[1])
 	case "event":
-		event.Type, event.ID = "", t.nextID()
+		event.Type, event.ID, event.Dials = "", t.nextID(), maps.Clone(event.Dials)
 		t.decode(step.args[0], &event)
 	case "want":
 		t.wants = true

@@ -28,7 +28,7 @@ func (s *Server) route(e *Event) {
 // escalate answers in the acknowledgement itself. Models are known by their rank in cost, from 1.
 func (s *Server) escalate(e *Event) (object, error) {
 	ladder := slices.SortedStableFunc(slices.Values(e.Models), func(a, b model) int { return cmp.Compare(a.Cost, b.Cost) })
-	var tried []string
+	tried := []string{} // even an empty list lets the policy stop
 	for _, rank := range e.Tried {
 		if rank < 1 || rank > len(ladder) {
 			return nil, fmt.Errorf("tried has rank %d, and there are %d models", rank, len(ladder))

@@ -34,7 +34,7 @@ func (t *turn) route() error {
 	if t.event.Exceeded != "" {
 		r.err = errors.New(t.event.Exceeded)
 	}
-	t.scope.Route = &cellib.Route{}
+	t.scope.Route = &cellib.Route{UsedByAll: t.used(allModels)}
 	r.err = cmp.Or(r.err, t.features(&compiler.Decision{Features: r.Features}))
 	chosen := r.choose()
 
@@ -93,7 +93,7 @@ type rating struct {
 func (r *router) rate(model wire.Candidate, position int) *rating {
 	model.Model = r.storable(model.Model)
 	rated := &rating{scope: r.scope, Route: cellib.Route{Candidate: model, Position: position}}
-	rated.Used, rated.UsedByAll = r.used(model.Model), r.used(allModels)
+	rated.Used, rated.UsedByAll = r.used(model.Model), r.scope.Route.UsedByAll
 	rated.scope.Route = &rated.Route
 	rated.frame = r.policy.Graph.Frame(&rated.scope)
 	for _, f := range r.Features {

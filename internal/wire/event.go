@@ -60,7 +60,7 @@ type Event struct {
 	// A prompt to route, and how the route turned out.
 	Prompt        string      `json:"prompt,omitempty"`
 	Models        []Candidate `json:"models,omitempty"`
-	Tried         []string    `json:"tried,omitempty"`
+	Tried         []string    `json:"tried,omitzero"`
 	Images        int         `json:"images,omitempty"`
 	ContextTokens int         `json:"context_tokens,omitempty"` // the conversation so far
 	Correct       *bool       `json:"correct,omitempty"`

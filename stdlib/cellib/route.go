@@ -29,6 +29,8 @@ func routeInputs() []Input {
 		numberInput("route.context_tokens", "The size of the conversation so far; 0 if unknown.", AtRoute,
 			func(s *Scope) float64 { return float64(s.Event.ContextTokens) }),
 		textsInput("route.tried", "The models that have already failed this prompt.", AtRoute, func(s *Scope) []string { return s.Event.Tried }),
+		boolInput("route.may_stop", "Whether the event has a list of models tried, even an empty one.", AtRoute,
+			func(s *Scope) bool { return s.Event.Tried != nil }),
 		textInput("route.current", "The model that the conversation has been using, or ''.", AtRoute,
 			func(s *Scope) string { return cmp.Or(s.Event.Model, s.Session.Routing.Latest.Model) }),
 
