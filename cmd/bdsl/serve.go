@@ -21,6 +21,7 @@ import (
 	"github.com/bdsl-lang/bdsl/daemon"
 	"github.com/bdsl-lang/bdsl/internal/dirs"
 	"github.com/bdsl-lang/bdsl/internal/fleet"
+	"github.com/bdsl-lang/bdsl/internal/heappace"
 )
 
 var _ = register("serve", "Run the daemon, and reload the policy when it is saved.", &serveCmd{})
@@ -66,6 +67,7 @@ func (c *serveCmd) Run() error {
 	defer stop()
 	signal.Ignore(syscall.SIGPIPE) // a log that nobody reads any more is no reason to stop
 
+	heappace.Start()
 	d, err := daemon.Start(options)
 	if refused, ok := errors.AsType[daemon.SettingError](err); ok {
 		return usageError(refused)

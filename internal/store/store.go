@@ -78,7 +78,7 @@ func connect(path string) (*Store, error) {
 	if err := checkLog(path); err != nil {
 		return nil, s.explain(err)
 	}
-	readers, err := openDatabase(path, "mode=ro")
+	readers, err := openDatabase(path, "mode=ro&_pragma=cache_size(-256)") // any commit empties a reader's cache
 	if err != nil {
 		return nil, err
 	}
