@@ -151,6 +151,8 @@ func typeOf(d *compiler.Definition) string {
 		return strings.Join(v.Order, " | ")
 	case *compiler.Belief:
 		return "Beta"
+	case *compiler.Routing:
+		return "model"
 	case *compiler.Counter:
 		return "int"
 	case *compiler.Prior:

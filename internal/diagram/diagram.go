@@ -76,7 +76,7 @@ func line(text string) string {
 
 func (b *Box) fill() string {
 	switch b.Kind {
-	case "decision", "rule":
+	case "decision", "router", "rule":
 		return "#fde2dd"
 	case "feature", "counter":
 		return "#dcefe2"

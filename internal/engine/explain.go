@@ -80,6 +80,7 @@ func (why *Reasoning) inspect(t *turn) {
 	}
 	slices.SortStableFunc(why.Features, func(a, b FeatureValue) int { return min(1, len(b.Informs)) - min(1, len(a.Informs)) })
 	if t.event.Type == wire.Route || t.event.Exceeded != "" {
+		why.Beliefs = t.modelOpinions()
 		return
 	}
 	d := t.policy.ToolCall
@@ -90,7 +91,7 @@ func (why *Reasoning) inspect(t *turn) {
 	}
 	why.Place, why.Rules = d.Place.String(), t.firedRules(d)
 	for _, b := range d.Beliefs {
-		if opinion, ok := t.opinion(b); ok {
+		if opinion, ok := t.opinion(b, t.frame); ok {
 			why.Beliefs = append(why.Beliefs, opinion)
 		}
 	}
@@ -138,10 +139,9 @@ func formAt(place lang.Span) string {
 func (t *turn) featureValue(f *compiler.Feature, value string) FeatureValue {
 	_, supplied := t.event.Features[f.Name]
 	entry := FeatureValue{Name: f.Name, Value: value, Doc: f.Doc, Fired: value != f.Values[f.Else], Supplied: supplied}
-	// Several cases may give one value. A route's frames are gone, so there the first will do.
-	unknown := supplied || t.event.Type == wire.Route
+	// Several cases may give one value.
 	for _, c := range f.Cases {
-		if f.Values[c.Value] == value && (unknown || c.When == nil || t.frame.Eval(c.When).True()) {
+		if f.Values[c.Value] == value && (supplied || c.When == nil || t.frame.Eval(c.When).True()) {
 			entry.Place = c.Place.String()
 			break
 		}

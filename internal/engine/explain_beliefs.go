@@ -40,8 +40,8 @@ type YesNo struct {
 
 func (c *YesNo) add(more belief.Counts) { c.Yes, c.No = c.Yes+more.Yes, c.No+more.No }
 
-func (t *turn) opinion(b *compiler.Belief) (Opinion, bool) {
-	p, ok := t.frame.Eval(b.Node).Ref.(*compiler.Posterior)
+func (t *turn) opinion(b *compiler.Belief, frame *runtime.Frame) (Opinion, bool) {
+	p, ok := frame.Eval(b.Node).Ref.(*compiler.Posterior)
 	if !ok || !(p.Alpha > 0 && p.Beta > 0) {
 		return Opinion{}, false
 	}
@@ -51,17 +51,29 @@ func (t *turn) opinion(b *compiler.Belief) (Opinion, bool) {
 		Own: YesNo(p.Own), Others: YesNo{max(0, p.Seen.Yes-p.Own.Yes), max(0, p.Seen.No-p.Own.No)},
 	}
 	if b.Subject != nil {
-		o.Subject = t.sentence(t.frame.Eval(b.Subject).Text())
+		o.Subject = t.sentence(frame.Eval(b.Subject).Text())
 	}
 	if p.Stated != nil {
 		o.Prior = p.Stated.Place.String()
 	}
 	for _, f := range b.Features {
-		if value := t.frame.Peek(f.Node).Text(); value != "" && value != f.Values[f.Else] {
+		if value := frame.Peek(f.Node).Text(); value != "" && value != f.Values[f.Else] {
 			o.Context = append(o.Context, wire.Feature{Name: f.Name, Value: value})
 		}
 	}
 	return o, true
+}
+
+// modelOpinions returns the belief that each of a route's options is right.
+func (t *turn) modelOpinions() (opinions []Opinion) {
+	r := &router{turn: t, Routing: t.policy.Routing}
+	defer r.release()
+	for _, option := range t.reply.Options {
+		if opinion, ok := t.opinion(r.Correct, r.rate(wire.Candidate{Model: option.Model}, 0).frame); ok {
+			opinions = append(opinions, opinion)
+		}
+	}
+	return opinions
 }
 
 // A Survey is what one belief has learned, or one subject of it.
@@ -74,7 +86,7 @@ type Survey struct {
 	Own      YesNo       `json:"own"`
 	Others   YesNo       `json:"others"`
 	Features []Relevance `json:"features"` // the likeliest first
-	Contexts []Opinion   `json:"contexts"` // those with the most answers, and then the most other evidence
+	Contexts []Opinion   `json:"contexts"` // a few of the most telling
 }
 
 // Relevance is the probability, given the evidence, that a feature matters to a belief.
@@ -143,17 +155,28 @@ func (m *model) survey(subject string) (Survey, [][]uint16) {
 		survey.Others.add(row.Counts)
 		all.add(row)
 	}
-	total := func(row belief.Row) float64 { return row.Yes + row.No }
-	keys := slices.SortedFunc(maps.Keys(all), func(a, b string) int {
-		return cmp.Or(cmp.Compare(total(own[b]), total(own[a])), cmp.Compare(total(all[b]), total(all[a])), cmp.Compare(a, b))
-	})
-	var contexts [][]uint16
-	for _, key := range keys {
-		if context := all[key].Context; len(contexts) < surveyedContexts && m.current(context) {
-			contexts = append(contexts, context)
+	return survey, m.telling(own, all)
+}
+
+// telling picks the contexts that the user has taught most, and then by turns those with the most of
+// each outcome. By size alone, every one would be an ordinary call.
+func (m *model) telling(own, all rows) (contexts [][]uint16) {
+	ranked := func(among rows, weight func(belief.Row) float64) []string {
+		keys := slices.DeleteFunc(slices.Sorted(maps.Keys(among)), func(key string) bool { return !m.current(among[key].Context) })
+		slices.SortStableFunc(keys, func(a, b string) int { return cmp.Compare(weight(among[b]), weight(among[a])) })
+		return keys[:min(len(keys), surveyedContexts)]
+	}
+	keys := ranked(own, func(row belief.Row) float64 { return row.Yes + row.No })
+	mostNo := ranked(all, func(row belief.Row) float64 { return row.No })
+	for i, key := range ranked(all, func(row belief.Row) float64 { return row.Yes }) {
+		keys = append(keys, key, mostNo[i])
+	}
+	for i, key := range keys {
+		if len(contexts) < surveyedContexts && slices.Index(keys, key) == i {
+			contexts = append(contexts, all[key].Context)
 		}
 	}
-	return survey, contexts
+	return contexts
 }
 
 // current reports whether an event could still be in a context: an edit may have removed one of its values.
@@ -180,5 +203,5 @@ func (r Rehearsal) opinionIn(b *compiler.Belief, subject string, context []uint1
 	if b.Subject != nil {
 		t.frame.Pin(b.Subject, runtime.Text(subject))
 	}
-	return t.opinion(b)
+	return t.opinion(b, t.frame)
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
@@ -31,11 +32,17 @@ const (
 
 // taintPaths sums up taint.flows, which has an item for each value, source and sink.
 func (t *turn) taintPaths() (paths []TaintPath) {
+	// Alone, a password or a part of a key looks like any word, so it is masked where it stands.
+	input, hasSecret := t.policy.Secrets.MaskJSON(t.event.Input)
+	visible := strings.ToLower(cellib.Flatten(input))
 	var byValue []TaintPath
 	items, _ := cellib.Items(t.frame.Eval(t.policy.Flows).CEL())
 	for _, item := range items {
 		flow := item.Value().(*cellib.Flow)
-		value := t.shownValue(flow)
+		value := safetext.Cut(t.sentence(flow.Value), maxTaintLength)
+		if hasSecret && !strings.Contains(visible, strings.ToLower(flow.Value)) {
+			value = "a value in or near a secret"
+		}
 		i := slices.IndexFunc(byValue, func(p TaintPath) bool { return p.Call == flow.Call && p.Values[0] == value })
 		if i < 0 && len(byValue) == maxTaintValues {
 			break
@@ -64,15 +71,6 @@ func (t *turn) taintPaths() (paths []TaintPath) {
 		}
 	}
 	return paths
-}
-
-// shownValue masks a value where it stands: alone, a password or a part of a key looks like any word.
-func (t *turn) shownValue(flow *cellib.Flow) string {
-	value := flow.Value
-	if target, secret := t.policy.Secrets.Mask(flow.Target); secret {
-		value = target
-	}
-	return safetext.Cut(t.sentence(value), maxTaintLength)
 }
 
 func including(list []Placed, item Placed) []Placed {

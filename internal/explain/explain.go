@@ -120,7 +120,7 @@ func differences(record *engine.Record, now *wire.Reply) (notes []string) {
 		note("The policy has changed since, from %s to %s. The reasoning shown is the new one's.", then.Policy, now.Policy)
 	}
 	for _, name := range slices.Sorted(maps.Keys(then.Beliefs)) {
-		if mean, held := now.Beliefs[name]; held && math.Abs(mean-then.Beliefs[name]) > noticeable {
+		if mean, held := now.Beliefs[name]; held && then.Options == nil && math.Abs(mean-then.Beliefs[name]) > noticeable {
 			note("The belief %s has moved since, from %s to %s.", name, percent(then.Beliefs[name]), percent(mean))
 		}
 	}

@@ -98,7 +98,7 @@ func (x *Explanation) features(p *page.Page) {
 func (x *Explanation) beliefs(p *page.Page) {
 	p.Section("Beliefs")
 	if len(x.Beliefs) > 0 {
-		p.Row("", "mean", "90% within", "your answers", "other evidence")
+		p.Row("", "mean", "90% within", "your evidence", "other evidence")
 	}
 	counts := func(c engine.YesNo) string { return fmt.Sprintf("%.6g yes, %.6g no", c.Yes, c.No) }
 	for _, b := range x.Beliefs {
@@ -122,10 +122,10 @@ func (x *Explanation) utilities(p *page.Page) {
 		}
 		p.Row(u.Action, signed(u.EU), remark)
 	}
-	p.Section("Models")
+	p.Section("Expected utility")
 	for _, option := range x.Reply.Options {
 		chosen := option.Model == x.Reply.Model
-		p.Row(option.Model, "right "+percent(option.P), "expected utility "+signed(option.EU), either(&chosen, "chosen", ""))
+		p.Row(option.Model, signed(option.EU), "of which learning "+signed(option.Learning), either(&chosen, "chosen", ""))
 	}
 }
 
@@ -134,7 +134,7 @@ func (x *Explanation) dials(p *page.Page) {
 	for _, dial := range x.Dials {
 		var changes []string
 		for _, flip := range dial.Flips {
-			changes = append(changes, "at "+setting(flip.At)+", "+flip.Verdict)
+			changes = append(changes, flip.Verdict+" if set to "+setting(flip.At))
 		}
 		if changes != nil {
 			p.Row(dial.Name, "now "+setting(dial.Value), strings.Join(changes, "; "))

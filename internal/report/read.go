@@ -19,7 +19,7 @@ func Read(records iter.Seq2[*engine.Record, error]) (*Report, error) {
 	r := reader{
 		Report:   &Report{ByType: map[string]int{}, SpendByModel: map[string]*Spend{}, Decisions: map[string]map[string]int{}},
 		seed:     maphash.MakeSeed(),
-		sessions: map[uint64]bool{}, groups: map[groupKey]*Stops{}, subjects: map[uint64]*subject{},
+		sessions: map[uint64]bool{}, groups: map[groupKey]*Stops{}, subjects: map[uint64]*subject{}, reroutes: map[uint64]*reroute{},
 	}
 	for _, side := range r.sides() {
 		side.Stops, side.RefusedTools, side.Routing.Models = []*Stops{}, []string{}, map[string]*Routed{}
@@ -40,6 +40,7 @@ type reader struct {
 	sessions map[uint64]bool // whether its latest call was in shadow
 	groups   map[groupKey]*Stops
 	subjects map[uint64]*subject // by session and id
+	reroutes map[uint64]*reroute // each session's latest
 }
 
 type groupKey struct {
@@ -82,9 +83,10 @@ func (r *reader) add(record *engine.Record) {
 	case wire.Call:
 		r.call(key, record)
 	case wire.Route:
-		r.route(key, record)
+		r.route(session, key, record)
 	case wire.Usage:
 		r.usage(event)
+		r.reroutes[session].add(event)
 	case wire.Decide:
 		if r.Decisions[event.Decision] == nil {
 			r.Decisions[event.Decision] = map[string]int{}
@@ -117,29 +119,20 @@ func (r *reader) call(key uint64, record *engine.Record) {
 	r.subjects[key] = &subject{side: side, stops: r.groups[group], name: unique.Make(record.Event.Tool)}
 }
 
-func (r *reader) route(key uint64, record *engine.Record) {
+func (r *reader) route(session, key uint64, record *engine.Record) {
 	event, chosen := &record.Event, record.Reply.Model
 	side := r.side(event.Shadow)
 	side.Routing.Prompts++
 	r.retire(key)
+	delete(r.reroutes, session)
 	r.subjects[key] = &subject{side: side, routed: true, name: unique.Make(chosen)}
 	if chosen == "" {
 		return
 	}
 	entry(side.Routing.Models, chosen).Chosen++
-	if before, after := costOf(record, event.Model), costOf(record, chosen); before != nil && after != nil {
-		side.Routing.Compared++
-		side.Routing.EstimatedSavedUSD += *before - *after
+	if pending := compare(&side.Routing, record); pending != nil {
+		r.reroutes[session] = pending
 	}
-}
-
-func costOf(route *engine.Record, model string) *float64 {
-	for _, candidate := range route.Event.Models {
-		if candidate.Model == model {
-			return candidate.Cost
-		}
-	}
-	return nil
 }
 
 func (r *reader) usage(event *wire.Event) {

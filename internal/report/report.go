@@ -77,8 +77,8 @@ type Routing struct {
 	Prompts int                `json:"prompts"`
 	Models  map[string]*Routed `json:"models"`
 
-	// Compared counts the prompts that gave a cost for both the host's model and the chosen one.
-	// EstimatedSavedUSD is the sum of the differences, and is negative if the chosen were dearer.
+	// Compared counts the prompts that priced both the host's model and the chosen one. EstimatedSavedUSD
+	// sums the differences, for the tokens used or else a typical turn; it is negative if the chosen were dearer.
 	Compared          int     `json:"compared"`
 	EstimatedSavedUSD float64 `json:"estimated_saved_usd"`
 }
