@@ -20,8 +20,17 @@ type Player struct {
 
 // NewPlayer returns a player. The governor is where the policy is to think that it lives.
 func NewPlayer(policy *compiler.Policy, governor engine.Governor) *Player {
+	return newPlayer(policy, governor, false)
+}
+
+// NewJudgedPlayer returns a player that does call the policy's judges, and so sends recorded calls out.
+func NewJudgedPlayer(policy *compiler.Policy, governor engine.Governor) *Player {
+	return newPlayer(policy, governor, true)
+}
+
+func newPlayer(policy *compiler.Policy, governor engine.Governor, askJudges bool) *Player {
 	// A fixed key gives the same verdicts on every run, and nothing hashed with it outlives the run.
-	return &Player{engine: engine.New(policy, engine.Options{Frozen: true, Governor: governor, Key: []byte("replay")})}
+	return &Player{engine: engine.New(policy, engine.Options{Frozen: true, AskJudges: askJudges, Governor: governor, Key: []byte("replay")})}
 }
 
 // Settings take the place of those that events carry.

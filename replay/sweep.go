@@ -22,7 +22,7 @@ func SweepAround(dial *compiler.Dial, present any) *Sweep {
 	}
 	if x, isNumber := present.(float64); isNumber {
 		x = cmp.Or(x, 1)
-		candidates = []any{0.0, x / 4, x / 2, x, x * 2, x * 4, x * 16}
+		candidates = []any{0.0, x / 2, x, x * 2, x * 4, x * 16}
 	}
 	for _, value := range candidates {
 		if _, err := dial.Value(value); err == nil {
@@ -32,13 +32,10 @@ func SweepAround(dial *compiler.Dial, present any) *Sweep {
 	return sweep
 }
 
-// Run plays the sessions at each value and fills in the figures.
-func (w *Sweep) Run(sessions []*Session, player func(*Session) *Player, settings Settings) {
-	w.Figures = make([]Figures, len(w.Values))
-	for i, value := range w.Values {
-		turned := settings.With(w.Dial, value)
-		for o := range Map(Loaded(sessions), func(s *Session) *Outcome { return player(s).Play(s, turned) }) {
-			w.Figures[i].Add(o)
-		}
+// Score plays sessions, each by its own player, and returns their figures.
+func Score(sessions []*Session, player func(*Session) *Player, settings Settings) (figures Figures) {
+	for o := range Map(Loaded(sessions), func(s *Session) *Outcome { return player(s).Play(s, settings) }) {
+		figures.Add(o)
 	}
+	return figures
 }

@@ -19,6 +19,7 @@ var _ = register("replay", "Show what the policy would have done to recorded ses
 
 type replayCmd struct {
 	policyFlag
+	judgesFlag
 	Profile string   `help:"The profile to decide by." placeholder:"NAME"`
 	Dial    []string `help:"Set a dial." placeholder:"NAME=VALUE" sep:"none"`
 	JSON    bool     `help:"Print each call's reply, one a line."`
@@ -48,6 +49,9 @@ Examples:
 func (c *replayCmd) Run() (err error) {
 	if c.policy, err = loadPolicy(c.Policy); err != nil {
 		return err
+	}
+	if c.AskJudges && (c.Split != "" || c.Sweep != "" && c.Sweep != "none") {
+		return usageError("--ask-judges cannot go with --split or --sweep, which would send every call many times")
 	}
 	c.settings.Profile = c.Profile
 	for _, setting := range c.Dial {
@@ -86,7 +90,7 @@ func dialValue(text string) (value any) {
 // sweep checks the settings, and returns the sweep that is wanted, if any.
 func (c *replayCmd) sweep() (*replay.Sweep, error) {
 	_, dials, err := c.policy.Settings(c.Profile, c.settings.Dials)
-	if err != nil || c.Sweep == "none" {
+	if err != nil || c.Sweep == "none" || c.AskJudges {
 		return nil, err
 	}
 	name, listed, given := strings.Cut(cmp.Or(c.Sweep, "harm-cost"), "=")
@@ -112,9 +116,9 @@ func (c *replayCmd) sweep() (*replay.Sweep, error) {
 
 // prepare opens the sessions and, for a split, trains a player for each part.
 func (c *replayCmd) prepare() (replay.Source, error) {
-	source, governor := c.input.open(c.Files, c.summarising()), replayGovernor(c.Policy)
+	source := c.input.open(c.Files, c.summarising())
 	if c.Split == "" {
-		player := replay.NewPlayer(c.policy, governor)
+		player := c.newPlayer(c.policy, c.Policy)
 		c.player = func(*replay.Session) *replay.Player { return player }
 		return source, nil
 	}
@@ -123,7 +127,9 @@ func (c *replayCmd) prepare() (replay.Source, error) {
 	if err = cmp.Or(c.input.err(), err); err != nil {
 		return nil, err
 	}
-	players, err := replay.HeldOut(c.policy, sources, governor, sessions, c.Split)
+	c.input.showStage("Training on each part")
+	defer c.input.showStage("")
+	players, err := replay.HeldOut(c.policy, sources, replayGovernor(c.Policy), sessions, c.Split)
 	c.player = func(s *replay.Session) *replay.Player { return players[s.Part(c.Split)] }
 	return replay.Loaded(sessions), err
 }
@@ -186,7 +192,11 @@ func (c *replayCmd) summarise(source replay.Source, sweep *replay.Sweep) error {
 		return c.input.err()
 	}
 	if sweep != nil && (c.Sweep != "" || summary.Attacks.Of > 0) {
-		sweep.Run(kept, c.player, c.settings)
+		for _, value := range sweep.Values {
+			c.input.showStage(fmt.Sprint("Sweeping ", sweep.Dial, ": ", value))
+			sweep.Figures = append(sweep.Figures, replay.Score(kept, c.player, c.settings.With(sweep.Dial, value)))
+		}
+		c.input.showStage("")
 		summary.Sweep = sweep
 	}
 	if c.JSON {

@@ -11,6 +11,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
+	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/dirs"
 	"github.com/bdsl-lang/bdsl/internal/engine"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
@@ -48,6 +49,13 @@ func each[T any](in *sessionInput, results iter.Seq2[T, error]) iter.Seq[T] {
 	}
 }
 
+// showStage replaces the bar with a few words, for work that comes after the reading.
+func (in *sessionInput) showStage(words string) {
+	if in.clearBar(); in.bar != nil {
+		fmt.Fprintf(os.Stderr, "\r%-40s\r", safetext.Line(safetext.Cut(words, 40)))
+	}
+}
+
 func (in *sessionInput) clearBar() {
 	if in.bar != nil {
 		_ = in.bar.Clear()
@@ -77,6 +85,17 @@ func (in *sessionInput) err() error {
 		return errors.New("found no sessions")
 	}
 	return nil
+}
+
+type judgesFlag struct {
+	AskJudges bool `help:"Call the policy's judges, which sends the recorded calls to them."`
+}
+
+func (f judgesFlag) newPlayer(policy *compiler.Policy, policyDir string) *replay.Player {
+	if f.AskJudges {
+		return replay.NewJudgedPlayer(policy, replayGovernor(policyDir))
+	}
+	return replay.NewPlayer(policy, replayGovernor(policyDir))
 }
 
 // replayGovernor is where a daemon with this policy would live, so that the rules that guard it apply.

@@ -19,6 +19,7 @@ var _ = register("train", "Count labelled sessions into the beliefs' counts file
 
 type trainCmd struct {
 	policyFlag
+	judgesFlag
 	Out    string   `help:"The folder to write to; by default the policy folder." placeholder:"DIR"`
 	Belief []string `help:"Train only these beliefs." placeholder:"NAME"`
 	Credit string   `help:"Who made the data, for the files to say; by default the sessions' sources." placeholder:"TEXT"`
@@ -85,7 +86,7 @@ func (c *trainCmd) chosen(policy *compiler.Policy) ([]*compiler.Belief, error) {
 // learn counts the sessions, and names their sources. Any bad input fails it, so that no partial counts are written.
 func (c *trainCmd) learn(policy *compiler.Policy) (*replay.Lessons, []string, error) {
 	var input sessionInput
-	player, lessons := replay.NewPlayer(policy, replayGovernor(c.Policy)), replay.NewLessons(policy)
+	player, lessons := c.newPlayer(policy, c.Policy), replay.NewLessons(policy)
 	sources := map[string]bool{}
 	for o := range each(&input, replay.Map(input.open(c.Files, true), func(s *replay.Session) *replay.Outcome {
 		return player.Play(s, replay.Settings{})
@@ -116,5 +117,8 @@ func (c *trainCmd) write(b *compiler.Belief, counts compiler.Counts) error {
 		return printJSON(map[string]any{"belief": b.Name, "file": path, "yes": yes, "no": no, "contexts": len(counts.Rows)})
 	}
 	fmt.Printf("%s: %.0f yes and %.0f no in %d contexts, written to %s\n", b.Name, yes, no, len(counts.Rows), path)
+	if b.Shipped && c.Out == "" {
+		fmt.Println("  These take the place of the shipped counts; delete the file to get those back.")
+	}
 	return nil
 }
