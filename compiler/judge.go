@@ -73,7 +73,7 @@ func judgeForms() []Form {
 	}
 }
 
-// The hosts give up on a hook before this.
+// A session is held up while its judge is heard.
 const maxJudgeSeconds = 60
 
 func compileClassifier(d *definition) any {

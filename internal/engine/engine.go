@@ -118,11 +118,12 @@ func (e *Engine) Handle(event *wire.Event) (wire.Reply, error) { return e.run(ev
 // Train is [Engine.Handle] for a recorded event, and also returns what its labels teach each belief.
 func (e *Engine) Train(event *wire.Event, marks Marks) (wire.Reply, []Tally, error) {
 	var taught []Tally
-	reply, err := e.run(event, func(t *turn) (err error) {
-		taught, err = t.labelled(marks)
-		return err
+	var unlabelled error // kept from the turn, which would make a verdict of it
+	reply, err := e.run(event, func(t *turn) error {
+		taught, unlabelled = t.labelled(marks)
+		return nil
 	})
-	return reply, taught, err
+	return reply, taught, errors.Join(err, unlabelled)
 }
 
 // run handles an event, and shows its turn to inspect before the session changes.
