@@ -11,10 +11,10 @@ import (
 
 // CEL is only cut into tokens here, for text that is too unfinished for its parser.
 
-// celPattern matches a string (perhaps unclosed), a comment, a number, a word or a bracket.
+// celPattern matches a string (perhaps unclosed), a comment, a number, a word, or punctuation that nests.
 var celPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`[rRbB]?(?s:'''.*?'''|""".*?""")|[rR](?:'[^'\n]*'?|"[^"\n]*"?)|b?(?:'(?:\\.|[^'\\\n])*'?|"(?:\\.|[^"\\\n])*"?)` +
-		`|//.*|\d\w*(?:\.\d+)?|\w+|[][(){}]`)
+		`|//.*|\d\w*(?:\.\d+)?|\w+|[.[]\?|[][(){}?:]`)
 })
 
 // celBinders matches the variables of a macro such as exists(c, ...).
@@ -38,16 +38,23 @@ func celLocals(text string) (names []string) {
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }
 
-// celClosers returns what closes the strings and brackets that are open at the end of text.
+// celClosers returns what closes the strings, brackets and conditionals that are open at the end of text.
 func celClosers(text string) (closers string) {
+	const lastBranch = ":0"
 	for _, token := range celPattern().FindAllString(text, -1) {
-		switch quoted := strings.TrimLeft(token, "rRbB"); {
-		case len(token) == 1 && strings.Contains("([{", token):
-			closers = string(")]}"[strings.Index("([{", token)]) + closers
-		case len(token) == 1 && strings.Contains(")]}", token):
+		switch token {
+		case "(", "[", "[?", "{":
+			closers = string(")]}"[strings.IndexByte("([{", token[0])]) + closers
+		case ")", "]", "}":
 			closers = strings.TrimPrefix(closers, token)
-		case isCELString(token) && (len(quoted) == 1 || quoted[0] != quoted[len(quoted)-1]):
-			closers = quoted[:1] + closers
+		case "?":
+			closers = lastBranch + closers
+		case ":":
+			closers = strings.TrimPrefix(closers, lastBranch)
+		default:
+			if quoted := strings.TrimLeft(token, "rRbB"); isCELString(token) && (len(quoted) == 1 || quoted[0] != quoted[len(quoted)-1]) {
+				closers = quoted[:1] + closers
+			}
 		}
 	}
 	return closers

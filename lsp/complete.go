@@ -11,6 +11,7 @@ import (
 
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/lang"
+	"github.com/bdsl-lang/bdsl/stdlib/cellib"
 )
 
 func (s *server) Completion(_ context.Context, params *protocol.CompletionParams) (protocol.CompletionResult, error) {
@@ -42,6 +43,9 @@ func (s *server) Completion(_ context.Context, params *protocol.CompletionParams
 }
 
 func (s *server) completions(c *cursor, p *probe) (entries []entry) {
+	if p.path.binder() == p.path.last() {
+		return nil
+	}
 	names, what, needsColon := s.choices(c, p)
 	if p.path.last().Kind == lang.CEL && (what == "name" || names == nil) {
 		return c.celCompletions(p, names)
@@ -64,7 +68,24 @@ func (s *server) completions(c *cursor, p *probe) (entries []entry) {
 		}
 		entries = append(entries, e)
 	}
+	if what == "field" {
+		entries = append(entries, methodsBeside(names)...)
+	}
 	return entries
+}
+
+// methodsBeside returns the methods of the object that has exactly these fields.
+func methodsBeside(fields []string) (methods []entry) {
+	for _, f := range cellib.Functions() {
+		if !f.Method {
+			continue
+		}
+		object := cellib.ObjectOf(f.Params[0])
+		if object != nil && len(object.Fields) == len(fields) && !slices.ContainsFunc(fields, func(name string) bool { return object.Field(name) == nil }) {
+			methods = append(methods, celFunctions()["."+f.Name])
+		}
+	}
+	return methods
 }
 
 // choiceEntry describes a name, given what the compiler expected in its place.

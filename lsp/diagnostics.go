@@ -52,7 +52,7 @@ func (v *view) diagnosticOf(problem *lang.Diagnostic) (uri.URI, protocol.Diagnos
 	if at.File == nil {
 		at = lang.Span{File: fileOf(v.Analysis, v.open[0])}
 	} else if isShipped(at.File) {
-		out.Message = protocol.String(problem.Span.String() + ": " + problem.Message)
+		out.Message = protocol.String(problem.String() + ": " + problem.Message)
 		out.RelatedInformation = []protocol.DiagnosticRelatedInformation{{Location: v.locationOf(at), Message: problem.Message}}
 		at = v.blame(at)
 	}
