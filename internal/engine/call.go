@@ -59,7 +59,10 @@ func (t *turn) recall(what string) bool {
 		t.change.Fingerprint += t.hasher.Hash(fmt.Sprint(t.event.Features))
 	}
 	earlier := t.past.decided[t.event.ID]
-	if earlier == nil || earlier.fingerprint != t.change.Fingerprint || earlier.era != t.past.era || earlier.reply.Action == "" || t.past.allowed[earlier.identity] {
+	if earlier == nil || earlier.fingerprint != t.change.Fingerprint || earlier.era != t.past.era {
+		return false
+	}
+	if earlier.reply.Action == "" || t.past.allowed[earlier.identity] || t.event.Exceeded != "" {
 		return false
 	}
 	if t.repeated = !t.nowStricter(earlier); t.repeated {

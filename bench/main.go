@@ -1,0 +1,61 @@
+// Bench times bdsl beside other policy engines: in one run, on the same inputs, and after checking
+// that their verdicts agree. It prints Markdown tables. docs/performance.md explains each.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"regexp"
+	"runtime/pprof"
+)
+
+var (
+	corpus     = flag.String("corpus", "", "a folder of recorded coding sessions, for varied calls")
+	bdslBinary = flag.String("bdsl", "../bin/bdsl", "the bdsl binary")
+	opaBinary  = flag.String("opa", "../bin/opa", "the opa binary")
+	only       = flag.String("run", "", "run only the parts that match this regular expression")
+	cpuProfile = flag.String("cpuprofile", "", "write a CPU profile to this file")
+	emptyOn    = flag.String("empty", "", "serve an empty handler on this address, and do nothing else")
+)
+
+func main() {
+	log.SetFlags(0)
+	flag.Parse()
+	if *emptyOn != "" {
+		serveEmpty(*emptyOn)
+	}
+	recorded := readCorpus(*corpus)
+	if *cpuProfile != "" {
+		defer profile()()
+	}
+	for _, part := range []struct {
+		name string
+		run  func(*recording)
+	}{
+		{"gate", benchGates}, {"http", benchHTTP}, {"beliefs", benchBeliefs}, {"shipped", benchShipped}, {"scan", benchScan},
+	} {
+		if regexp.MustCompile(*only).MatchString(part.name) {
+			part.run(recorded)
+			fmt.Println()
+		}
+	}
+}
+
+func must[T any](v T, err error) T {
+	check(err)
+	return v
+}
+
+func check(err error) {
+	if err != nil {
+		log.Panic(err) // and not Fatal, so that servers are stopped
+	}
+}
+
+func profile() func() {
+	f := must(os.Create(*cpuProfile))
+	check(pprof.StartCPUProfile(f))
+	return pprof.StopCPUProfile
+}

@@ -1,0 +1,7 @@
+.PHONY: bench
+
+# With CORPUS=DIR, the sessions in DIR/coding give real calls and results to time.
+bench: build bench-hook ## Time bdsl beside cedar-go, cel-go and OPA
+	cd bench && go build -o ../bin/opa github.com/open-policy-agent/opa
+	cd bench && go run . $(if $(CORPUS),-corpus "$(abspath $(CORPUS))/coding")
+	go test ./cmd/bdsl -run '^$$' -bench 'SaveToLive|StartToReady' -benchtime 20x
