@@ -84,21 +84,6 @@ func (e *evaluator) eval(n *lang.Node, s *scope) (stdlib.Value, error) {
 	})
 }
 
-// call applies the library's function of that name, reporting errors at a node.
-func (e *evaluator) call(library string, at *lang.Node, args ...stdlib.Value) (stdlib.Value, error) {
-	return e.apply(e.library[library], at, args...)
-}
-
-// apply calls a function value, reporting errors at a node.
-func (e *evaluator) apply(f stdlib.Value, at *lang.Node, args ...stdlib.Value) (stdlib.Value, error) {
-	return e.machine.Run(func() stdlib.Value {
-		if at != nil {
-			e.machine.At = at.Span
-		}
-		return e.machine.Apply(f, args...)
-	})
-}
-
 // value is eval inside a run of the machine, which carries the errors.
 func (e *evaluator) value(n *lang.Node, s *scope) stdlib.Value {
 	m := e.machine

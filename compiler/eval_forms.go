@@ -76,8 +76,6 @@ func (e *evaluator) doForm(args []*lang.Node, s *scope) stdlib.Value {
 	return last
 }
 
-func (e *evaluator) listForm(args []*lang.Node, s *scope) stdlib.Value { return e.values(args, s) }
-
 func (e *evaluator) quoteForm(args []*lang.Node, _ *scope) stdlib.Value { return e.literal(args[0]) }
 
 // applyForm evaluates (head a... x0 x1 ...), in which each x is a node that stands for a value.

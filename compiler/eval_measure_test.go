@@ -109,6 +109,7 @@ func TestHardIntegrals(t *testing.T) {
 		{"Dirichlet, not conjugate", `(first (mean (given (D (list 1 2 3)) (lambda (w) (* 2.5 (log (first w)))))))`, 3.5 / 8.5, 1e-7},
 	} {
 		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
 			assertNear(t, c.want, scriptValue(t, measureWords+c.source), c.tolerance, c.source)
 		})
 	}

@@ -28,6 +28,7 @@ func TestScriptValues(t *testing.T) {
 		`(list (apply list 1 (list (list 2) (quote x))) (apply if (list false 1 2)) (apply apply + (list (list 1 2))))`: `((1 (2) x) 2 3)`,
 		`(list (nth (list 5 6) 1.0) (range 2.0) (range -1) (* -1 0.0) (/ 6 3))`:                                         `(6 (0 1) () 0.0 2.0)`,
 		`(define + 1) (define eu 2) (define map 3) (value (measure unit :uniform) (space :finite 4) *)`:                 `2.0`,
+		`(list (map list (range 2)) (fold list (range 3)) (list))`:                                                      `(((0) (1)) ((0 1) 2) ())`,
 		`(define x (define y 2)) (* x y)`:                                                                               `4`,
 	} {
 		got, err := RunScript("test.bdsl", []byte(source), ScriptOptions{})
@@ -75,6 +76,7 @@ func TestRunawayProgramsAreStopped(t *testing.T) {
 		"inside integral":  `(expect (product-measure (measure unit :uniform) (measure unit :uniform)) (lambda (v) (+ (exp (fold * v)) (length (range 100000)))))`,
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			_, err := RunScript("test.bdsl", []byte(source), ScriptOptions{})
 			faults, ok := errors.AsType[lang.Diagnostics](err)
 			require.True(t, ok, "%v", err)

@@ -29,7 +29,7 @@ type builtins struct {
 	prelude                    *lang.File
 }
 
-const reservedFunctions = `print map fold fold-init first second nth length range weights mean variance support
+const reservedFunctions = `list print map fold fold-init first second nth length range weights mean variance support
 	product-measure factor replace-factor n-factors kernel-target + - * / log exp max = > <`
 
 var loadBuiltins = sync.OnceValue(func() *builtins {
@@ -50,7 +50,6 @@ var loadBuiltins = sync.OnceValue(func() *builtins {
 	form("(if test then else)", 3, 3, (*evaluator).ifForm, "One of two values, by a boolean.")
 	form("(cond (test value)... (else value))", 0, many, (*evaluator).condForm, "The value of the first clause whose test is true.")
 	form("(do x y...)", 1, many, (*evaluator).doForm, "Evaluates each in turn and yields the last.")
-	form("(list x...)", 0, many, (*evaluator).listForm, "A list of the values.")
 	form("(quote x)", 1, 1, (*evaluator).quoteForm, "A symbol or list as it is written.")
 	form("(apply head x... xs)", 2, many, (*evaluator).applyForm, "Calls a function or form with the elements of a list as its last arguments.")
 	form("(effector name (parameters (name type)...))", 1, 2, (*evaluator).effectorForm, "Declares something that an agent can do.")

@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"errors"
 	"io"
 
 	"github.com/bdsl-lang/bdsl/lang"
@@ -30,7 +31,7 @@ func RunScript(name string, src []byte, opts ScriptOptions) (string, error) {
 	text, err := e.machine.Run(func() stdlib.Value {
 		return e.machine.Format(e.sequence(file.Forms, &scope{}), opts.JSON)
 	})
-	if d, ok := err.(*lang.Diagnostic); ok {
+	if d, ok := errors.AsType[*lang.Diagnostic](err); ok {
 		return "", lang.Diagnostics{d}
 	}
 	if err != nil {

@@ -61,7 +61,8 @@ func (c *continuous) integrate(m *Machine, g integrand) (e estimate) {
 	if stop == nil {
 		return e
 	}
-	if m.own == maxNested {
+	// The sequence is cheaper than the deepest quadrature, so it also takes over when steps run short.
+	if m.own == maxNested || m.own == maxNested-1 && m.refunded > maxRefund/3 {
 		panic(tooManyDimensions{})
 	}
 	chart := c.chart(m)

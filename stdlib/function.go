@@ -13,12 +13,13 @@ type Function struct {
 
 	arity    int
 	variadic bool // takes arity arguments or more
+	passive  bool // takes its arguments without looking at them
 	call     func(m *Machine, args List) Value
 }
 
 // Lambda returns a function of exactly arity arguments.
 func Lambda(arity int, body func(m *Machine, args List) Value) *Function {
-	return &Function{arity: arity, call: body}
+	return &Function{arity: arity, passive: true, call: body}
 }
 
 // primitive reads a function's name and arity from its usage, where "x..." is any number more.
@@ -47,7 +48,7 @@ func (m *Machine) Apply(f Value, args ...Value) Value {
 	if len(args) < fn.arity || len(args) > fn.arity && !fn.variadic {
 		m.Reject("arity", "%s, but was given %d", fn.takes(), len(args))
 	}
-	if fn.Name == "" {
+	if fn.passive {
 		return fn.call(m, args)
 	}
 	return m.Strictly(args, fn.call)

@@ -11,6 +11,8 @@ import (
 
 func listPrimitives() []*Function {
 	return []*Function{
+		{Name: "list", Usage: "(list x...)", Doc: "A list of the values.", variadic: true, passive: true,
+			call: func(_ *Machine, args List) Value { return args }},
 		primitive("(first xs)", "The first element.", func(m *Machine, args List) Value { return m.nth(m.list(args[0]), zero) }),
 		primitive("(second xs)", "The second element.", func(m *Machine, args List) Value { return m.nth(m.list(args[0]), one) }),
 		primitive("(nth xs i)", "The element at an index, from 0.", func(m *Machine, args List) Value { return m.nth(m.list(args[0]), args[1]) }),
