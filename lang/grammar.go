@@ -9,15 +9,14 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 )
 
-// The grammar takes any balanced run of tokens, because participle stops at its
-// first error. A run of atoms is one production, since each costs reflection.
+// The grammar takes any balanced run of tokens, because participle stops at its first error.
 type (
 	program struct {
 		Parts []part `parser:"@@*"`
 	}
 	part struct {
-		Atoms atoms `parser:"  @@"`
-		List  *list `parser:"| @@"`
+		Leaves leaves `parser:"  @@"`
+		List   *list  `parser:"| @@"`
 	}
 	list struct {
 		Open  lexer.Token `parser:"@Open"`
@@ -26,17 +25,31 @@ type (
 	}
 )
 
-type atoms struct{ tokens []lexer.Token }
+// leaves is a run of atoms and of lists that hold only atoms. That is most of
+// a file, and one production for all of it saves most of participle's reflection.
+type leaves struct{ tokens []lexer.Token }
 
-func (a *atoms) Parse(stream *lexer.PeekingLexer) error {
+func (l *leaves) Parse(stream *lexer.PeekingLexer) error {
 	start := stream.RawCursor()
-	for stream.Peek().Type == atomToken {
-		stream.Next()
+	for {
+		skipAtoms(stream)
+		end := stream.MakeCheckpoint()
+		if stream.Next().Type != openToken || skipAtoms(stream).Next().Type != closeToken {
+			stream.LoadCheckpoint(end)
+			break
+		}
 	}
-	if a.tokens = stream.Range(start, stream.RawCursor()); len(a.tokens) == 0 {
+	if l.tokens = stream.Range(start, stream.RawCursor()); len(l.tokens) == 0 {
 		return participle.NextMatch
 	}
 	return nil
+}
+
+func skipAtoms(stream *lexer.PeekingLexer) *lexer.PeekingLexer {
+	for stream.Peek().Type == atomToken {
+		stream.Next()
+	}
+	return stream
 }
 
 var grammar = sync.OnceValue(func() *participle.Parser[program] {

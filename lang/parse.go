@@ -2,6 +2,7 @@ package lang
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -35,7 +36,7 @@ func Parse(name string, src []byte) (*File, Diagnostics) {
 	if tree, err := parseTokens(p.balance(scanned.tokens)); err != nil {
 		p.errorf(Span{File: p.file}, "syntax", "%v", err)
 	} else {
-		p.file.Forms = p.nodes(tree.Parts)
+		p.file.Forms = slices.Clip(p.nodes(tree.Parts))
 	}
 	p.diagnostics.Sort()
 	return p.file, p.diagnostics
@@ -62,22 +63,32 @@ func (p *parser) decode(src []byte) bool {
 	return true
 }
 
-func (p *parser) nodes(parts []part) []*Node {
-	count := 0
+func (p *parser) nodes(parts []part) (nodes []*Node) {
 	for _, part := range parts {
-		count += max(1, len(part.Atoms.tokens))
-	}
-	nodes := make([]*Node, 0, count)
-	for _, part := range parts {
-		for _, token := range part.Atoms.tokens {
-			nodes = append(nodes, p.atom(token))
-		}
+		nodes = p.leaves(nodes, part.Leaves.tokens)
 		if l := part.List; l != nil {
-			span := Span{p.file, l.Open.Pos.Offset, p.span(l.Close).End}
-			nodes = append(nodes, &Node{Kind: List, Span: span, Items: p.nodes(l.Parts), Unclosed: l.Close.Value == ""})
+			nodes = append(nodes, p.list(l.Open, p.nodes(l.Parts), l.Close))
 		}
 	}
 	return nodes
+}
+
+func (p *parser) leaves(nodes []*Node, tokens []lexer.Token) []*Node {
+	nodes = slices.Grow(nodes, len(tokens))
+	for i := 0; i < len(tokens); i++ {
+		if tokens[i].Type == atomToken {
+			nodes = append(nodes, p.atom(tokens[i]))
+			continue
+		}
+		end := i + slices.IndexFunc(tokens[i:], func(t lexer.Token) bool { return t.Type == closeToken })
+		nodes, i = append(nodes, p.list(tokens[i], p.leaves(nil, tokens[i+1:end]), tokens[end])), end
+	}
+	return nodes
+}
+
+func (p *parser) list(opener lexer.Token, items []*Node, closer lexer.Token) *Node {
+	span := Span{p.file, opener.Pos.Offset, p.span(closer).End}
+	return &Node{Kind: List, Span: span, Items: slices.Clip(items), Unclosed: closer.Value == ""}
 }
 
 func (p *parser) atom(token lexer.Token) *Node {
