@@ -5,7 +5,7 @@ import { curve, evidence } from "./curve.js";
 import { badge, bar, h, percent, place, section, set, table } from "./dom.js";
 
 /** @param {Explanation} x */
-export const reasoning = (x) => (x.reply ? [rules(x), taint(x), beliefs(x), h("div.columns", utilities(x), flips(x)), features(x)] : []);
+export const reasoning = (x) => (x.reply ? [rules(x), taint(x), beliefs(x), judges(x), h("div.columns", utilities(x), flips(x)), features(x)] : []);
 
 /** @param {Explanation} x */
 function rules({ rules, reply }) {
@@ -51,6 +51,11 @@ function beliefs({ beliefs, recorded, reply }) {
       opinion.prior && h("p.muted", "Held by the prior stated at ", place(opinion.prior))), { "data-belief": opinion.name });
   };
   return beliefs && section("Beliefs", reply?.rule && "not consulted, since a rule decides", h("div.cards", ...beliefs.map(card)));
+}
+
+/** @param {Explanation} x */
+function judges({ reply }) {
+  return reply?.judges && section("Judges", "as they answered then", table([], Object.entries(reply.judges).map(([name, answer]) => [h("code", name), String(answer)])));
 }
 
 /** @param {Explanation} x */

@@ -14,6 +14,7 @@ export interface Listing { decisions: Entry[]; more: boolean; feedback: Entry[];
 export interface Reply {
   action?: string; cause?: string; reason?: string; rule?: string; model?: string;
   beliefs?: Record<string, number>;
+  judges?: Record<string, Setting>;
   options?: { model: string; p: number; eu: number }[];
 }
 export interface Opinion extends Placed {

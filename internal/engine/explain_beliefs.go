@@ -106,6 +106,9 @@ const (
 func (r Rehearsal) Survey() []Survey {
 	surveys := []Survey{}
 	for _, m := range r.live.Load().models {
+		if len(m.Features) > 0 && !slices.Contains(r.Policy().Features, m.Features[0]) {
+			continue // a classifier's ledger, whose counts are not of a probability
+		}
 		for _, subject := range m.subjects() {
 			survey, contexts := m.survey(subject)
 			for _, context := range contexts {

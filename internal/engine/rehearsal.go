@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -44,18 +45,21 @@ func (r Rehearsal) try(event *wire.Event, inspect func(*turn)) (wire.Reply, erro
 
 // Recorded returns the event to try for a record, once the records before it are restored.
 //
-// What was masked or cut from the stored event cannot be looked at again, so where such an event
-// no longer gives a feature its recorded value, the event supplies that value.
+// It supplies the answers that judges gave then. What was masked or cut from the stored event cannot be
+// looked at again, so where such an event no longer gives a feature its recorded value, it supplies that too.
 func (r Rehearsal) Recorded(record *Record) *wire.Event {
 	event := record.Event
 	if event.Time.IsZero() {
 		event.Time = record.Time
 	}
+	event.Features = maps.Clone(event.Features)
+	for judge, answer := range record.Reply.Judges {
+		put(&event.Features, judge, fmt.Sprint(answer))
+	}
 	if !event.Trimmed || event.FeaturesOnly {
 		return &event
 	}
 	now, _ := r.Try(&event) // the caller will meet any error again
-	event.Features = maps.Clone(event.Features)
 	for _, recorded := range record.Reply.Features {
 		f := compiler.Find(r.Policy().Features, recorded.Name)
 		if f != nil && slices.Contains(f.Values, recorded.Value) && now.Features.Get(f.Name) != recorded.Value {

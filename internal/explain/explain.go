@@ -22,7 +22,7 @@ type Explanation struct {
 	Input any   `json:"input,omitempty"` // masked
 
 	Recorded *wire.Reply `json:"recorded,omitempty"` // nil for an event that is not from the log
-	Notes    []string    `json:"notes,omitempty"`    // how now differs from then
+	Notes    []string    `json:"notes,omitempty"`    // how the reasoning may differ from the real one
 	Feedback []Entry     `json:"feedback,omitempty"` // what the user has said of it, oldest first
 
 	// Reasoning is nil if the policy can no longer decide the event.
@@ -78,7 +78,11 @@ func Proposed(e *engine.Engine, s *store.Store, event wire.Event) (x *Explanatio
 	event.Input, _ = e.Policy().Secrets.MaskJSON(event.Input)
 	event.Prompt, _ = e.Policy().Secrets.Mask(event.Prompt)
 	entry := EntryOf(&engine.Record{Event: event, Reply: why.Reply})
-	return &Explanation{Entry: entry, Input: event.Input, Reasoning: why, Origins: origins(session, why.Taint)}, nil
+	x = &Explanation{Entry: entry, Input: event.Input, Reasoning: why, Origins: origins(session, why.Taint)}
+	if len(e.Policy().Judges.Classifiers) > 0 && why.Reply.Rule == "" && why.Reply.Judges == nil {
+		x.Notes = []string{"No judge is called for an explanation, so the real verdict may differ. An answer can be supplied as a feature."}
+	}
+	return x, nil
 }
 
 // FeedbackTypes returns the types of the events that say something of a decision.

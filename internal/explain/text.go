@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -19,7 +20,7 @@ func (x *Explanation) Text() string {
 	p := &page.Page{}
 	x.heading(p)
 	if x.Reasoning != nil {
-		for _, section := range []func(*page.Page){x.rules, x.taint, x.features, x.beliefs, x.utilities, x.dials} {
+		for _, section := range []func(*page.Page){x.rules, x.taint, x.features, x.beliefs, x.judges, x.utilities, x.dials} {
 			section(p)
 		}
 	}
@@ -30,22 +31,27 @@ func (x *Explanation) heading(p *page.Page) {
 	if x.Recorded == nil {
 		p.Row(x.Entry.What())
 		p.Row(sentence(&x.Reply))
-		return
+		p.Section("Note")
+	} else {
+		x.recorded(p)
+		p.Section("Since then")
 	}
+	for _, note := range x.Notes {
+		p.Row(note)
+	}
+}
+
+func (x *Explanation) recorded(p *page.Page) {
 	p.Row(fmt.Sprintf("Decision %d, at %s, in session %s", x.Entry.Seq, x.Entry.Time.Local().Format(time.DateTime), x.Entry.Session))
 	p.Row(x.Entry.What())
 	p.Section("Recorded")
 	p.Row(sentence(x.Recorded))
-	p.Row(list(x.Recorded.Beliefs, percent))
+	p.Row(means(x.Recorded.Beliefs))
 	if x.Entry.Shadow {
 		p.Row("The host was in shadow mode, so this was not enforced.")
 	}
 	for _, said := range x.Feedback {
 		p.Row(fmt.Sprintf("You said %s at %s.", cmp.Or(said.Verdict, "allow once"), said.Time.Local().Format(time.DateTime)))
-	}
-	p.Section("Since then")
-	for _, note := range x.Notes {
-		p.Row(note)
 	}
 }
 
@@ -110,6 +116,13 @@ func (x *Explanation) beliefs(p *page.Page) {
 	}
 }
 
+func (x *Explanation) judges(p *page.Page) {
+	p.Section("Judges")
+	for _, name := range slices.Sorted(maps.Keys(x.Reply.Judges)) {
+		p.Row(name, setting(x.Reply.Judges[name]))
+	}
+}
+
 func (x *Explanation) utilities(p *page.Page) {
 	p.Section("Expected utility, by " + x.Place)
 	ruled := x.Reply.Rule != ""
@@ -164,10 +177,10 @@ func sentence(reply *wire.Reply) string {
 	return strings.TrimSuffix(Verdict(reply)+": "+reply.Reason, ": ")
 }
 
-func list(values map[string]float64, format func(float64) string) string {
+func means(beliefs map[string]float64) string {
 	var items []string
-	for name, value := range values {
-		items = append(items, name+" "+format(value))
+	for name, mean := range beliefs {
+		items = append(items, name+" "+percent(mean))
 	}
 	slices.Sort(items)
 	return strings.Join(items, ", ")
