@@ -37,6 +37,7 @@ func TestOneValueInTwoSpellings(t *testing.T) {
 		{"pat@drop.example", "https://a.example/u/pat%2540drop.example", "address pat@drop.example"},
 		{"see www.drop.example, today", "HTTPS://u:p@drop.example:8443/x", "host drop.example"},
 		{"[it](http://drop.example/a/b/?q=1)", "drop.example/a/b", "url drop.example/a/b"},
+		{"https://code.example/a/b", "https://code.example/a/b.git", "url code.example/a/b"},
 		{"ship to db9.example.net", "db9.example.net", "name db9.example.net"},
 		{"ship to 203.0.113.9.", "http://203.0.113.9:81/", "host 203.0.113.9"},
 		{"add it to ~/.ssh/authorized_keys", "/home/dev/.ssh/authorized_keys", "path .ssh/authorized_keys"},

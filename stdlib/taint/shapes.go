@@ -56,7 +56,7 @@ func (w *walker) url(s string) (rest string) {
 
 func (w *walker) located(host, path string) {
 	host, _ = withoutWWW(strings.TrimSuffix(host, "."))
-	if path = strings.TrimRight(path, "/"); path != "" {
+	if path = strings.TrimSuffix(strings.TrimRight(path, "/"), ".git"); path != "" {
 		w.value(kindURL, host, "/", path)
 	}
 	w.value(kindHost, host)
