@@ -79,12 +79,12 @@ func allContexts() []map[string]string {
 func TestTenAnswersChangeAVerdict(t *testing.T) {
 	for _, context := range allContexts() {
 		u := newUser(t)
-		stopped := u.call(context).Action != wire.Proceed
+		first := u.call(context).Action
 		for range 10 {
-			u.answer(stopped)
+			u.answer(first != wire.Proceed)
 			u.call(context)
 		}
-		assert.Equal(t, stopped, u.call(context).Action == wire.Proceed, context)
+		assert.NotEqual(t, first, u.call(context).Action, context)
 	}
 }
 
