@@ -111,7 +111,7 @@ func checkWhatWasKept(w *world, cheapModel string) {
 	for line := range strings.Lines(w.bdsl("log", "--evidence")) {
 		var evidence engine.Evidence
 		require.NoError(w, json.Unmarshal([]byte(line), &evidence))
-		if evidence.Subject == "" {
+		if evidence.Belief == "wanted" {
 			yes, no = yes+evidence.Yes, no+evidence.No
 		}
 	}

@@ -80,23 +80,25 @@ func (c *importCmd) read(name string) ([]engine.Evidence, error) {
 		return nil, err
 	}
 	var first struct{ Key string }
-	switch _ = json.NewDecoder(bytes.NewReader(text)).Decode(&first); {
-	case first.Key != "" || len(bytes.TrimSpace(text)) == 0:
+	if _ = json.NewDecoder(bytes.NewReader(text)).Decode(&first); first.Key != "" || len(bytes.TrimSpace(text)) == 0 {
 		return readEvidence(text)
-	case bytes.Contains(text, []byte(`"`+legacy.Schema+`"`)) && bytes.Contains(text, []byte(`"event"`)):
-		evidence, skipped := legacy.ReadObservations(text)
-		if skipped > 0 {
-			fmt.Fprintf(os.Stderr, "%s: unreadable lines skipped: %d\n", name, skipped)
-		}
-		return evidence, nil
-	case !bytes.Contains(text, []byte(`"ctx"`)):
+	}
+	isLog := bytes.Contains(text, []byte(`"`+legacy.Schema+`"`)) && bytes.Contains(text, []byte(`"event"`))
+	if !isLog && !bytes.Contains(text, []byte(`"ctx"`)) {
 		return nil, errors.New("this is not exported evidence, a credence-pi log or a counts file")
 	}
 	policy, err := loadPolicy(c.Policy)
 	if err != nil {
 		return nil, err
 	}
-	return legacy.ReadCounts(text, policy, legacy.CountsOptions{Features: c.Features, Belief: c.Belief, Cap: c.Cap, Time: time.Now().UTC()})
+	if !isLog {
+		return legacy.ReadCounts(text, policy, legacy.CountsOptions{Features: c.Features, Belief: c.Belief, Cap: c.Cap, Time: time.Now().UTC()})
+	}
+	evidence, skipped := legacy.ReadObservations(text, policy)
+	if skipped > 0 {
+		fmt.Fprintf(os.Stderr, "%s: unreadable lines skipped: %d\n", name, skipped)
+	}
+	return evidence, nil
 }
 
 func readEvidence(text []byte) (all []engine.Evidence, err error) {

@@ -19,7 +19,7 @@ import (
 func init() {
 	var scripts sync.Map
 	streamsOf := func(ts *testscript.TestScript) *[]*bufio.Reader {
-		streams, _ := scripts.LoadOrStore(ts, new([]*bufio.Reader))
+		streams, _ := scripts.LoadOrStore(ts.Name()+ts.Getenv("ADDRESS"), new([]*bufio.Reader))
 		return streams.(*[]*bufio.Reader)
 	}
 	scriptCommands["listen"] = func(ts *testscript.TestScript, _ bool, _ []string) {
