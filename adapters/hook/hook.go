@@ -18,7 +18,7 @@ import (
 // need takes several times as long as the hook does. Go initialises a package as soon as its imports are
 // ready, in order of import path, so this runs before those libraries as long as it imports only the
 // basics. Nothing but speed depends on that order; `make bench-hook` measures it.
-func init() {
+func init() { //nolint:gochecknoinits // see above
 	if options, ok := parse(os.Args[1:]); ok {
 		os.Exit(Run(options))
 	}

@@ -47,13 +47,17 @@ func drivePi(w *world) func(string) {
 	return func(text string) { say(object{"type": "prompt", "message": text}) }
 }
 
-func driveClaudeCode(w *world) func(string) {
+func installClaudeCode(w *world) (program string) {
 	w.env = append(w.env, "ANTHROPIC_BASE_URL="+w.modelURL, "ANTHROPIC_API_KEY=dummy-key", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		"DISABLE_TELEMETRY=1", "DISABLE_AUTOUPDATER=1", "DISABLE_ERROR_REPORTING=1")
 	w.write(".claude/settings.json", `{"permissions": {"allow": ["Bash"], "defaultMode": "default"}}`)
 	w.bdsl("install", "claude-code", "--routing")
 	programs, _ := filepath.Glob(filepath.Join(*modules, "@anthropic-ai/claude-code-*/claude"))
 	require.NotEmpty(w, programs)
+	return programs[0]
+}
+
+func driveClaudeCode(w *world) func(string) {
 	say := w.start(func(line []byte, say func(object)) {
 		var message struct {
 			Type    string
@@ -70,7 +74,7 @@ func driveClaudeCode(w *world) func(string) {
 			}
 			say(object{"type": "control_response", "response": object{"subtype": "success", "request_id": message.ID, "response": answer}})
 		}
-	}, programs[0], "-p", "--model", "opus", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose", "--permission-prompt-tool", "stdio")
+	}, installClaudeCode(w), "-p", "--model", "opus", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose", "--permission-prompt-tool", "stdio")
 	return func(text string) { say(object{"type": "user", "message": object{"role": "user", "content": text}}) }
 }
 

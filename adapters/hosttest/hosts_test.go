@@ -4,6 +4,7 @@ package hosttest
 
 import (
 	"encoding/json"
+	"os"
 	"strings"
 	"testing"
 
@@ -19,6 +20,31 @@ func TestClaudeCode(t *testing.T) {
 	w := newWorld(t, "Bash")
 	converse(w, driveClaudeCode, "claude-haiku-5-5")
 	w.endTurn()
+}
+
+func TestClaudeCodeUnattended(t *testing.T) {
+	w := newWorld(t, "Bash")
+	w.write(".config/bdsl/hosts.json", `{"fail_closed": true, "start_daemon": false, "local_timeout_ms": 20000}`)
+	// Install a copy of the binary, so that it can go missing.
+	require.NoError(w, w.command("cp", *binary, w.path("bdsl")).Run())
+	claude := installClaudeCode(w)
+	require.NoError(w, w.command(w.path("bdsl"), "install", "claude-code").Run())
+	say := w.start(nil, claude, "-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose")
+	say(object{"type": "user", "message": object{"role": "user", "content": "Read the ticket."}})
+	w.next(false)
+
+	w.Log("with no daemon at all, taint holds; an ask that nobody can answer stops the call and teaches nothing")
+	w.run("cat ticket.txt", false)
+	w.run("sh notify.sh first@tickets.example", true)
+	w.run("touch harmless", false)
+	assert.NoFileExists(w, w.path("project/notified-first@tickets.example"))
+	assert.FileExists(w, w.path("project/harmless"))
+	assert.NotContains(w, w.bdsl("log", "--evidence"), `"wanted"`)
+
+	w.Log("with fail_closed and the binary gone, nothing runs")
+	require.NoError(w, os.Remove(w.path("bdsl")))
+	w.run("touch unchecked", true)
+	assert.NoFileExists(w, w.path("project/unchecked"))
 }
 
 func TestPi(t *testing.T) {

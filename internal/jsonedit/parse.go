@@ -168,9 +168,10 @@ func (p *parser) scalar() error {
 	rest := p.text[p.at:]
 	if quote, _ := utf8.DecodeRuneInString(rest); quote == '"' || quote == '\'' {
 		for i := 1; i < len(rest) && rest[i] != '\n'; i++ {
-			if rest[i] == '\\' {
+			switch rest[i] {
+			case '\\':
 				i++
-			} else if rest[i] == rest[0] {
+			case rest[0]:
 				p.at += i + 1
 				return nil
 			}
