@@ -99,6 +99,8 @@ func TestHardIntegrals(t *testing.T) {
 		{"largest of three", `(expect (product-measure U U U) (lambda (v) (fold max v)))`, 0.75, 1e-5},
 		{"a corner of a cube", `(chance (product-measure U U U) (lambda (v) (< (fold + v) 1)))`, 1.0 / 6, 2e-5},
 		{"three, conditioned", `(expect (given (product-measure (N 0 1) (N 0 1) (N 0 1)) (lambda (v) (density (noisy 1) (fold + v) 2))) first)`, 0.5, 1e-5},
+		{"three, many times", `(voi (product-measure U U U) (kernel unit bit (lambda (v) (lambda (y) (density coin (fold max v) y))))
+			bit (lambda (v a) (* a (- (first v) 0.5))) (list 0 1))`, 1.0 / 40, 2e-4},
 		{"largest of five", `(expect (product-measure U U U U U) (lambda (v) (fold max v)))`, 5.0 / 6, 2e-4},
 		{"many, polynomial", `(expect (product-measure (map (lambda (i) (N 1 1)) (range 30))) (lambda (v) (let s (fold + v) (* s s))))`, 930, 1e-9},
 		{"Dirichlet covariance", `(expect (D (map (lambda (i) (+ i 1)) (range 20))) (lambda (w) (* (nth w 3) (nth w 17))))`, 4.0 * 18 / (210 * 211), 1e-14},

@@ -24,7 +24,7 @@ const (
 // integration is the state of the integrals in progress.
 type integration struct {
 	nested int                  // quadratures around this point
-	own    int                  // those of them that belong to the innermost measure
+	room   int                  // how many more the innermost measure may have
 	draw   func(f family) Value // if set, it gives the one point at which to evaluate each dimension
 }
 
@@ -38,7 +38,10 @@ func always[T any](T) bool { return true }
 // total integrates over a measure from the outside, as opposed to over a part of one.
 func (m *Machine) total(mu Value, g integrand) (e estimate) {
 	_, tooMany := catch(m, func() Value {
-		m.own, m.draw = 0, nil
+		m.room, m.draw = maxNested, nil
+		if m.refunded > maxRefund/5 {
+			m.room-- // the sequence is cheaper than the deepest quadrature, and steps are running short
+		}
 		e = m.integrate(mu, g)
 		return nil
 	}, always[tooManyDimensions])
@@ -61,13 +64,12 @@ func (c *continuous) integrate(m *Machine, g integrand) (e estimate) {
 	if stop == nil {
 		return e
 	}
-	// The sequence is cheaper than the deepest quadrature, so it also takes over when steps run short.
-	if m.own == maxNested || m.own == maxNested-1 && m.refunded > maxRefund/3 {
+	if m.room == 0 {
 		panic(tooManyDimensions{})
 	}
 	chart := c.chart(m)
 	if _, unknown := catch(m, func() Value {
-		m.own++
+		m.room--
 		m.nested++
 		e = m.quadrature(chart, g)
 		return nil
