@@ -95,7 +95,9 @@ func (c *importCmd) read(name string) ([]engine.Evidence, error) {
 		return legacy.ReadCounts(text, policy, legacy.CountsOptions{Features: c.Features, Belief: c.Belief, Cap: c.Cap, Time: time.Now().UTC()})
 	}
 	evidence, skipped := legacy.ReadObservations(text, policy)
-	if skipped > 0 {
+	if skipped > 0 && len(evidence) == 0 {
+		return nil, fmt.Errorf("it holds no evidence, and %d of its lines are not %s events", skipped, legacy.Schema)
+	} else if skipped > 0 {
 		fmt.Fprintf(os.Stderr, "%s: unreadable lines skipped: %d\n", name, skipped)
 	}
 	return evidence, nil

@@ -34,7 +34,7 @@ type observation struct {
 func ReadObservations(text []byte, policy *compiler.Policy) (evidence []engine.Evidence, skipped int) {
 	proposals := map[string]map[string]string{}
 	weigh := outcomeWeigher(policy)
-	for line := range bytes.Lines(text) {
+	for line := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		if len(bytes.TrimSpace(line)) == 0 {
 			continue
 		}
