@@ -12,6 +12,11 @@ import (
 	"github.com/bdsl-lang/bdsl/runtime"
 )
 
+// byRule marks, in its context, an answer about a verdict that a rule gave. The features may not
+// show what the rule saw: a no to a force push is not a no to every command like it. So such an
+// answer informs the average, but is not one of its context's own.
+const byRule = "(by rule)"
+
 func (t *turn) answer() error {
 	if t.event.Approve == nil {
 		return fmt.Errorf("%w: an answer needs approve, true or false", ErrInvalid)
@@ -31,6 +36,9 @@ func (t *turn) answer() error {
 	if b != nil {
 		yes := *t.event.Approve != b.Refusal
 		taught = append([]Tally{observation(b, about.subjects[b.Name], about.reply.Features, yes)}, about.judged.tallies(b, yes)...)
+	}
+	if len(taught) > 0 && about.reply.Rule != "" && t.event.Belief == "" {
+		taught[0].Context[byRule] = "yes"
 	}
 	t.teach(about, taught...)
 	return nil

@@ -5,32 +5,13 @@ import (
 	"maps"
 	"math/bits"
 	"slices"
-	"strconv"
 	"sync"
 
 	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/belief"
 	"github.com/bdsl-lang/bdsl/stdlib/cellib"
 )
-
-// tallies sums evidence by belief, subject and recorded context, all by name, so that it outlives any policy.
-type tallies map[string]Tally
-
-func (sums tallies) add(more []Tally) {
-	for _, t := range more {
-		key := t.key()
-		t.Yes, t.No = max(0, sums[key].Yes+t.Yes), max(0, sums[key].No+t.No)
-		sums[key] = t
-	}
-}
-
-func (t Tally) key() string {
-	key := strconv.AppendQuote(strconv.AppendQuote(nil, t.Belief), t.Subject)
-	for _, name := range slices.Sorted(maps.Keys(t.Context)) {
-		key = strconv.AppendQuote(strconv.AppendQuote(key, name), t.Context[name])
-	}
-	return string(key)
-}
 
 // beliefs is a policy, with its beliefs fitted to its trained counts and the evidence so far.
 type beliefs struct {
@@ -43,7 +24,7 @@ type model struct {
 	*compiler.Belief
 
 	mu     sync.Mutex
-	others map[string][]belief.Row // trained and pooled
+	others map[string]rows // trained, pooled, and answers to rules
 	own    map[string]rows
 	fits   map[fitKey]*fit
 }
@@ -85,19 +66,24 @@ func contextKey(key []byte, context []uint16) []byte {
 func newBeliefs(policy *compiler.Policy, own, pooled tallies) *beliefs {
 	fresh := &beliefs{policy: policy}
 	for _, b := range policy.Beliefs {
-		m := &model{Belief: b, others: map[string][]belief.Row{}, own: map[string]rows{}, fits: map[fitKey]*fit{}}
+		m := &model{Belief: b, others: map[string]rows{}, own: map[string]rows{}, fits: map[fitKey]*fit{}}
 		for _, trained := range b.Trained {
-			m.others[trained.Subject] = append(m.others[trained.Subject], trained.Row)
+			rowsOf(m.others, trained.Subject).add(trained.Row)
 		}
-		for _, t := range pooled {
-			if t.Belief == b.Name {
-				m.others[t.Subject] = append(m.others[t.Subject], m.row(t))
-			}
+		for s := range pooled.of(b.Name) {
+			rowsOf(m.others, s.subject).add(m.row(s))
 		}
+		m.learn(own)
 		fresh.models = append(fresh.models, m)
 	}
-	fresh.learn(slices.Collect(maps.Values(own)))
 	return fresh
+}
+
+func rowsOf(bySubject map[string]rows, subject string) rows {
+	if bySubject[subject] == nil {
+		bySubject[subject] = rows{}
+	}
+	return bySubject[subject]
 }
 
 // warm fits, ahead of any event, the beliefs that events have been asking of earlier.
@@ -117,15 +103,18 @@ func (m *model) inUse() bool {
 	return len(m.fits) > 0
 }
 
-func (m *model) row(t Tally) belief.Row {
+func (m *model) row(s sum) belief.Row {
 	context := m.Context(func(feature string) (string, bool) {
-		value, recorded := t.Context[feature]
-		return value, recorded
+		i := slices.IndexFunc(s.context, func(f wire.Feature) bool { return f.Name == feature })
+		if i < 0 {
+			return "", false
+		}
+		return s.context[i].Value, true
 	})
-	return belief.Row{Context: context, Counts: belief.Counts{Yes: t.Yes, No: t.No}}
+	return belief.Row{Context: context, Counts: s.Counts}
 }
 
-func (bs *beliefs) learn(own []Tally) {
+func (bs *beliefs) learn(own tallies) {
 	for _, m := range bs.models {
 		m.learn(own)
 	}
@@ -134,27 +123,27 @@ func (bs *beliefs) learn(own []Tally) {
 // refitAbove is the size of a batch beyond which fitting afresh beats updating.
 const refitAbove = 32
 
-func (m *model) learn(own []Tally) {
+func (m *model) learn(own tallies) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if len(own) > refitAbove {
 		clear(m.fits)
 	}
-	for _, t := range own {
-		if t.Belief != m.Name {
-			continue
+	for s := range own.of(m.Name) {
+		row, isOwn := m.row(s), s.context.Get(byRule) == ""
+		if isOwn {
+			rowsOf(m.own, s.subject).add(row)
+		} else {
+			rowsOf(m.others, s.subject).add(row)
 		}
-		row := m.row(t)
-		if m.own[t.Subject] == nil {
-			m.own[t.Subject] = rows{}
-		}
-		m.own[t.Subject].add(row)
 		for key, f := range m.fits {
-			if key.subject == t.Subject {
-				projected := project(row, key.known)
-				f.average = f.average.With(projected)
+			if key.subject != s.subject {
+				continue
+			}
+			projected := project(row, key.known)
+			f.average = f.average.With(projected)
+			if clear(f.estimates); isOwn {
 				f.own.add(projected)
-				clear(f.estimates)
 			}
 		}
 	}

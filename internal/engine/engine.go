@@ -97,18 +97,20 @@ func (e *Engine) refit(policy *compiler.Policy) {
 
 // Learn adds the user's own evidence, as stored earlier. Negative counts withdraw some.
 func (e *Engine) Learn(own []Tally) {
+	news := tallied(own)
 	e.learning.Lock()
 	defer e.learning.Unlock()
-	e.own.add(own)
-	e.live.Load().learn(own)
+	for key, counts := range news {
+		e.own.count(key, counts)
+	}
+	e.live.Load().learn(news)
 }
 
 // SetPooled replaces the evidence that comes from other people.
 func (e *Engine) SetPooled(others []Tally) {
 	e.learning.Lock()
 	defer e.learning.Unlock()
-	e.pooled = tallies{}
-	e.pooled.add(others)
+	e.pooled = tallied(others)
 	e.refit(e.Policy())
 }
 

@@ -118,12 +118,20 @@ func TestEventsCountOnce(t *testing.T) {
 
 func evidence(e *Engine, belief string) []float64 {
 	sums := []float64{0, 0}
-	for _, tally := range e.own {
-		if tally.Belief == belief {
-			sums[0], sums[1] = sums[0]+tally.Yes, sums[1]+tally.No
-		}
+	for s := range e.own.of(belief) {
+		sums[0], sums[1] = sums[0]+s.Yes, sums[1]+s.No
 	}
 	return sums
+}
+
+func TestRefusingARulesAskStopsNothingElse(t *testing.T) {
+	e := New(compile(t, "(rule red :then ask :when `call.input.wall.startsWith('red')`)"), Options{})
+	for i := range 20 {
+		send(t, e, paint, fmt.Sprint("red", i))
+		send(t, e, `{"type": "answer", "id": "red%d", "approve": false}`, i)
+	}
+	assert.Equal(t, []float64{0, 20}, evidence(e, "wanted"))
+	assert.Equal(t, wire.Proceed, send(t, e, paint, "blue").Action)
 }
 
 func TestAReusedIDGetsNoOldVerdict(t *testing.T) {

@@ -149,7 +149,7 @@ func (m *model) survey(subject string) (Survey, [][]uint16) {
 	slices.SortStableFunc(survey.Features, func(a, b Relevance) int { return cmp.Compare(b.Matters, a.Matters) })
 
 	own, all := m.own[subject], rows{}
-	all.add(m.row(Tally{})) // where nothing fires, even if nothing is known of it
+	all.add(m.row(sum{})) // where nothing fires, even if nothing is known of it
 	for _, row := range own {
 		survey.Own.add(row.Counts)
 		all.add(row)

@@ -22,10 +22,12 @@ func (w writer) word() string                  { return w.pick("a", "b", "ab", "
 func (w writer) condition(depth int, texts, lists []string) string {
 	text, list, word := w.pick(texts...), w.pick(lists...), "'"+w.word()+"'"
 	if depth == 0 {
+		relation := w.pick("<", "<=", "==", "!=", ">=", ">")
 		return w.pick(
 			text+" == "+word, word+" != "+text, text+" in ['a', 'ls']", text+" in words", text+" in []", word+" in "+list,
 			text+".contains("+word+")", text+".startsWith("+word+")", text+".matches('^a+b|ls$')", text+".matches('(?i)ab')",
-			"call.input.flag", "has(call.input.s)", "is_a("+text+")", "has_b("+list+")", "tool_is_a", "true", "size("+text+") > 1")
+			"call.input.flag", "has(call.input.s)", "is_a("+text+")", "has_b("+list+")", "tool_is_a", "true", "size("+text+") > 1",
+			"call.input.n "+relation+" 1", "size(call.commands) "+relation+" 2", "size(call.commands.filter(k, k.name == "+word+")) "+relation+" 1")
 	}
 	part := func() string { return w.condition(w.IntN(depth), texts, lists) }
 	v := fmt.Sprint("v", w.IntN(2))
@@ -34,7 +36,7 @@ func (w writer) condition(depth int, texts, lists []string) string {
 	return "(" + w.pick(
 		part()+" && "+part(), part()+" && "+part(), part()+" || "+part(), "!("+part()+")", part()+" ? "+part()+" : "+part(),
 		list+".exists("+v+", "+inLoop+")", list+".all("+v+", "+inLoop+")", list+".exists_one("+v+", "+inLoop+")",
-		"call.commands.exists(c, "+inCommand+")", "call.commands.all(c, !c.unknown && "+inCommand+")") + ")"
+		"call.commands.exists(c, "+inCommand+")", "call.commands.all(c, call.commands.exists(d, "+inCommand+"))", "call.commands.exists(c, size(c.args) == 1 || "+inCommand+")", "call.commands.all(c, !c.unknown && "+inCommand+")") + ")"
 }
 
 func (w writer) json(depth int) any {
@@ -56,9 +58,9 @@ func (w writer) json(depth int) any {
 func (w writer) call() *wire.Event {
 	input := map[string]any{
 		"command": w.word() + " " + w.word() + w.pick("", "; ls "+w.word(), " | $x"),
-		"s":       w.word(), "list": []any{w.word(), w.word()}, "flag": w.IntN(2) == 0, "in": map[string]any{"s": w.word()},
+		"s":       w.word(), "list": []any{w.word(), w.word()}, "flag": w.IntN(2) == 0, "n": float64(w.IntN(5)) / 2, "in": map[string]any{"s": w.word()},
 	}
-	if key := w.pick("s", "list", "flag", "in", "none"); w.IntN(3) == 0 {
+	if key := w.pick("s", "list", "flag", "in", "n"); w.IntN(3) == 0 {
 		delete(input, key)
 	} else {
 		input[key] = w.json(1)

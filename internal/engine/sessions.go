@@ -10,7 +10,7 @@ import (
 
 const (
 	// With a journal, sessions leave memory when they are idle or over the budget, and come back when next used.
-	sessionBudget = 16 << 20 // bytes
+	sessionBudget = 8 << 20 // bytes
 	sessionIdle   = 30 * time.Minute
 	// A few always stay, or two large sessions would evict each other at every event.
 	sessionsKept = 8

@@ -53,7 +53,7 @@ func (e *Engine) openStore(dir string, options *engine.Options) (learned []engin
 	if err != nil {
 		return nil, err
 	}
-	options.Journal, options.Key = e.store, key
+	options.Journal, options.Key, options.OmitInputs = e.store, key, e.store.OmitsInputs()
 	return e.store.Tallies()
 }
 

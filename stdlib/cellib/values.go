@@ -18,14 +18,14 @@ type adapter struct{}
 // Value returns decoded JSON as a CEL value.
 func Value(v any) ref.Val { return adapter{}.NativeToValue(v) }
 
-func (a adapter) NativeToValue(v any) ref.Val {
+func (adapter) NativeToValue(v any) ref.Val {
 	switch v := v.(type) {
 	case ref.Val:
 		return v
 	case string:
 		return types.String(v)
 	case map[string]any:
-		return types.NewStringInterfaceMap(a, v)
+		return &document{v}
 	case []string:
 		return Strings(v)
 	case []any:
@@ -82,6 +82,14 @@ func StringsOf(v ref.Val) ([]string, bool) {
 			items = append(items, string(s))
 		}
 		return items, true
+	}
+	return nil, false
+}
+
+// Texts returns the strings of a list that this package made, without copying them.
+func Texts(v ref.Val) ([]string, bool) {
+	if l, ok := v.(*list[string]); ok {
+		return l.items, true
 	}
 	return nil, false
 }

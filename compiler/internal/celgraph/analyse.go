@@ -1,6 +1,7 @@
 package celgraph
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/google/cel-go/common/ast"
@@ -51,7 +52,7 @@ func (u *unit) guard(e ast.Expr, bound bindings) *guard {
 		}}
 	}
 	if p := u.path(e, bound); p != nil {
-		return holds(u.probe(p, truths).any(), !p.plural())
+		return holds(u.probe(p, truths).any(), true)
 	}
 	switch name, args := call(e); name {
 	case "":
@@ -63,9 +64,11 @@ func (u *unit) guard(e ast.Expr, bound bindings) *guard {
 	case operators.LogicalNot:
 		return not(u.guard(args[0], bound))
 	case operators.Equals:
-		return u.equality(args[0], args[1], bound)
+		return cmp.Or(u.equality(args[0], args[1], bound), u.comparison(name, args[0], args[1], bound))
 	case operators.NotEquals:
-		return not(u.equality(args[0], args[1], bound))
+		return not(cmp.Or(u.equality(args[0], args[1], bound), u.comparison(operators.Equals, args[0], args[1], bound)))
+	case operators.Less, operators.LessEquals, operators.Greater, operators.GreaterEquals:
+		return u.comparison(name, args[0], args[1], bound)
 	case operators.In:
 		return u.membership(args[0], args[1], bound)
 	case overloads.Contains, overloads.StartsWith, overloads.EndsWith, overloads.Matches:
@@ -86,9 +89,26 @@ func (u *unit) equality(left, right ast.Expr, bound bindings) *guard {
 	for _, sides := range [][2]ast.Expr{{left, right}, {right, left}} {
 		if p := u.path(sides[0], bound); p != nil {
 			if text, ok := u.value(sides[1], bound).(types.String); ok {
-				return holds(u.probe(p, texts).equal(string(text)), !p.plural())
+				return holds(u.probe(p, texts).equal(string(text)), true)
 			}
 		}
+	}
+	return nil
+}
+
+// comparison guards a test of a number, or of a list's size, against a whole number.
+func (u *unit) comparison(operator string, left, right ast.Expr, bound bindings) *guard {
+	const exactlyHeld = 1 << 52
+	whole, ok := u.value(right, bound).(types.Int)
+	if !ok || whole < -exactlyHeld || whole > exactlyHeld {
+		return nil
+	}
+	expects := numbers
+	if name, args := call(left); name == overloads.Size && u.tree.GetType(args[0].ID()).Kind() == types.ListKind {
+		left, expects = args[0], sizes
+	}
+	if p := u.path(left, bound); p != nil {
+		return holds(u.probe(p, expects).compared(operator, float64(whole)), true)
 	}
 	return nil
 }
@@ -96,12 +116,12 @@ func (u *unit) equality(left, right ast.Expr, bound bindings) *guard {
 func (u *unit) membership(item, list ast.Expr, bound bindings) *guard {
 	if p := u.path(item, bound); p != nil && u.tree.GetType(list.ID()).Kind() == types.ListKind {
 		if options, ok := cellib.StringsOf(u.value(list, bound)); ok {
-			return holds(u.probe(p, texts).equal(options...), !p.plural())
+			return holds(u.probe(p, texts).equal(options...), true)
 		}
 	}
 	if p := u.path(list, bound); p != nil && u.tree.GetType(list.ID()).Kind() != types.MapKind {
 		if text, ok := u.value(item, bound).(types.String); ok {
-			return holds(u.probe(p.elements(), texts).equal(string(text)), !p.plural())
+			return among(u.probe(p.elements(), texts).equal(string(text)), p)
 		}
 	}
 	return nil
@@ -121,7 +141,7 @@ func (u *unit) search(function string, args []ast.Expr, bound bindings) *guard {
 		}
 		literals = regex.Literals()
 	}
-	return holds(u.probe(p, texts).containing(literals...), function == overloads.Contains && !p.plural())
+	return holds(u.probe(p, texts).containing(literals...), function == overloads.Contains)
 }
 
 // function looks through a call to a fragment, or takes a prepared function's word for what it needs.
@@ -172,6 +192,7 @@ func (u *unit) activity(loop ast.ComprehensionExpr, bound bindings) *guard {
 		u.tree.GetType(loop.IterRange().ID()).Kind() == types.MapKind {
 		return nil
 	}
+	outermost := !slices.ContainsFunc(bound, func(b binding) bool { return b.path == nil || b.path.plural() })
 	element := list.elements()
 	element.safe = true // the guard answers only once it has read the list
 	bound = bound.with(loop.AccuVar(), nil).with(loop.IterVar(), element)
@@ -184,7 +205,7 @@ func (u *unit) activity(loop ast.ComprehensionExpr, bound bindings) *guard {
 	case name == operators.Conditional && args[2].AsIdent() == loop.AccuVar():
 		turn = u.guard(args[0], bound)
 	}
-	return some(u.probe(element, anything).any(), turn)
+	return some(u.probe(element, anything).any(), turn, outermost)
 }
 
 // skipIdleLoop guards the filter and map macros, which give the empty list if no turn adds to it.
@@ -227,6 +248,11 @@ func (u *unit) path(e ast.Expr, bound bindings) *path {
 			}
 		}
 		return nil
+	}
+	if e.Kind() == ast.ComprehensionKind && len(bound) == 0 && u.tree.GetType(e.ID()).Kind() == types.ListKind {
+		if node, err := u.lower(e); err == nil {
+			return &path{root: node}
+		}
 	}
 	if operand, key, _ := entryOf(e); operand != nil {
 		if p := u.path(operand, bound); p != nil && u.tree.GetType(operand.ID()).Kind() != types.OpaqueKind {

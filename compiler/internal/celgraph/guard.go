@@ -22,6 +22,9 @@ type guard struct {
 
 	// The answer is no unless each of these has a marked atom.
 	needs [][]*atom
+
+	// If one of these is marked, some value of its probe makes the condition true.
+	witnesses []*atom
 }
 
 // before returns a node's run that asks the guard first.
@@ -53,21 +56,42 @@ func (g *guard) needed() [][]*atom {
 
 func always(a answer) *guard { return &guard{ask: func(*runtime.Frame) answer { return a }} }
 
-// holds guards a condition that implies the atom; if exact, the atom implies it too.
+// holds guards a condition that implies the atom. If it is exact, a value that marks the atom makes it true.
 func holds(a *atom, exact bool) *guard {
-	found := maybe
-	if exact {
+	found, g := maybe, &guard{needs: [][]*atom{{a}}}
+	if exact && a.probe.plural() {
+		g.witnesses = []*atom{a}
+	} else if exact {
 		found = yes
 	}
-	return &guard{needs: [][]*atom{{a}}, ask: func(f *runtime.Frame) answer {
+	probe := a.probe.node
+	g.ask = func(f *runtime.Frame) answer {
 		switch {
-		case !f.Eval(a.probe.node).True():
+		case !f.Eval(probe).True():
 			return maybe
 		case a.marked(f):
 			return found
 		}
 		return no
-	}}
+	}
+	return g
+}
+
+// among guards the condition that the atom holds for an element of the list at a path.
+func among(a *atom, list *path) *guard {
+	g := holds(a, true)
+	if !list.plural() {
+		unsure := g.ask
+		g.witnesses, g.ask = nil, func(f *runtime.Frame) answer {
+			if unsure(f) == no {
+				return no
+			} else if f.Eval(a.probe.node).True() {
+				return yes
+			}
+			return maybe
+		}
+	}
+	return g
 }
 
 func both(left, right *guard) *guard {
@@ -92,6 +116,11 @@ func oneOf(left, right *guard) *guard {
 		}
 		return yes
 	}}
+	for _, side := range []*guard{left, right} {
+		if side != nil {
+			g.witnesses = append(g.witnesses, side.witnesses...)
+		}
+	}
 	// Any need of one side pairs with any of the other's. Authors narrow down from left to right,
 	// so the last ones make the rarest pair.
 	if l, r := left.needed(), right.needed(); len(l) > 0 && len(r) > 0 {
@@ -111,13 +140,22 @@ func not(g *guard) *guard {
 }
 
 // some guards "body holds for some element", given the atom that says that there are elements.
-func some(elements *atom, body *guard) *guard {
+func some(elements *atom, body *guard, outermost bool) *guard {
+	var witnesses []*atom
+	if body != nil && outermost { // or a witness might be about the element of another loop
+		witnesses = slices.DeleteFunc(slices.Clone(body.witnesses), func(a *atom) bool { return !a.probe.within(&elements.probe.path) })
+	}
 	g := &guard{ask: func(f *runtime.Frame) answer {
 		switch {
 		case !f.Eval(elements.probe.node).True():
 			return maybe
 		case !elements.marked(f), body.answer(f) == no:
 			return no
+		}
+		for _, a := range witnesses {
+			if f.Eval(a.probe.node).True() && a.marked(f) {
+				return yes
+			}
 		}
 		return maybe
 	}}

@@ -2,11 +2,13 @@ package celgraph
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/common/types/traits"
 
 	"github.com/bdsl-lang/bdsl/internal/pattern"
 	"github.com/bdsl-lang/bdsl/runtime"
@@ -60,6 +62,8 @@ type expectation string
 const (
 	texts    expectation = "texts"
 	truths   expectation = "truths"
+	numbers  expectation = "numbers"
+	sizes    expectation = "sizes"
 	anything expectation = "anything"
 )
 
@@ -77,6 +81,7 @@ type probe struct {
 	literals []string
 	holders  [][]*atom // for each of literals
 	finder   *pattern.Finder
+	bounds   []bound
 	present  *atom
 }
 
@@ -130,6 +135,29 @@ func (p *probe) containing(literals ...string) *atom {
 	})
 }
 
+// A bound is the atom for numbers that are below, at or above a limit, as its flags allow.
+type bound struct {
+	*atom
+	limit            float64
+	below, at, above bool
+}
+
+func (p *probe) compared(operator string, limit float64) *atom {
+	return p.atom(operator, []string{fmt.Sprint(limit)}, func(_ string, a *atom) {
+		has := func(sign string) bool { return strings.Contains(operator, sign) }
+		p.bounds = append(p.bounds, bound{a, limit, has("<"), has("="), has(">")})
+	})
+}
+
+func (p *probe) compare(f *runtime.Frame, x float64) bool {
+	for _, b := range p.bounds {
+		if b.below && x < b.limit || b.at && x == b.limit || b.above && x > b.limit {
+			b.mark(f)
+		}
+	}
+	return !math.IsNaN(x)
+}
+
 // any is the atom for there being a value or, among truths, a true one.
 func (p *probe) any() *atom {
 	p.present = p.atom("any", nil, nil)
@@ -161,6 +189,8 @@ func (p *probe) follow(f *runtime.Frame, v any, hops []hop) bool {
 	if boxed, ok := v.(ref.Val); ok {
 		if items, ok := cellib.Items(boxed); ok && h.key == nil {
 			return followEach(p, f, items, rest)
+		} else if items, ok := cellib.Texts(boxed); ok && h.key == nil && len(rest) == 0 {
+			return p.lookAll(f, items)
 		}
 		v = boxed.Value()
 	}
@@ -206,7 +236,7 @@ func (p *probe) lookAll(f *runtime.Frame, items []string) bool {
 			p.lookUp(f, item)
 		}
 	}
-	return p.expects != truths
+	return p.expects == texts || p.expects == anything || len(items) == 0
 }
 
 func (p *probe) look(f *runtime.Frame, v any) bool {
@@ -218,6 +248,19 @@ func (p *probe) look(f *runtime.Frame, v any) bool {
 		}
 		p.lookUp(f, text)
 		return ok
+	case numbers:
+		switch x := v.(type) {
+		case float64:
+			return p.compare(f, x)
+		case types.Double:
+			return p.compare(f, float64(x))
+		case types.Int:
+			return p.compare(f, float64(x))
+		}
+		return false
+	case sizes:
+		list, ok := v.(traits.Lister)
+		return ok && p.compare(f, float64(list.Size().(types.Int)))
 	case truths:
 		if v == false || v == types.False {
 			return true

@@ -1,0 +1,73 @@
+package engine
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/belief"
+)
+
+// tallies sums evidence by belief, subject and recorded context, all by name, so that it outlives
+// any policy. The key spells those out, which takes a fraction of the memory of a map for each.
+type tallies map[string]belief.Counts
+
+// separator is in no name or value, since JSON and BDSL hold only valid UTF-8.
+const separator = "\xff"
+
+func tallied(list []Tally) tallies {
+	sums := make(tallies, len(list))
+	for _, t := range list {
+		sums.count(t.key(), belief.Counts{Yes: t.Yes, No: t.No})
+	}
+	return sums
+}
+
+func (t Tally) key() string {
+	names := make([]string, 0, 32)
+	for name := range t.Context {
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	parts := append(make([]string, 0, 64), t.Belief, t.Subject)
+	for _, name := range names {
+		parts = append(parts, name, t.Context[name])
+	}
+	return strings.Join(parts, separator)
+}
+
+func (sums tallies) count(key string, more belief.Counts) {
+	sums[key] = belief.Counts{Yes: sums[key].Yes + more.Yes, No: sums[key].No + more.No}
+}
+
+// A sum is one entry of tallies.
+type sum struct {
+	subject string
+	context wire.Features // good until the next is yielded
+	belief.Counts
+}
+
+// of yields the sums of one belief.
+func (sums tallies) of(name string) iter.Seq[sum] {
+	return func(yield func(sum) bool) {
+		var s sum
+		prefix := name + separator
+		for key, counts := range sums {
+			rest, matches := strings.CutPrefix(key, prefix)
+			if !matches {
+				continue
+			}
+			s.subject, rest, _ = strings.Cut(rest, separator)
+			for s.context, s.Counts = s.context[:0], counts; rest != ""; {
+				var f wire.Feature
+				f.Name, rest, _ = strings.Cut(rest, separator)
+				f.Value, rest, _ = strings.Cut(rest, separator)
+				s.context = append(s.context, f)
+			}
+			if !yield(s) {
+				return
+			}
+		}
+	}
+}
