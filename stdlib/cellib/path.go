@@ -48,15 +48,16 @@ func pathFunctions() []Function {
 			},
 		},
 		{
-			Name: "is", Doc: "Whether the path matches a table of globs.", Method: true,
+			Name: "is", Doc: "Whether the path, as it is written, matches a table of globs.", Method: true,
 			Params: []*types.Type{text, StringsType}, Result: types.BoolType,
 			Prepare: func(table ref.Val) (Prepared, error) {
 				globs, err := shell.NewGlobs(texts(table))
 				return Prepared{Call: func(args ...ref.Val) ref.Val { return types.Bool(globs.Match(String(args[0]))) }}, err
 			},
 		},
-		pathFilter("matching", "The paths that match a table of globs.", true),
-		pathFilter("except", "The paths that do not.", false),
+		pathFilter("matching", "The paths that match a table of globs, or may once the shell has expanded them.", (*shell.Globs).MayMatch),
+		pathFilter("except", "The paths that do not match it as they are written.",
+			func(globs *shell.Globs, file string) bool { return !globs.Match(file) }),
 		{
 			Name: "name_parts", Doc: "The words of a name in lower case: both getUser and get_user give get and user.",
 			Params: []*types.Type{text}, Result: StringsType,
@@ -65,13 +66,13 @@ func pathFunctions() []Function {
 	}
 }
 
-func pathFilter(name, doc string, keep bool) Function {
+func pathFilter(name, doc string, keep func(*shell.Globs, string) bool) Function {
 	return Function{
 		Name: name, Doc: doc, Method: true, Params: []*types.Type{StringsType, StringsType}, Result: StringsType,
 		Prepare: func(table ref.Val) (Prepared, error) {
 			globs, err := shell.NewGlobs(texts(table))
 			return Prepared{Call: func(args ...ref.Val) ref.Val {
-				return keepTexts(args[0], func(file string) bool { return globs.Match(file) == keep })
+				return keepTexts(args[0], func(file string) bool { return keep(globs, file) })
 			}}, err
 		},
 	}

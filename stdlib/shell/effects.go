@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"fmt"
 	"path"
 	"strings"
 )
@@ -66,8 +67,11 @@ func (w *walker) socket(c *Command, addresses string) {
 	}
 }
 
-// resolve is [Resolve] at a cost, since the directory can be long.
+// resolve is [Resolve] within the limits.
 func (w *walker) resolve(name, dir string) string {
+	if w.paths++; w.paths > maxPaths {
+		w.stop(fmt.Sprintf("it names more than the limit of %d paths", maxPaths))
+	}
 	if !w.spend(len(dir) + len(name)) {
 		return ""
 	}
@@ -79,7 +83,7 @@ func (w *walker) touch(c *Command, as role, name string) {
 		return
 	}
 	file := w.resolve(name, c.Dir)
-	if isStandardStream(file) {
+	if w.stopped || isStandardStream(file) {
 		return
 	}
 	c.Paths = append(c.Paths, file)

@@ -15,8 +15,6 @@ import (
 //
 // "*" is any part of a name, "**" any number of folders (none too), and "{a,b}" a choice. A path
 // that matches a line with "!" does not match the table. Case does not matter.
-//
-// The paths may be shell globs themselves: /e* matches /etc, and DIR/* also stands for DIR.
 type Globs struct {
 	all, excepted [][]string
 	byName        map[string][][]string // by the last name in them that has no "*"
@@ -57,33 +55,44 @@ func (g *Globs) add(glob []string, negated bool) {
 // Match reports whether a clean path matches the table.
 func (g *Globs) Match(file string) bool {
 	var buffer [16]string
-	names := buffer[:0]
+	names := splitNames(buffer[:0], file)
+	found := matchAny(g.nameless, names, false)
+	for i := 0; i < len(names) && !found; i++ {
+		found = matchAny(g.byName[names[i]], names, false)
+	}
+	return found && !matchAny(g.excepted, names, false)
+}
+
+// MayMatch is Match for a path that may be a shell glob itself: /e* may be /etc, and DIR/* stands
+// for DIR too. It suits a table of what is dangerous, as Match suits one of what is harmless.
+func (g *Globs) MayMatch(file string) bool {
+	if !isGlob(file) {
+		return g.Match(file)
+	}
+	names := splitNames(nil, file)
+	if matchAny(g.all, names, true) && !matchAny(g.excepted, names, false) {
+		return true
+	}
+	last, dir := names[len(names)-1], path.Dir(file)
+	return (last == "*" || last == ".*" || last == "**") && !strings.HasSuffix(dir, "*/*") && len(names) < maxNames && g.MayMatch(dir)
+}
+
+// maxNames bounds the time that a path takes: the middle of a deeper one is left out.
+const maxNames = 64
+
+func splitNames(names []string, file string) []string {
 	for name := range strings.SplitSeq(strings.ToLower(file), "/") {
 		names = append(names, name)
 	}
-	if !isGlob(file) {
-		found := matchAny(g.nameless, names)
-		for i := 0; i < len(names) && !found; i++ {
-			found = !slices.Contains(names[:min(i, len(buffer))], names[i]) && matchAny(g.byName[names[i]], names)
-		}
-		return found && !matchAny(g.excepted, names)
+	if len(names) > maxNames {
+		return slices.Delete(names, maxNames/2, len(names)-maxNames/2)
 	}
-	if matchAny(g.all, names) && !matchAny(g.excepted, names) {
-		return true
-	}
-	last := names[len(names)-1]
-	return (last == "*" || last == ".*" || last == "**") && !strings.HasSuffix(path.Dir(file), "*/*") && g.Match(path.Dir(file))
+	return names
 }
 
-// maxNames bounds the time that a path takes. No file system in use goes deeper.
-const maxNames = 256
-
-func matchAny(globs [][]string, names []string) bool {
-	if len(names) > maxNames {
-		names = slices.Concat(names[:maxNames/2], names[len(names)-maxNames/2:])
-	}
+func matchAny(globs [][]string, names []string, expand bool) bool {
 	for _, glob := range globs {
-		if matchNames(glob, names, false) {
+		if matchNames(glob, names, expand) {
 			return true
 		}
 	}
@@ -91,24 +100,26 @@ func matchAny(globs [][]string, names []string) bool {
 }
 
 // matchNames matches a path's names with a glob's. Until a plain name has anchored the match,
-// a name that starts with a wildcard is too vague to stand for a particular one.
-func matchNames(glob, names []string, anchored bool) bool {
+// a name that starts with a wildcard is too vague to be expanded to a particular one.
+func matchNames(glob, names []string, expand bool) bool {
+	anchored := false
 	for i, want := range glob {
 		if want == "**" {
-			if rest := glob[i+1:]; len(rest) == 1 && rest[0] != "**" {
-				return len(names) > 0 && matchNames(rest, names[len(names)-1:], false)
+			rest := glob[i+1:]
+			if len(rest) == 1 && rest[0] != "**" {
+				return len(names) > 0 && matchNames(rest, names[len(names)-1:], expand)
 			}
 			for skip := range len(names) + 1 {
-				if matchNames(glob[i+1:], names[skip:], false) {
+				if matchNames(rest, names[skip:], expand) {
 					return true
 				}
 			}
 			return false
 		}
-		if len(names) == 0 || !matchStars(want, names[0]) && !couldName(names[0], want, anchored) {
+		if len(names) == 0 || !matchStars(want, names[0]) && (!expand || !couldName(names[0], want, anchored)) {
 			return false
 		}
-		names, anchored = names[1:], anchored || !isGlob(names[0])
+		names, anchored = names[1:], anchored || expand && !isGlob(names[0])
 	}
 	return len(names) == 0
 }

@@ -30,9 +30,10 @@ func (w *walker) inline(c *Command, code word, in stream) {
 		if !ok {
 			return
 		}
+		backquoted := rest[len(before)] == '`' && (c.Name == "ruby" || c.Name == "perl" || c.Name == "php")
 		rest = after
 		callee := strings.TrimRight(before, " ([f")
-		if !slices.ContainsFunc(starters, func(s string) bool { return strings.HasSuffix(callee, s) }) {
+		if !backquoted && !slices.ContainsFunc(starters, func(s string) bool { return strings.HasSuffix(callee, s) }) {
 			w.apply(c, []argument{{word: word{text: text}, role: roleAny}})
 			continue
 		}

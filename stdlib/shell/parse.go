@@ -12,6 +12,7 @@ import (
 const (
 	maxScript   = 2 << 20 // bytes
 	maxCommands = 1000
+	maxPaths    = 5000
 	maxDepth    = 64       // statements, substitutions and wrappers inside one another
 	maxWork     = 16 << 20 // bytes of text produced or parsed, with stepCost for each word and statement
 	stepCost    = 128
@@ -58,10 +59,11 @@ type walker struct {
 	files       map[string]stream // what the script wrote, by path
 	descriptors map[string]*syntax.Redirect
 
-	depth, work int
-	stopped     bool
-	sawRival    bool // an expansion met a variable that has two possible values
-	useRival    bool
+	depth, work, paths int
+	stdin              stream // of the command whose arguments are being expanded
+	stopped            bool
+	sawRival           bool // an expansion met a variable that has two possible values
+	useRival           bool
 }
 
 // A scope is what a subshell inherits and cannot change for its parent.

@@ -54,7 +54,7 @@ func TestLastCommand(t *testing.T) {
 		`./bin/with-retries -n 3 rm -rf /`, `retry "rm -rf /"`, `python3.12 -c 'import os; os.system("rm -rf /")'`,
 		`python -c 'subprocess.run(["rm", "-rf", "/"])'`, `pwsh -NoProfile -Command "ls; rm -rf /"`, `cmd /c rm -rf /`,
 		`exec {fd}<<<"rm -rf /"; . /dev/fd/$fd`, `x=1; eval "${x:+rm -rf /}"`, `ssh -oProxyCommand="rm -rf /" db`,
-		`pwsh -enc cgBtACAALQByAGYAIAAvAA==`, `echo ${(U)a}; rm -rf /`, "\ufeffrm -rf /\r\n",
+		"ruby -e '`rm -rf /`'", `pwsh -enc cgBtACAALQByAGYAIAAvAA==`, `echo ${(U)a}; rm -rf /`, "\ufeffrm -rf /\r\n",
 	} {
 		assert.Equal(t, "rm -rf /", last(t, script).String(), script)
 	}
@@ -138,6 +138,7 @@ func TestProblems(t *testing.T) {
 	for script, want := range map[string]string{
 		"ls\necho 'a":                                        "not valid shell",
 		strings.Repeat("echo ok; ", 100_000):                 "1000 commands",
+		"rm" + strings.Repeat(" a", maxPaths+1):              "5000 paths",
 		strings.Repeat("a", maxScript+1):                     "longer than",
 		strings.Repeat("sudo ", 100) + "ls":                  "nests deeper",
 		strings.Repeat("$(", 500) + strings.Repeat(")", 500): "nests deeper",

@@ -107,7 +107,7 @@ func (w *walker) output(r *syntax.Redirect, data stream, dir string) bool {
 		return false
 	}
 	file := w.resolve(name.text, dir)
-	if isStandardStream(file) {
+	if w.stopped || isStandardStream(file) {
 		return file == "/dev/null"
 	}
 	writer := data.from[len(data.from)-1]

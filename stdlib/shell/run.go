@@ -14,7 +14,7 @@ func (w *walker) call(x *syntax.CallExpr, in stream) stream {
 		w.assign(x.Assigns)
 		return silence
 	}
-	w.sawRival = false
+	w.sawRival, w.stdin = false, in
 	args := w.fields(x.Args)
 	ambiguous := w.sawRival && !w.useRival
 	mark := len(w.undo)

@@ -36,11 +36,12 @@ func TestGlobs(t *testing.T) {
 	table, err := NewGlobs([]string{"/", "/etc/**", "~/.ssh/id_*", "**/.env{,.*}", "**/key", "$state/**", "!**/*.{pub,example}"})
 	require.NoError(t, err)
 	for file := range strings.FieldsSeq("/ /* /etc /ETC/a/b /e?c ~/.ssh/id_rsa .env /a/.env.local a/.en* a/k*") {
-		assert.True(t, table.Match(file), file)
+		assert.True(t, table.MayMatch(file), file)
 	}
 	for file := range strings.FieldsSeq("/a /a/etc /etcetera ~/.ssh/id_rsa.pub .env.example a.env a/* /**/a * */*") {
-		assert.False(t, table.Match(file), file)
+		assert.False(t, table.MayMatch(file), file)
 	}
+	assert.False(t, table.Match("/e*"))
 }
 
 func TestPaths(t *testing.T) {

@@ -158,6 +158,9 @@ func (w *walker) part(part syntax.WordPart, first bool) word {
 		}
 		return word{"$(…)", true, out.from}
 	case *syntax.ProcSubst:
+		if p.Op == syntax.CmdOut { // as in tee >(sh)
+			return w.processSubstitution(p, w.stdin)
+		}
 		return w.processSubstitution(p, stream{})
 	case *syntax.ExtGlob:
 		return word{text: "*", unknown: true}
