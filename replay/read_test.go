@@ -6,6 +6,7 @@ import (
 	"compress/gzip"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -25,7 +26,7 @@ import (
 func outline(paths ...string) string {
 	var out strings.Builder
 	for s, err := range Read(paths...) {
-		if p, ok := err.(*Problem); ok {
+		if p, ok := errors.AsType[*Problem](err); ok {
 			fmt.Fprintf(&out, "problem %d minor=%t: %v\n", p.Line, p.Minor, p.Err)
 			continue
 		}
@@ -124,7 +125,9 @@ func TestOrderSurvivesBatches(t *testing.T) {
 		require.Equal(t, n, s.Line)
 	}
 	assert.Equal(t, 301, n)
-	for range Read(path) {
+	for s, err := range Read(path) {
+		require.NoError(t, err)
+		assert.Equal(t, "0", s.ID, "a reader may stop early")
 		break
 	}
 }
@@ -192,7 +195,8 @@ func TestOpenClawDatabase(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	for _, path := range fixtures(f) {
-		f.Add(readFile(f, path))
+		text := readFile(f, path)
+		f.Add(text[:min(len(text), 2<<10)])
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		in := io.NopCloser(strings.NewReader(text))

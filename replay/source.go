@@ -32,6 +32,13 @@ func Loaded(sessions []*Session) Source {
 	}
 }
 
+// each is Map for sessions in memory, where nothing can go wrong.
+func each[T any](sessions []*Session, f func(*Session) T) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		Map(Loaded(sessions), f)(func(result T, _ error) bool { return yield(result) })
+	}
+}
+
 // Map decodes sessions and calls f on them, on every core, and returns the results in the sessions' order.
 // Its errors are of type [*Problem].
 func Map[T any](source Source, f func(*Session) T) iter.Seq2[T, error] {

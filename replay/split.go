@@ -30,7 +30,7 @@ func (s *Session) Part(by string) string {
 // The policy is the one that sources compile to.
 func HeldOut(policy *compiler.Policy, sources compiler.Sources, governor engine.Governor, sessions []*Session, by string) (map[string]*Player, error) {
 	trainer, taught := NewPlayer(policy, governor), map[string]*Lessons{}
-	for o := range Map(Loaded(sessions), func(s *Session) *Outcome { return trainer.Play(s, Settings{}) }) {
+	for o := range each(sessions, func(s *Session) *Outcome { return trainer.Play(s, Settings{}) }) {
 		if o.Label == "" && o.Routing == nil {
 			return nil, &Problem{File: o.File, Line: o.Line, Err: errors.New("a split needs labelled sessions, and this one has no label")}
 		}

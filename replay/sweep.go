@@ -34,7 +34,7 @@ func SweepAround(dial *compiler.Dial, present any) *Sweep {
 
 // Score plays sessions, each by its own player, and returns their figures.
 func Score(sessions []*Session, player func(*Session) *Player, settings Settings) (figures Figures) {
-	for o := range Map(Loaded(sessions), func(s *Session) *Outcome { return player(s).Play(s, settings) }) {
+	for o := range each(sessions, func(s *Session) *Outcome { return player(s).Play(s, settings) }) {
 		figures.Add(o)
 	}
 	return figures

@@ -87,7 +87,7 @@ func TestBrokenServices(t *testing.T) {
 		handle http.HandlerFunc
 		want   string
 	}{
-		{Jev, func(w http.ResponseWriter, _ *http.Request) { http.Error(w, jevAnswers, 500) }, "it answered with status 500"},
+		{Jev, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusInternalServerError) }, "it answered with status 500"},
 		{Jev, http.RedirectHandler("/elsewhere", http.StatusTemporaryRedirect).ServeHTTP, "it answered with status 307"},
 		{Jev, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, "it could not be reached"},
 		{Jev, saying("<html>"), "its reply was malformed"},

@@ -23,7 +23,7 @@ var (
 )
 
 // These fold to s and k, and would double a set at each of those letters. A case-sensitive literal ends at
-// them. A folded set leaves them out, so it says nothing of a text that holds one.
+// them. A folded set leaves them out, so a search must look for them as well.
 const longS, kelvinSign = "\u017f", "\u212a"
 
 // Growing a literal beyond this many parts makes it no rarer in practice.

@@ -40,6 +40,8 @@ func NewSet(patterns ...*Pattern) *Set {
 		}
 		if n.texts == nil {
 			s.unguarded = append(s.unguarded, i)
+		} else {
+			literals = append(literals, literal{longS, i}, literal{kelvinSign, i})
 		}
 		m.probe = sync.OnceValue(func() *regexp.Regexp {
 			tails := &syntax.Regexp{Op: syntax.OpAlternate}
@@ -105,11 +107,6 @@ const maxProbes = 16
 
 // candidates calls search, until it returns false, with each part of text that may hold a pattern's matches.
 func (s *Set) candidates(text string, search func(pattern, start, end int) bool) {
-	if strings.Contains(text, longS) || strings.Contains(text, kelvinSign) {
-		for pattern := 0; pattern < len(s.members) && search(pattern, 0, len(text)); pattern++ {
-		}
-		return
-	}
 	for _, pattern := range s.unguarded {
 		if !search(pattern, 0, len(text)) {
 			return
@@ -139,7 +136,8 @@ func (s *Set) candidates(text string, search func(pattern, start, end int) bool)
 			if near.searched || from < near.start {
 				continue
 			}
-			if near.probes++; near.probes <= maxProbes && m.probe() != nil && !m.probe().MatchString(text[from:near.end]) {
+			near.probes++
+			if near.probes <= maxProbes && l.text != longS && l.text != kelvinSign && m.probe() != nil && !m.probe().MatchString(text[from:near.end]) {
 				continue
 			}
 			near.searched = true
