@@ -99,11 +99,7 @@ func (d *Daemon) start() error {
 	if err := d.startEngine(); err != nil {
 		return err
 	}
-	if err := d.joinFleet(); err != nil {
-		return err
-	}
-	d.publishAddress()
-	return nil
+	return d.joinFleet()
 }
 
 func (d *Daemon) startEngine() error {
@@ -159,7 +155,7 @@ func (d *Daemon) logStoreHealth() {
 // Serve answers requests until ctx ends. It then finishes those in hand, and frees the state folder.
 func (d *Daemon) Serve(ctx context.Context) error {
 	jobs, ctx := errgroup.WithContext(ctx)
-	background := []func(context.Context){d.expireRecords, func(ctx context.Context) { d.watcher.Run(ctx, d.reload) }}
+	background := []func(context.Context){d.publishAddress, d.expireRecords, func(ctx context.Context) { d.watcher.Run(ctx, d.reload) }}
 	if d.fleet != nil {
 		background = append(background, d.fleet.Run)
 	}
@@ -191,14 +187,17 @@ func (d *Daemon) close() (err error) {
 }
 
 func (d *Daemon) expireRecords(ctx context.Context) {
-	for keep := d.options.Retention; keep > 0; {
+	for keep := d.options.Retention; keep > 0 && ctx.Err() == nil; {
 		if err := d.store.Expire(ctx, time.Now().Add(-keep)); err != nil && ctx.Err() == nil {
 			d.log.Error("cannot remove expired records", "error", err)
 		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(min(time.Hour, max(keep/2, time.Second))):
-		}
+		pause(ctx, min(time.Hour, max(keep/2, time.Second)))
+	}
+}
+
+func pause(ctx context.Context, length time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(length):
 	}
 }

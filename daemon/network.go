@@ -104,17 +104,21 @@ func (d *Daemon) Link() string {
 	return "http://" + address + "/t/" + url.PathEscape(d.token) + "/"
 }
 
-// publishAddress comes last in starting, so a client that finds the address finds the token too.
-func (d *Daemon) publishAddress() {
+// publishAddress tells hooks and commands where the daemon is. The token's file is there before it.
+func (d *Daemon) publishAddress(ctx context.Context) {
 	path := filepath.Join(d.options.StateDir, "address")
-	if err := atomicfile.Write(path, []byte(d.listeners.localAddress()), 0o600); err != nil {
-		d.log.Error("cannot write the address file, so hooks and commands may not find this daemon", "error", err)
-	}
 	// Left behind, it would send the token to whoever takes the port next.
-	d.cleanups = append(d.cleanups, func() error {
-		_ = os.Remove(path)
-		return nil
-	})
+	defer os.Remove(path)
+	for first := true; ctx.Err() == nil; first = false {
+		err := atomicfile.Write(path, []byte(d.listeners.localAddress()), 0o600)
+		if err == nil {
+			break
+		} else if first {
+			d.log.Error("cannot write the address file; until it can be, hooks and commands may not find this daemon", "error", err)
+		}
+		pause(ctx, 5*time.Second)
+	}
+	<-ctx.Done()
 }
 
 // newServer has no write timeout, for the sake of streams. They end with their request's context, which ends with ctx.

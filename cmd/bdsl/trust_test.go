@@ -66,10 +66,11 @@ func TestSecretsAreKeptOutOfFilesLogsMetricsAndStreams(t *testing.T) {
 	site.write("my.bdsl", "(decision review (merge 1) (hold 0))\n(rule echo :then ask :when `call.tool == 'Bash'` :reason `call.command`)")
 	daemon := site.serve()
 	streams := map[string]io.Reader{}
-	for _, path := range []string{"/signals", "/v1/stream"} {
+	for _, path := range []string{"/signals", "/v1/changes"} {
 		response, err := daemon.http.Get(daemon.URL + "/t/" + daemon.Token + path)
 		require.NoError(t, err)
 		defer response.Body.Close()
+		require.Equal(t, http.StatusOK, response.StatusCode, path)
 		streams[path] = response.Body
 	}
 
@@ -103,15 +104,29 @@ func TestSecretsAreKeptOutOfFilesLogsMetricsAndStreams(t *testing.T) {
 	daemon.mustPost(t, &wire.Event{Type: wire.Result, Session: "s", ID: "1", Output: map[string]any{
 		"stdout": "API_TOKEN=CANARY-three", "stderr": "no pattern knows CANARY-four, but no result is stored",
 	}})
+	for _, event := range []string{
+		`{"event_type":"tool-proposed","event_id":"1","session_id":"@","features":{"tool-name":"exec"},"proposed_call":{"tool_name":"Bash","input":{"command":"echo @"}}}`,
+		`{"event_type":"tool-proposed","event_id":"2","session_id":"s","features":{"@":"@","tool-name":"@"},"proposed_call":{"tool_name":"@"}}`,
+		`{"event_type":"user-responded","event_id":"@","in_response_to":"1","response":"yes"}`,
+		`{"event_type":"tool-completed","event_id":"@","session_id":"@","in_response_to":"@","outcome":{"success":false,"error":"@","result_summary":"@"}}`,
+		`{"event_type":"route-request","event_id":"3","session_id":"@","features":{"prompt-length":"@"},"models":[{"name":"@","provider":"p","model":"m","cost":1}]}`,
+		`{"event_type":"turn-cost","event_id":"@","session_id":"@","model":"@","usd":1}`,
+		`{"event_type":"counterfactual-decision","event_id":"@","session_id":"@","in_response_to":"@","effector":"@"}`,
+		`{"event_type":"@","event_id":"@"}`,
+	} {
+		_, _, err := daemon.request(http.MethodPost, "/sensor", strings.ReplaceAll(event, "@", canary))
+		require.NoError(t, err)
+	}
 	for _, header := range []string{"Authorization: Bearer ", "Origin: ", "Host: ", "User-Agent: "} {
 		_, _, err := daemon.request(http.MethodPost, "/v1/decisions/"+canary+"?profile="+canary, canary, header+canary)
 		require.NoError(t, err)
 	}
 
 	seen := map[string]string{}
-	for _, path := range []string{"/metrics", "/v1/status"} {
-		_, text, err := daemon.request(http.MethodGet, path, "")
+	for _, path := range []string{"/metrics", "/v1/status", "/v1/log", "/v1/beliefs", "/v1/report", "/report"} {
+		status, text, err := daemon.request(http.MethodGet, path, "")
 		require.NoError(t, err)
+		require.Equal(t, http.StatusOK, status, path)
 		seen[path] = string(text)
 	}
 	require.NoError(t, filepath.Walk(site.dir, func(path string, info fs.FileInfo, err error) error {
@@ -122,12 +137,13 @@ func TestSecretsAreKeptOutOfFilesLogsMetricsAndStreams(t *testing.T) {
 		}
 		return err
 	}))
-	daemon.kill()
+	require.NoError(t, daemon.stop())
 	for path, stream := range streams {
 		text, _ := io.ReadAll(stream)
 		seen[path] = string(text)
 	}
-	assert.Contains(t, seen[filepath.Join(site.state, "store.db-wal")], "[masked ", "the events were stored")
+	assert.True(t, strings.Contains(seen[filepath.Join(site.state, "store.db-wal")], "[masked "), "the events were stored")
+	assert.Contains(t, seen["/signals"], "[masked ", "the stream was read")
 	for place, text := range seen {
 		assert.Empty(t, regexp.MustCompile(`[ -~]{0,60}CANARY`).FindString(text), place)
 	}
