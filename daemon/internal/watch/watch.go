@@ -11,6 +11,7 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -21,7 +22,10 @@ const (
 	quiet     = 10 * time.Millisecond  // without events, after which a save counts as finished
 	longest   = 250 * time.Millisecond // that a run of events can put off a reading
 	vanishing = 500 * time.Millisecond // for which a file that is gone keeps its text
+	writing   = 2 * time.Second        // for which a writer that has not closed its file is waited for
 )
+
+var errUnfinished = errors.New("a file is still being written")
 
 // Files are contents by path within the folder.
 type Files = map[string][]byte
@@ -51,6 +55,9 @@ type Watcher struct {
 	kept Files
 	gone map[string]time.Time // when each file of kept was first missed
 	last *State
+
+	whole        Files // the latest reading that counted
+	writingSince time.Time
 }
 
 // New starts watching, and returns the folder's first state. The folder need not exist.
@@ -109,7 +116,9 @@ func (w *Watcher) look() (State, time.Duration) {
 	// Watches come first, so that what the reading misses causes an event.
 	w.places = w.places.update(w.events, w.Dir)
 	files, err := w.readWhole()
-	if err != nil {
+	if errors.Is(err, errUnfinished) {
+		return *w.last, quiet
+	} else if err != nil {
 		return State{Err: err}, w.Poll
 	}
 	state, wait := w.settle(files, time.Now())
@@ -118,18 +127,31 @@ func (w *Watcher) look() (State, time.Duration) {
 
 // readWhole reads until two readings agree, so that a swap of the folder cannot give half of each version.
 func (w *Watcher) readWhole() (files Files, err error) {
-	var before Files
-	if w.last != nil {
-		before = w.last.Files
-	}
+	before := w.whole
 	for range 4 {
 		files, err = w.Read()
 		if err == nil && before != nil && sameFiles(files, before) || err != nil && !errors.Is(err, fs.ErrNotExist) {
 			break
 		}
+		// Between readings, so that if the writer has just finished, the next one differs.
+		if w.unfinished(files) {
+			return nil, errUnfinished
+		}
 		before = files
 	}
+	w.whole, w.writingSince = files, time.Time{}
 	return files, err
+}
+
+// unfinished reports whether to wait for the writer of a file that has changed.
+func (w *Watcher) unfinished(files Files) bool {
+	for name, text := range files {
+		if w.last != nil && !bytes.Equal(text, w.whole[name]) && beingWritten(filepath.Join(w.Dir, name)) {
+			w.writingSince = cmp.Or(w.writingSince, time.Now())
+			return time.Since(w.writingSince) < writing
+		}
+	}
+	return false
 }
 
 func (s State) equal(other State) bool {

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -156,6 +157,25 @@ func TestAnEmptyFileKeepsTheTextInUse(t *testing.T) {
 	assert.Empty(t, f.loads)
 	f.write("policy/a.bdsl", "2")
 	f.next("[a.bdsl:2]")
+}
+
+func TestHalfAFileIsNotLoaded(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux tells that a file is open for writing")
+	}
+	f := newFolder(t)
+	f.write("policy/a.bdsl", "1")
+	f.watch("policy", nil)
+	f.next("[a.bdsl:1]")
+	file, err := os.Create(f.path("policy/a.bdsl"))
+	require.NoError(t, err)
+	for _, part := range []string{"one ", "whole"} {
+		_, err = file.WriteString(part)
+		require.NoError(t, err)
+		time.Sleep(10 * quiet)
+	}
+	require.NoError(t, file.Close())
+	f.next("[a.bdsl:one whole]")
 }
 
 func TestAConfigMapSwap(t *testing.T) {

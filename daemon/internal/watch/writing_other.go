@@ -1,0 +1,6 @@
+//go:build !linux
+
+package watch
+
+// beingWritten cannot be known here.
+func beingWritten(string) bool { return false }
