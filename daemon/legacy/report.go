@@ -11,7 +11,6 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/internal/store"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )
@@ -55,7 +54,7 @@ type Report struct {
 const (
 	noteName  = "sensor-report"
 	saveDelay = 2 * time.Second
-	maxNames  = 100  // of event types and of tools, which clients choose
+	maxTools  = 100
 	maxRecent = 4096 // entries in each table about recent calls
 )
 
@@ -109,9 +108,7 @@ func (t *totals) received(e *Event) {
 			r.First = r.Last
 		}
 		r.Events++
-		if name := safetext.Cut(e.Type, maxNames); r.ByType[name] > 0 || len(r.ByType) < maxNames {
-			r.ByType[name]++
-		}
+		r.ByType[knownType(e.Type)]++
 		if e.Session != "" && t.join(e.Session) {
 			r.Sessions++
 		}
@@ -140,6 +137,15 @@ func (t *totals) received(e *Event) {
 			}
 		}
 	})
+}
+
+// knownType keeps a client's own text, which may hold a secret, out of the report.
+func knownType(name string) string {
+	switch name {
+	case "tool-proposed", "user-responded", "tool-completed", "turn-cost", "route-request", "escalate-request", "governance-latency", "counterfactual-decision":
+		return name
+	}
+	return "other"
 }
 
 // join reports whether a session is new.
@@ -192,7 +198,7 @@ func (t *totals) decided(action string) {
 
 func (t *totals) denied(tool string) {
 	t.update(func(r *Report) {
-		if i, found := slices.BinarySearch(r.DeniedTools, tool); !found && len(r.DeniedTools) < maxNames {
+		if i, found := slices.BinarySearch(r.DeniedTools, tool); !found && len(r.DeniedTools) < maxTools {
 			r.DeniedTools = slices.Insert(r.DeniedTools, i, tool)
 		}
 	})
