@@ -33,6 +33,7 @@ func (b *Belief) posterior(f *runtime.Frame) runtime.Value {
 	apart := b.confidence != nil || len(b.Stated) > 0
 	p := &Posterior{Estimate: s.Beliefs.Estimate(b.index, subject.Text(), context, known, apart)}
 	mean, strength := p.Mean, p.Mean*(1-p.Mean)/p.Variance-1
+	stated := strength // what a stated prior is worth: all that it can be, however little has been seen there
 	if b.confidence != nil {
 		limit := f.Eval(b.confidence)
 		if limit.Failed() {
@@ -40,13 +41,13 @@ func (b *Belief) posterior(f *runtime.Frame) runtime.Value {
 		} else if limit.Num <= 0 {
 			return runtime.Fail(b.Place, "the confidence of %s must be above 0", b.Name)
 		}
-		strength = min(strength, limit.Num)
+		strength, stated = min(strength, limit.Num), limit.Num
 	}
 	for _, prior := range b.Stated {
 		if holds := f.Eval(prior.When); holds.Failed() {
 			return holds
 		} else if bounded := min(max(mean, prior.AtLeast), prior.AtMost); holds.True() && bounded != mean {
-			mean, p.Stated = bounded, prior
+			mean, strength, p.Stated = bounded, stated, prior
 		}
 	}
 	p.Alpha, p.Beta = strength*mean, strength*(1-mean)

@@ -1,0 +1,66 @@
+//go:build unix
+
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// blocksOf returns the language and text of each fenced block of a page.
+func blocksOf(t *testing.T, page string) (blocks [][2]string) {
+	text, err := os.ReadFile(filepath.Join("../..", page))
+	require.NoError(t, err)
+	for _, match := range regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```").FindAllStringSubmatch(string(text), -1) {
+		blocks = append(blocks, [2]string{match[1], match[2]})
+	}
+	require.NotEmpty(t, blocks)
+	return blocks
+}
+
+// Each bdsl block is a whole policy.
+func TestPoliciesInDocs(t *testing.T) {
+	t.Parallel()
+	for _, block := range append(blocksOf(t, "docs/language.md"), blocksOf(t, "README.md")...) {
+		if block[0] == "bdsl" {
+			dir := t.TempDir()
+			require.NoError(t, os.WriteFile(filepath.Join(dir, "policy.bdsl"), []byte(block[1]), 0o600))
+			output, err := exec.Command("bdsl", "test", dir).CombinedOutput()
+			assert.NoError(t, err, "%s", output)
+			assert.NotContains(t, string(output), "warning")
+		}
+	}
+}
+
+// The tutorial is followed as written, beside a daemon. A bdsl block is saved under the name in its
+// first line. In a console block, … stands for any output.
+func TestTutorial(t *testing.T) {
+	t.Parallel()
+	home := t.TempDir()
+	env := []string{"HOME=" + home, "PATH=" + os.Getenv("PATH")}
+	daemon, err := startDaemon(home, filepath.Join(home, ".local/state/bdsl"), env)
+	require.NoError(t, err)
+	defer daemon.kill()
+	for _, block := range blocksOf(t, "docs/tutorial.md") {
+		if block[0] == "bdsl" {
+			name, _, _ := strings.Cut(strings.TrimPrefix(block[1], "; "), "\n")
+			_, err := daemon.save(filepath.Join(home, ".config/bdsl", name), block[1])
+			require.NoError(t, err)
+			continue
+		}
+		for _, exchange := range strings.Split("\n"+block[1], "\n$ ")[1:] {
+			line, want, _ := strings.Cut(exchange, "\n")
+			command := exec.Command("sh", "-c", line)
+			command.Dir, command.Env = home, env
+			got, _ := command.CombinedOutput()
+			assert.Regexp(t, "(?s)^"+strings.ReplaceAll(regexp.QuoteMeta(strings.TrimSpace(want)), "…", ".*")+`\s*$`, string(got), line)
+		}
+	}
+}
