@@ -1,24 +1,19 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
-	"golang.org/x/term"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/bdsl-lang/bdsl/internal/client"
+	"github.com/bdsl-lang/bdsl/internal/dirs"
 	"github.com/bdsl-lang/bdsl/internal/engine"
 	"github.com/bdsl-lang/bdsl/internal/local"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
@@ -28,81 +23,6 @@ import (
 var _ = register("decide", "Decide one call, or ask for a named decision.", &decideCmd{})
 
 const daemonTimeout = 30 * time.Second
-
-// callFlags describe a call on the command line.
-type callFlags struct {
-	Command string            `short:"c" help:"A shell command to decide."`
-	Tool    string            `help:"The tool that is called." default:"Bash"`
-	Input   string            `help:"The input of the tool or the decision, as JSON." placeholder:"JSON"`
-	Cwd     string            `help:"The agent's working directory; by default this one." placeholder:"DIR"`
-	Session string            `help:"The session that the call belongs to; by default a new one."`
-	Profile string            `help:"The profile to decide by."`
-	Dial    map[string]string `help:"Override a dial." placeholder:"NAME=VALUE"`
-	Feature map[string]string `help:"Supply a feature's value." placeholder:"NAME=VALUE"`
-}
-
-// event returns the call that the flags describe or, if they describe none, the event on standard input.
-func (f *callFlags) event() (*wire.Event, error) {
-	event := &wire.Event{}
-	var err error
-	switch {
-	case f.Command != "" && f.Input != "":
-		return nil, usageError("give a command or --input, not both")
-	case f.Command != "":
-		event.Tool, event.Input = f.Tool, map[string]any{"command": f.Command}
-	case f.Input != "":
-		event.Tool, err = f.Tool, f.readInput(&event.Input)
-	default:
-		err = f.readInput(event)
-	}
-	if event.Type == "" {
-		event.Type = wire.Call
-	}
-	if event.Session = cmp.Or(f.Session, event.Session); event.Session == "" && event.Type == wire.Call {
-		here, _ := os.Getwd()
-		home, _ := os.UserHomeDir()
-		event.Session, event.ID = "cli-"+rand.Text()[:8], cmp.Or(event.ID, "1")
-		event.Cwd, event.Home = cmp.Or(event.Cwd, here), cmp.Or(event.Home, home)
-	}
-	f.adjust(event)
-	return event, err
-}
-
-func (f *callFlags) adjust(event *wire.Event) {
-	event.Cwd, event.Profile = cmp.Or(f.Cwd, event.Cwd), cmp.Or(f.Profile, event.Profile)
-	if len(f.Feature) > 0 {
-		event.Features = f.Feature
-	}
-	for name, text := range f.Dial {
-		var value any
-		if json.Unmarshal([]byte(text), &value) != nil {
-			value = text
-		}
-		if event.Dials == nil {
-			event.Dials = map[string]any{}
-		}
-		event.Dials[name] = value
-	}
-}
-
-// readInput decodes --input, or else standard input.
-func (f *callFlags) readInput(into any) error {
-	name, text := "--input", []byte(f.Input)
-	if f.Input == "" {
-		if term.IsTerminal(int(os.Stdin.Fd())) {
-			return usageError("give a command, --input, or JSON on standard input")
-		}
-		var err error
-		name = "standard input"
-		if text, err = io.ReadAll(transform.NewReader(os.Stdin, unicode.BOMOverride(transform.Nop))); err != nil {
-			return err
-		}
-	}
-	if err := json.Unmarshal(text, into); err != nil {
-		return fmt.Errorf("%s is not the JSON expected: %w", name, err)
-	}
-	return nil
-}
 
 type decideCmd struct {
 	policyFlag
@@ -169,6 +89,7 @@ func batchOf(event *wire.Event) ([]any, bool) {
 }
 
 func (c *decideCmd) throughDaemon(event *wire.Event) (replies []engine.Ranked, err error) {
+	inputs, isBatch := batchOf(event)
 	if c.Local {
 		return nil, client.ErrNoDaemon
 	}
@@ -178,8 +99,22 @@ func (c *decideCmd) throughDaemon(event *wire.Event) (replies []engine.Ranked, e
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), daemonTimeout)
 	defer cancel()
-	if inputs, isBatch := batchOf(event); isBatch {
+	if c.Policy != dirs.Policy() {
+		var status struct {
+			PolicyDir string `json:"policy_dir"`
+		}
+		if err := daemon.Do(ctx, http.MethodGet, "/v1/status", nil, &status); err != nil {
+			return nil, err
+		}
+		if asked, _ := filepath.Abs(c.Policy); asked != status.PolicyDir {
+			return nil, client.ErrNoDaemon // for that policy
+		}
+	}
+	if isBatch {
 		settings := url.Values{"profile": {event.Profile}}
+		if dials, _ := json.Marshal(event.Dials); event.Dials != nil {
+			settings.Set("dials", string(dials))
+		}
 		err = daemon.Do(ctx, http.MethodPost, "/v1/decisions/"+url.PathEscape(event.Decision)+"?"+settings.Encode(), inputs, &replies)
 		return replies, err
 	}
@@ -221,11 +156,9 @@ func (c *decideCmd) print(event *wire.Event, replies []engine.Ranked) error {
 			line += ": " + reply.Reason
 		}
 		if isBatch {
-			line = fmt.Sprintf("%d\t%s", reply.Index, safetext.Line(line))
-		} else {
-			line = safetext.Line(line)
+			fmt.Printf("%d\t", reply.Index)
 		}
-		fmt.Println(line)
+		fmt.Println(safetext.Line(line))
 	}
 	return nil
 }

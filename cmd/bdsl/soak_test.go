@@ -35,7 +35,9 @@ func sized(short, full int) int {
 func TestSoakKills(t *testing.T) {
 	const clients, sessionLength = 8, 50
 	rounds := sized(3, 100)
-	eventOf := func(client, n int) *wire.Event { return sessionEvent(client+clients*(n/sessionLength), n%sessionLength) }
+	eventOf := func(client, n int) *wire.Event {
+		return sessionEvent(client+clients*(n/sessionLength), n%sessionLength)
+	}
 	// Each client goes on from its first event that was not acknowledged, until a request fails or it reaches its end.
 	run := func(daemon *served, features [][]wire.Features, end func(client int) int, acknowledged func()) error {
 		var group errgroup.Group
