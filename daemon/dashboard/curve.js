@@ -12,18 +12,32 @@ const shape = (tag, attributes) => set(document.createElementNS("http://www.w3.o
 /** @param {string} name @param {number} p */
 const marker = (name, p) => shape("line", { class: name, x1: p * width, x2: p * width, y1: 0, y2: height });
 
+/** Returns the average density in each of `width` slices. @param {number} alpha @param {number} beta */
+function densities(alpha, beta) {
+  const logs = Array.from({ length: width }, (_, i) => (alpha - 1) * Math.log(i + 0.5) + (beta - 1) * Math.log(width - i - 0.5));
+  // Where the density is infinite at an end, the slice there holds far more than its midpoint suggests.
+  const pole = (/** @type {number} */ parameter) => (parameter < 1 ? (parameter - 1) * Math.LN2 - Math.log(parameter) : 0);
+  logs[0] += pole(alpha);
+  logs[width - 1] += pole(beta);
+  const most = Math.max(...logs);
+  const masses = logs.map((log) => Math.exp(log - most));
+  const total = masses.reduce((sum, mass) => sum + mass);
+  return masses.map((mass) => (width * mass) / total);
+}
+
+/** Scaled to a spike any higher than this, all the rest of a curve would look flat. */
+const tallest = 16;
+
 /** @param {Opinion} opinion @param {number} [earlier] a mean that it once had */
 export function curve({ alpha, beta, mean, low, high }, earlier) {
-  const xs = Array.from({ length: width }, (_, i) => (i + 0.5) / width);
-  const logs = xs.map((x) => (alpha - 1) * Math.log(x) + (beta - 1) * Math.log(1 - x));
-  // A density may be infinite at an end. Scaled to that, all the rest would look flat.
-  const peak = Math.max(...logs.slice(alpha < 1 ? 2 : 0, beta < 1 ? -2 : width));
-  const points = xs.map((x, i) => `${(x * width).toFixed(1)},${(height - (height - 2) * Math.min(1, Math.exp(logs[i] - peak))).toFixed(2)}`);
+  const ys = densities(alpha, beta);
+  const top = Math.max(...(Math.min(alpha, beta) < 1 ? ys.map((y) => Math.min(y, tallest)) : ys));
+  const points = ys.map((y, i) => `${i + 0.5},${(height - (height - 2) * Math.min(1, y / top)).toFixed(2)}`);
   const label = `Mean ${percent(mean)}; 90% of the probability lies from ${percent(low)} to ${percent(high)}`;
   return fill(
     shape("svg", { class: "curve", viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: "none", role: "img", "aria-label": label }),
     shape("polygon", { points: `0,${height} ${points.join(" ")} ${width},${height}` }),
-    shape("polyline", { points: points.filter((_, i) => logs[i] <= peak).join(" ") }),
+    shape("polyline", { points: points.join(" ") }),
     earlier !== undefined && marker("earlier", earlier),
     marker("mean", mean));
 }

@@ -45,7 +45,7 @@ function beliefs({ beliefs, recorded, reply }) {
         earlier !== undefined && h("span.was", `was ${percent(earlier)}`), h("strong", percent(opinion.mean))),
       curve(opinion, earlier),
       h("dl",
-        h("div", h("dt", "90% within"), h("dd", `${percent(opinion.low)} to ${percent(opinion.high)}`)),
+        h("div", h("dt", "90% within"), h("dd", [...new Set([opinion.low, opinion.high].map(percent))].join(" to "))),
         h("div", h("dt", "Your evidence"), h("dd", evidence(opinion.own))),
         h("div", h("dt", "Other evidence"), h("dd", evidence(opinion.others)))),
       opinion.prior && h("p.muted", "Held by the prior stated at ", place(opinion.prior))), { "data-belief": opinion.name });
