@@ -102,10 +102,10 @@ func (e Entry) Line() string {
 	return safetext.Line(strings.TrimRight(line, " "))
 }
 
-// What returns the tool and its input as one safe line.
+// What returns the tool and its input as one line.
 func (e Entry) What() string {
 	if e.Name == "" || e.Summary == "" {
-		return safetext.Line(e.Name) + e.Summary
+		return e.Name + e.Summary
 	}
-	return safetext.Line(e.Name) + ": " + e.Summary
+	return e.Name + ": " + e.Summary
 }

@@ -27,9 +27,16 @@ func (x *Explanation) Text() string {
 	return p.String()
 }
 
+// what is the call at full length: the part that was stopped is often at its end.
+func (x *Explanation) what() string {
+	entry := x.Entry
+	entry.Summary = cmp.Or(headline(&wire.Event{Input: x.Input}), entry.Summary)
+	return entry.What()
+}
+
 func (x *Explanation) heading(p *page.Page) {
 	if x.Recorded == nil {
-		p.Row(x.Entry.What())
+		p.Row(x.what())
 		p.Row(sentence(&x.Reply))
 		p.Section("Note")
 	} else {
@@ -43,7 +50,7 @@ func (x *Explanation) heading(p *page.Page) {
 
 func (x *Explanation) recorded(p *page.Page) {
 	p.Row(fmt.Sprintf("Decision %d, at %s, in session %s", x.Entry.Seq, x.Entry.Time.Local().Format(time.DateTime), x.Entry.Session))
-	p.Row(x.Entry.What())
+	p.Row(x.what())
 	p.Section("Recorded")
 	p.Row(sentence(x.Recorded))
 	p.Row(means(x.Recorded.Beliefs))
