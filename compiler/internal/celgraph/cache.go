@@ -6,13 +6,16 @@ import (
 
 	"github.com/google/cel-go/common/ast"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/bdsl-lang/bdsl/stdlib/cellib"
 )
 
-// A Cache keeps parsed and checked CEL from one compilation to the next, so that a save pays
+// A Cache keeps parsed and checked CEL, and compiled tables, from one compilation to the next, so that a save pays
 // only for what it changed. Its zero value is empty.
 type Cache struct {
 	parsed  generations[*syntax]
 	checked generations[*ast.AST]
+	tables  generations[cellib.Prepared]
 }
 
 // Begin starts a compilation of the given expressions, and parses the new ones in parallel.
@@ -20,6 +23,7 @@ type Cache struct {
 func (c *Cache) Begin(expressions []string) {
 	c.parsed.age()
 	c.checked.age()
+	c.tables.age()
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, text := range expressions {

@@ -15,7 +15,6 @@ import (
 
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
-	"github.com/bdsl-lang/bdsl/stdlib/cellib"
 )
 
 // A Resolver knows the policy's names. It returns nil for a name that does not exist.
@@ -33,10 +32,10 @@ type Compiler struct {
 	names Resolver
 	cache *Cache
 
-	guards   map[*runtime.Node]*guard
-	sources  map[*runtime.Node]source
-	probes   map[string]*probe
-	prepared map[string]cellib.Prepared
+	guards       map[*runtime.Node]*guard
+	sources      map[*runtime.Node]source
+	probes       map[string]*probe
+	fingerprints map[*runtime.Node]uint64
 }
 
 // New returns a compiler. Call Finish before evaluating anything that depends on an event.
@@ -44,7 +43,7 @@ func New(graph *runtime.Graph, names Resolver, cache *Cache) *Compiler {
 	return &Compiler{
 		graph: graph, names: names, cache: cache,
 		guards: map[*runtime.Node]*guard{}, sources: map[*runtime.Node]source{},
-		probes: map[string]*probe{}, prepared: map[string]cellib.Prepared{},
+		probes: map[string]*probe{}, fingerprints: map[*runtime.Node]uint64{},
 	}
 }
 

@@ -120,8 +120,8 @@ func (u *unit) prepare(e ast.Expr, locals []string) (cellib.Prepared, *lang.Diag
 	} else if node == nil {
 		return cellib.Prepared{}, lang.Errorf(u.place(last.ID()), "not-constant", "the last argument of %s must be known when the policy is compiled", name)
 	}
-	key := fmt.Sprint(u.tree.GetOverloadIDs(e.ID()), node.ID)
-	if prepared, ok := u.prepared[key]; ok {
+	key := fmt.Sprint(u.tree.GetOverloadIDs(e.ID()), u.fingerprint(node, table))
+	if prepared, ok := u.cache.tables.get(key); ok {
 		return prepared, nil
 	}
 	prepared, err := function.Prepare(table)
@@ -130,8 +130,16 @@ func (u *unit) prepare(e ast.Expr, locals []string) (cellib.Prepared, *lang.Diag
 	} else if err != nil {
 		return cellib.Prepared{}, lang.Errorf(u.place(last.ID()), "bad-table", "%v", err)
 	}
-	u.prepared[key] = prepared
+	u.cache.tables.put(key, prepared)
 	return prepared, nil
+}
+
+// fingerprint identifies a constant from one compilation to the next.
+func (c *Compiler) fingerprint(node *runtime.Node, value ref.Val) uint64 {
+	if _, done := c.fingerprints[node]; !done {
+		c.fingerprints[node] = cellib.Hasher(0).Hash(value)
+	}
+	return c.fingerprints[node]
 }
 
 func prepareMatch(expression ref.Val) (cellib.Prepared, error) {
