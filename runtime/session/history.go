@@ -66,6 +66,24 @@ func (h *History) Of(identity uint64) Repeats {
 	return Repeats{Runs: r.count, SameResults: len(r.times) - before}
 }
 
+// LastTool returns the tool of the latest call, or "".
+func (h *History) LastTool() string {
+	if len(h.Tools) == 0 {
+		return ""
+	}
+	return h.Tools[len(h.Tools)-1]
+}
+
+// Uses returns how many of the latest calls used a tool.
+func (h *History) Uses(tool string) (n int) {
+	for _, used := range h.Tools {
+		if used == tool {
+			n++
+		}
+	}
+	return n
+}
+
 func (h *History) forget() { h.calls, h.changes = nil, nil }
 
 func (h *History) call(run Run) {

@@ -81,7 +81,7 @@ func (t *Taint) add(tainted Tainted) {
 	if i < 0 {
 		i = len(t.Sources)
 		t.Sources = append(t.Sources, tainted.Source)
-		t.values = append(t.values, map[uint64]int32{})
+		t.values = append(t.values, make(map[uint64]int32, min(len(tainted.Values), MaxValues)))
 	}
 	if len(tainted.Values) == 0 || t.count >= MaxValues && t.Overflowed {
 		return

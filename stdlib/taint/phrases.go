@@ -12,12 +12,12 @@ import (
 
 // ScanPhrases returns a hash for each distinct word of text, and for each pair of neighbours.
 func (s *Scanner) ScanPhrases(text string) []Hash {
-	var seen hashSet
+	seen := borrowSet()
 	s.eachWord(text, func(word, pair Hash) {
 		seen.add(word)
 		seen.add(pair)
 	})
-	return seen.ordered
+	return seen.release()
 }
 
 // ProbePhrase returns the hashes that a text must all have given if it held this phrase.

@@ -9,7 +9,6 @@ package taint
 import (
 	"crypto/sha256"
 	"encoding/binary"
-	"slices"
 
 	"github.com/dchest/siphash"
 )
@@ -46,10 +45,10 @@ func NewScanner(key []byte) *Scanner {
 
 // Scan returns the distinct values in a result or a prompt, in the order in which they appear.
 func (s *Scanner) Scan(text string) []Hash {
-	var seen hashSet
+	seen := borrowSet()
 	w := walker{emit: func(_ string, value []byte) { seen.add(siphash.Hash(s.k0, s.k1, value)) }}
 	w.text(text)
-	return seen.ordered
+	return seen.release()
 }
 
 // Probe returns the distinct values to look up for a sink's target.
@@ -67,38 +66,3 @@ func (s *Scanner) Probe(target string) []Token {
 	return tokens
 }
 
-// A hashSet is an open-addressed table, which for keys that are already hashes is several times faster than a map.
-type hashSet struct {
-	ordered []Hash
-	slots   []Hash // nil while a linear search will do; 0 is an empty slot
-}
-
-const fewHashes = 16
-
-func (s *hashSet) add(h Hash) (added bool) {
-	if len(s.ordered) < fewHashes {
-		added = !slices.Contains(s.ordered, h)
-	} else {
-		if 2*len(s.ordered) >= len(s.slots) {
-			s.slots = make([]Hash, max(4*len(s.slots), 16*fewHashes))
-			for _, old := range s.ordered {
-				s.place(old)
-			}
-		}
-		added = s.place(h)
-	}
-	if added {
-		s.ordered = append(s.ordered, h)
-	}
-	return added
-}
-
-func (s *hashSet) place(h Hash) (added bool) {
-	mask := uint64(len(s.slots) - 1)
-	i := h & mask
-	for s.slots[i] != 0 && s.slots[i] != h {
-		i = (i + 1) & mask
-	}
-	added, s.slots[i] = s.slots[i] == 0, h
-	return added
-}

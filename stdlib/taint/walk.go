@@ -71,6 +71,9 @@ func (w *walker) text(s string) {
 		if i-start < shortestValue || seen&marked == 0 && (seen&upper == 0 || i-start < shortestBase64) {
 			continue
 		}
+		if i < len(s) && s[i] == '(' && seen&(slash|at|percent|separator) == 0 {
+			continue // a function's name
+		}
 		// In quoted text, the n of \n is not the start of the value after it.
 		if start > 0 && s[start-1] == '\\' && strings.IndexByte("nrt", s[start]) >= 0 {
 			start++
@@ -173,11 +176,11 @@ func unescape(s string) string {
 
 // fromBase64 returns the text that s encodes in either alphabet, or "" if it does not encode text.
 func fromBase64(s string) string {
-	if len(s) < shortestBase64 {
+	if len(s) < shortestBase64 || strings.IndexByte(s, '.') >= 0 {
 		return ""
 	}
 	encoding := base64.RawStdEncoding
-	if strings.ContainsAny(s, "-_") {
+	if strings.IndexByte(s, '-') >= 0 || strings.IndexByte(s, '_') >= 0 {
 		encoding = base64.RawURLEncoding
 	}
 	// Nearly every candidate is an identifier, which its first bytes give away without an allocation.
