@@ -1,12 +1,15 @@
 package pattern
 
+import "slices"
+
 // An automaton finds many literals in one pass, ignoring ASCII case (Aho-Corasick, as a full table).
 type automaton struct {
 	class [256]uint8 // bytes that no literal holds share class 0
 	width uint32     // the number of classes
 	// next is indexed by state plus class. A state is the offset of its row, with found set if a literal ends there.
-	next []uint32
-	ends [][]literal // by row
+	next    []uint32
+	ends    [][]literal // by row
+	longest int         // of the literals
 }
 
 const found = 1 << 31
@@ -19,6 +22,7 @@ type literal struct {
 func newAutomaton(literals []literal) *automaton {
 	a := &automaton{width: 1, ends: make([][]literal, 1)}
 	for _, l := range literals {
+		a.longest = max(a.longest, len(l.text))
 		for _, b := range []byte(l.text) {
 			if a.class[b] == 0 {
 				a.class[b] = uint8(a.width)
@@ -73,14 +77,73 @@ func (a *automaton) link() {
 	}
 }
 
-// advance reads text from position at until a literal ends. It returns the literals that end there, if any.
-func (a *automaton) advance(text string, at int, state uint32) (int, uint32, []literal) {
-	next, class := a.next, &a.class
-	for ; at < len(text); at++ {
-		if state = next[state+uint32(class[text[at]])]; state >= found {
-			state -= found
-			return at + 1, state, a.ends[state/a.width]
+// A hit is a place where literals end.
+type hit struct {
+	end   int
+	state uint32
+}
+
+func (a *automaton) literals(h hit) []literal { return a.ends[h.state/a.width] }
+
+// Each step waits for the table lookup of the one before, so a block is read in four lanes at once.
+const (
+	laneSize  = 2 << 10
+	blockSize = 4 * laneSize
+)
+
+// scan appends, in order, the hits that end in the block of text that starts at from.
+func (a *automaton) scan(hits []hit, text string, from int) []hit {
+	end := min(from+blockSize, len(text))
+	// A state depends only on the last few bytes, so a lane needs no more than that run-up.
+	if lanes := max(from, a.longest); end-lanes >= 16*a.longest {
+		hits = a.scanStraight(hits, text, from, lanes)
+		size := (end - lanes) / 4
+		hits, from = a.scanLanes(hits, text, lanes, size), lanes+4*size
+	}
+	return a.scanStraight(hits, text, from, end)
+}
+
+func (a *automaton) scanStraight(hits []hit, text string, from, end int) []hit {
+	if from == end {
+		return hits
+	}
+	for h := (hit{end: max(from-a.longest, 0)}); h.end < end; h.state &^= found {
+		if h = a.advance(text[:end], h); h.state >= found && h.end > from {
+			hits = append(hits, hit{h.end, h.state - found})
 		}
 	}
-	return at, state, nil
+	return hits
+}
+
+// advance reads on until a literal or the text ends. Inlined, its loop would run out of registers.
+//
+//go:noinline
+func (a *automaton) advance(text string, h hit) hit {
+	next, class := a.next, &a.class
+	for h.end < len(text) && h.state < found {
+		h = hit{h.end + 1, next[h.state+uint32(class[text[h.end]])]}
+	}
+	return h
+}
+
+func (a *automaton) scanLanes(hits []hit, text string, from, size int) []hit {
+	next, class, earlier := a.next, &a.class, len(hits)
+	start, n := from-a.longest, a.longest+size
+	t0, t1, t2, t3 := text[start:][:n], text[start+size:][:n], text[start+2*size:][:n], text[start+3*size:][:n]
+	var s0, s1, s2, s3 uint32
+	for i := range n {
+		s0, s1 = next[s0+uint32(class[t0[i]])], next[s1+uint32(class[t1[i]])]
+		s2, s3 = next[s2+uint32(class[t2[i]])], next[s3+uint32(class[t3[i]])]
+		if s0|s1|s2|s3 < found {
+			continue
+		}
+		for lane, state := range [...]uint32{s0, s1, s2, s3} {
+			if state >= found && i >= a.longest {
+				hits = append(hits, hit{start + lane*size + i + 1, state - found})
+			}
+		}
+		s0, s1, s2, s3 = s0&^found, s1&^found, s2&^found, s3&^found
+	}
+	slices.SortFunc(hits[earlier:], func(a, b hit) int { return a.end - b.end })
+	return hits
 }

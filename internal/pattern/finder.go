@@ -40,13 +40,14 @@ func (f *Finder) Find(text string, found func(int)) {
 		}
 		return
 	}
-	var state uint32
-	var ends []literal
-	for at := 0; at < len(text); {
-		at, state, ends = f.automaton.advance(text, at, state)
-		for _, end := range ends {
-			if strings.HasSuffix(text[:at], f.literals[end.pattern]) {
-				found(end.pattern)
+	hits := make([]hit, 0, 16)
+	for block := 0; block < len(text); block += blockSize {
+		hits = f.automaton.scan(hits[:0], text, block)
+		for _, h := range hits {
+			for _, l := range f.automaton.literals(h) {
+				if strings.HasSuffix(text[:h.end], f.literals[l.pattern]) {
+					found(l.pattern)
+				}
 			}
 		}
 	}

@@ -61,7 +61,17 @@ func TestAgreesWithRegexp(t *testing.T) {
 		for range 20 {
 			agree(t, exprs, texts().Draw(t, "text"))
 		}
+		agree(t, exprs, strings.Repeat(texts().Draw(t, "repeated"), 40))
 	})
+}
+
+func TestFindsAMatchAcrossAnyLaneOrBlock(t *testing.T) {
+	p, err := Compile(`(?i)needle\d`)
+	require.NoError(t, err)
+	set, hay := NewSet(p), strings.Repeat(" ", blockSize+301)
+	for at := range len(hay) {
+		require.Equal(t, []Match{{0, []int{at, at + 7}}}, set.FindAll(hay[:at]+"Needle7"+hay[at:]))
+	}
 }
 
 func FuzzAgreesWithRegexp(f *testing.F) {
@@ -108,4 +118,17 @@ func BenchmarkMatchString(b *testing.B) {
 			})
 		}
 	}
+}
+
+func TestFinderAgreesWithContains(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		short := texts().Filter(func(s string) bool { return s != "" && len(s) < 6 })
+		literals := rapid.SliceOfN(short, 1, 8).Draw(t, "literals")
+		text := strings.Repeat("-", rapid.IntRange(0, 2*blockSize).Draw(t, "padding")) + texts().Draw(t, "text")
+		got := make([]bool, len(literals))
+		NewFinder(literals).Find(text, func(i int) { got[i] = true })
+		for i, literal := range literals {
+			require.Equal(t, strings.Contains(text, literal), got[i], literal)
+		}
+	})
 }

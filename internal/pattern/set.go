@@ -83,8 +83,7 @@ func (s *Set) FindAll(text string) []Match {
 
 // HoldsLiteral reports whether text holds a literal that one of the patterns needs, or one needs none.
 func (s *Set) HoldsLiteral(text string) bool {
-	_, _, ends := s.automaton.advance(text, 0, 0)
-	return ends != nil || s.unguarded != nil
+	return s.unguarded != nil || len(s.automaton.scanStraight(nil, text, 0, len(text))) > 0
 }
 
 func (s *Set) matches(text string) (matched bool) {
@@ -112,39 +111,40 @@ func (s *Set) candidates(text string, search func(pattern, start, end int) bool)
 			return
 		}
 	}
-	var (
-		state     uint32
-		ends      []literal
-		stretches = make([]stretch, 0, 4)
-	)
-	for at := 0; at < len(text); {
-		at, state, ends = s.automaton.advance(text, at, state)
-		for _, l := range ends {
-			m, from := &s.members[l.pattern], at-len(l.text)
-			i := slices.IndexFunc(stretches, func(s stretch) bool { return s.pattern == l.pattern })
-			if i < 0 {
-				i, stretches = len(stretches), append(stretches, stretch{pattern: l.pattern})
-			}
-			near := &stretches[i]
-			if !m.alphabet[text[at-1]] {
-				continue // the literal in a case that the pattern does not take
-			}
-			if at > near.end {
-				*near = stretch{pattern: l.pattern}
-				near.start, near.end = m.alphabet.around(text, at-1)
-			}
-			if near.searched || from < near.start {
-				continue
-			}
-			near.probes++
-			if near.probes <= maxProbes && l.text != longS && l.text != kelvinSign && m.probe() != nil && !m.probe().MatchString(text[from:near.end]) {
-				continue
-			}
-			near.searched = true
-			// One more byte on each side lets \b, ^ and $ see the truth, and no match can take it in.
-			if !search(l.pattern, max(near.start-1, 0), min(near.end+1, len(text))) {
-				return
+	hits, stretches := make([]hit, 0, 16), make([]stretch, 0, 4)
+	for block := 0; block < len(text); block += blockSize {
+		hits = s.automaton.scan(hits[:0], text, block)
+		for _, h := range hits {
+			for _, l := range s.automaton.literals(h) {
+				i := slices.IndexFunc(stretches, func(s stretch) bool { return s.pattern == l.pattern })
+				if i < 0 {
+					i, stretches = len(stretches), append(stretches, stretch{pattern: l.pattern})
+				}
+				// One more byte on each side lets \b, ^ and $ see the truth, and no match can take it in.
+				near := &stretches[i]
+				if s.members[l.pattern].suspects(text, l.text, h.end, near) && !search(l.pattern, max(near.start-1, 0), min(near.end+1, len(text))) {
+					return
+				}
 			}
 		}
 	}
+}
+
+// suspects moves near to the stretch around a literal, and reports whether that now has to be searched.
+func (m *member) suspects(text, literal string, end int, near *stretch) bool {
+	if !m.alphabet[text[end-1]] {
+		return false // the literal in a case that the pattern does not take
+	}
+	if end > near.end {
+		*near = stretch{pattern: near.pattern}
+		near.start, near.end = m.alphabet.around(text, end-1)
+	}
+	start := end - len(literal)
+	if near.searched || start < near.start {
+		return false
+	}
+	near.probes++
+	canProbe := near.probes <= maxProbes && literal != longS && literal != kelvinSign && m.probe() != nil
+	near.searched = !canProbe || m.probe().MatchString(text[start:near.end])
+	return near.searched
 }
