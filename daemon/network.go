@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/bdsl-lang/bdsl/daemon/internal/guard"
@@ -129,17 +130,38 @@ func (d *Daemon) newServer(ctx context.Context) *http.Server {
 	}
 	listenHost, _, _ := net.SplitHostPort(d.options.Listen)
 	localHost, _, _ := net.SplitHostPort(d.listeners.localAddress())
-	return &http.Server{
+	var silent silentConns
+	server := &http.Server{
 		Handler: &guard.Guard{
 			Token: d.token, NoAuth: d.options.NoAuth, Public: "/ready",
 			Hosts: append([]string{listenHost, localHost}, d.options.Hosts...),
 			Next:  withJSONErrors(mux), Refuse: d.refuse,
 		},
+		ConnState:      silent.note,
 		BaseContext:    func(net.Listener) context.Context { return ctx },
 		ReadTimeout:    readTimeout,
 		IdleTimeout:    2 * time.Minute,
 		MaxHeaderBytes: 64 << 10,
 		ErrorLog:       slog.NewLogLogger(d.log.Handler(), slog.LevelWarn),
+	}
+	server.RegisterOnShutdown(silent.close)
+	return server
+}
+
+// silentConns have sent no request yet. Browsers keep such spares, and a drain would wait for them.
+type silentConns struct{ conns sync.Map }
+
+func (s *silentConns) note(conn net.Conn, state http.ConnState) {
+	if state == http.StateNew {
+		s.conns.Store(conn, true)
+	} else {
+		s.conns.Delete(conn)
+	}
+}
+
+func (s *silentConns) close() {
+	for conn := range s.conns.Range {
+		_ = conn.(net.Conn).Close()
 	}
 }
 

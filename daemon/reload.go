@@ -39,15 +39,15 @@ func (d *Daemon) watchPolicy() (policy *compiler.Policy, err error) {
 		return nil, err
 	}
 	var status PolicyStatus
-	watcher, first, err := watch.New(watch.Options{
+	watcher, first := watch.New(watch.Options{
 		Dir: dir, Matches: compiler.IsSource, Poll: pollInterval,
 		Read: func() (watch.Files, error) {
 			sources, err := compiler.ReadFolder(dir)
 			return sources.Files, err
 		},
 	}, lastGood)
-	if err != nil {
-		return nil, fmt.Errorf("watching %s: %w", dir, err)
+	if watcher.Deaf != nil {
+		d.log.Warn("the system's limit on file watchers is reached, so saves will be noticed late", "within", pollInterval, "error", watcher.Deaf)
 	}
 	d.watcher, d.cleanups = watcher, append(d.cleanups, watcher.Close)
 

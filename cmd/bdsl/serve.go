@@ -15,7 +15,6 @@ import (
 	"syscall"
 	"time"
 
-	"golang.org/x/term"
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/bdsl-lang/bdsl/daemon"
@@ -86,6 +85,9 @@ func (c *serveCmd) options() (daemon.Options, error) {
 	if !(c.FleetCap > 0) || c.FleetInterval <= 0 {
 		return daemon.Options{}, usageError("--fleet-cap and --fleet-interval must be above 0")
 	}
+	if c.State == "" {
+		return daemon.Options{}, usageError("--state needs a folder")
+	}
 	policy, err := filepath.Abs(cmp.Or(c.Policy, os.Getenv("BDSL_POLICY"), os.Getenv("CREDENCE_PI_BDSL_DIR"), dirs.Policy()))
 	if err != nil {
 		return daemon.Options{}, err
@@ -108,7 +110,7 @@ func (c *serveCmd) options() (daemon.Options, error) {
 
 func (c *serveCmd) greet(d *daemon.Daemon, state string) {
 	link, flag := d.Link(), ""
-	if !term.IsTerminal(int(os.Stdout.Fd())) { // then it is a log, which others may read
+	if othersCanRead(os.Stdout) {
 		base, _, _ := strings.Cut(link, "/t/")
 		link = base + "/t/TOKEN/ (TOKEN is in " + filepath.Join(state, "token") + ")"
 	}
@@ -116,6 +118,12 @@ func (c *serveCmd) greet(d *daemon.Daemon, state string) {
 		flag = " --state " + shellWord(c.State)
 	}
 	fmt.Printf("\nDashboard: %s\nTry, in another terminal:\n\n    %s decide%s 'git push --force'\n\n", link, shellWord(os.Args[0]), flag)
+}
+
+// othersCanRead is true of a shared log file, and of the socket by which a service manager logs.
+func othersCanRead(output *os.File) bool {
+	info, err := output.Stat()
+	return err != nil || info.Mode()&os.ModeSocket != 0 || info.Mode().IsRegular() && info.Mode().Perm()&0o044 != 0
 }
 
 func shellWord(text string) string {

@@ -146,6 +146,14 @@ func TestSecretsAreKeptOutOfFilesLogsMetricsAndStreams(t *testing.T) {
 	for place, text := range seen {
 		assert.Empty(t, regexp.MustCompile(`[ -~]{0,60}CANARY`).FindString(text), place)
 	}
+}
+
+func TestTheTokenIsKeptOutOfALogThatOthersCanRead(t *testing.T) {
+	site := newSite(t)
+	log := filepath.Join(site.dir, "serve.log")
+	require.NoError(t, errors.Join(os.WriteFile(log, nil, 0o600), os.Chmod(log, 0o644)))
+	daemon := site.serve()
+	assert.Contains(t, daemon.output(), "/t/TOKEN/")
 	assert.NotContains(t, daemon.output(), daemon.Token)
 }
 
@@ -201,6 +209,9 @@ func TestARequestInHandIsFinishedAtShutdown(t *testing.T) {
 	site := newSite(t)
 	daemon := site.serve()
 	address := strings.TrimPrefix(daemon.URL, "http://")
+	spare, err := net.Dial("tcp", address)
+	require.NoError(t, err)
+	defer spare.Close()
 	conn, err := net.Dial("tcp", address)
 	require.NoError(t, err)
 	defer conn.Close()
@@ -222,6 +233,7 @@ func TestARequestInHandIsFinishedAtShutdown(t *testing.T) {
 	assert.Equal(t, http.StatusOK, next())
 	<-daemon.ended
 	assert.True(t, daemon.process.ProcessState.Success(), daemon.output())
+	assert.NotContains(t, daemon.output(), "did not finish")
 	site.serve().mustPost(t, &wire.Event{Type: wire.Answer, Session: "s", ID: "1", Approve: new(true)})
 }
 

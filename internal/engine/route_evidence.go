@@ -114,8 +114,8 @@ func (t *turn) routeEvidence(tally Tally, id string, era int, fingerprint uint64
 	return Evidence{Key: hex.EncodeToString(sum[:16]), Time: time.Now().UTC(), Tally: tally}
 }
 
-// What models use is kept as tallies too, so that it is stored, restored and pooled like all else
-// that is learned. Yes holds the sum and No the number of turns. A session has one for each quantity
+// What models use is kept as tallies too, so that it is stored and restored like all else that is
+// learned; a fleet does not share it. Yes holds the sum and No the number of turns. A session has one for each quantity
 // and model, which each turn replaces.
 
 // allModels is the subject under which every model's turns are summed.

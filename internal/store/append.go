@@ -20,7 +20,7 @@ const (
 // Append implements [engine.Journal]. Records that arrive together share one commit.
 //
 // If the commit fails, the record is held in memory, within a limit, and goes in with the first that
-// succeeds. One with evidence is not: the engine has been told that it was not kept, and has not learned it.
+// succeeds. Its evidence is not, nor is an answer or an outcome: the engine has been told that they were not kept.
 func (s *Store) Append(r *engine.Record) error {
 	if s.writer == nil {
 		return errReadOnly
@@ -144,7 +144,7 @@ func (w *writer) commit(b *batch) error {
 
 func (a *arrears) add(e entry) {
 	r := e.record
-	if len(r.Evidence) > 0 || r.Event.Type == wire.Answer || r.Event.Type == wire.Outcome || a.size > maxOwed {
+	if r.Event.Type == wire.Answer || r.Event.Type == wire.Outcome || a.size > maxOwed {
 		return
 	}
 	columns := &engine.Record{

@@ -15,7 +15,7 @@ import (
 var ErrBadEvidence = errors.New("bad evidence")
 
 const (
-	maxCount = 1e12 // keeps every sum finite
+	maxCount = 1e18 // keeps every sum finite
 
 	// Sums of fractions may not return to exactly zero when evidence is replaced.
 	negligible = 1e-9

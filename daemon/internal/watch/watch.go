@@ -49,6 +49,9 @@ type State struct {
 // A Watcher follows one folder.
 type Watcher struct {
 	Options
+	// Deaf is why the system gives no events, if it does not. The poll still finds changes.
+	Deaf error
+
 	events *fsnotify.Watcher
 	places places
 
@@ -62,22 +65,26 @@ type Watcher struct {
 
 // New starts watching, and returns the folder's first state. The folder need not exist.
 // inUse is the text that was last in use, for files that are found empty.
-func New(opts Options, inUse Files) (*Watcher, State, error) {
-	events, err := fsnotify.NewWatcher()
-	if err != nil {
-		return nil, State{}, err
+func New(opts Options, inUse Files) (*Watcher, State) {
+	w := &Watcher{Options: opts, kept: inUse}
+	if w.events, w.Deaf = fsnotify.NewWatcher(); w.Deaf != nil {
+		w.events = &fsnotify.Watcher{} // whose channels are silent
 	}
-	w := &Watcher{Options: opts, events: events, kept: inUse}
 	first, _ := w.look()
 	w.last = &first
-	return w, first, nil
+	return w, first
 }
 
 // InUse says that files were loaded: theirs is the text to keep from now on. Call it before Run, or from load.
 func (w *Watcher) InUse(files Files) { w.kept = files }
 
 // Close frees the watcher, once Run has returned.
-func (w *Watcher) Close() error { return w.events.Close() }
+func (w *Watcher) Close() error {
+	if w.Deaf != nil {
+		return nil
+	}
+	return w.events.Close()
+}
 
 // Run gives each new state of the folder to load, until ctx ends.
 func (w *Watcher) Run(ctx context.Context, load func(State)) {
@@ -114,7 +121,9 @@ func (w *Watcher) Run(ctx context.Context, load func(State)) {
 // look returns the folder's state, and how soon to look again unprompted, or zero.
 func (w *Watcher) look() (State, time.Duration) {
 	// Watches come first, so that what the reading misses causes an event.
-	w.places = w.places.update(w.events, w.Dir)
+	if w.Deaf == nil {
+		w.places = w.places.update(w.events, w.Dir)
+	}
 	files, err := w.readWhole()
 	if errors.Is(err, errUnfinished) {
 		return *w.last, quiet

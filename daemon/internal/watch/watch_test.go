@@ -50,14 +50,14 @@ func newFolder(t *testing.T) *folder {
 }
 
 func (f *folder) watch(dir string, kept Files) {
-	w, first, err := New(Options{
+	w, first := New(Options{
 		Dir: f.path(dir), Matches: matches,
 		Read: func() (Files, error) {
 			files := Files{}
 			return files, readInto(files, f.path(dir), "")
 		},
 	}, kept)
-	require.NoError(f, err)
+	require.NoError(f, w.Deaf)
 	load := func(s State) {
 		text := strings.TrimPrefix(fmt.Sprintf("%s", s.Files), "map")
 		if s.Empty != nil {

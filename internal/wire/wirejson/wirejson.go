@@ -3,6 +3,8 @@
 package wirejson
 
 import (
+	"errors"
+	"slices"
 	"sync"
 
 	"github.com/go-json-experiment/json"
@@ -19,6 +21,7 @@ var options = sync.OnceValue(func() json.Options {
 		jsonv1.OmitEmptyWithLegacySemantics(true),
 		json.Deterministic(true),
 		json.WithMarshalers(json.MarshalToFunc(marshalFeatures)),
+		json.WithUnmarshalers(json.UnmarshalFromFunc(unmarshalFeatures)),
 	)
 })
 
@@ -39,4 +42,33 @@ func marshalFeatures(out *jsontext.Encoder, features wire.Features) error {
 		text, _ = jsontext.AppendQuote(append(text, ':'), feature.Value)
 	}
 	return out.WriteValue(append(text, '}'))
+}
+
+// unmarshalFeatures keeps their order.
+func unmarshalFeatures(in *jsontext.Decoder, features *wire.Features) error {
+	if in.PeekKind() != '{' {
+		return errors.ErrUnsupported // leaves it to the type's own method
+	}
+	read := make(wire.Features, 0, 32)
+	_, err := in.ReadToken()
+	for err == nil && in.PeekKind() != '}' {
+		var feature wire.Feature
+		if feature.Name, err = readString(in); err == nil {
+			feature.Value, err = readString(in)
+		}
+		read = append(read, feature)
+	}
+	if err == nil {
+		_, err = in.ReadToken()
+	}
+	*features = slices.Clone(read)
+	return err
+}
+
+func readString(in *jsontext.Decoder) (string, error) {
+	token, err := in.ReadToken()
+	if err == nil && token.Kind() != '"' {
+		err = errors.New("a feature's value is a string")
+	}
+	return token.String(), err
 }
