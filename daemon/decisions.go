@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
 )
 
 const maxBatch = 10_000
@@ -20,6 +21,9 @@ func (d *Daemon) postDecision(r *http.Request) (any, error) {
 	if r.URL.RawQuery != "" {
 		query := r.URL.Query()
 		event.Profile, event.Session, event.ID = query.Get("profile"), query.Get("session"), query.Get("id")
+		if dials := query.Get("dials"); dials != "" && wirejson.Unmarshal([]byte(dials), &event.Dials) != nil {
+			return nil, badRequest(`dials must be a JSON object, such as {"harm-cost": 5}`)
+		}
 	}
 	err := d.readJSON(r, &event.Input)
 	if limit, ok := errors.AsType[*limitError](err); ok {

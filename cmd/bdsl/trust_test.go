@@ -112,6 +112,7 @@ func TestSecretsAreKeptOutOfFilesLogsMetricsAndStreams(t *testing.T) {
 		`{"event_type":"route-request","event_id":"3","session_id":"@","features":{"prompt-length":"@"},"models":[{"name":"@","provider":"p","model":"m","cost":1}]}`,
 		`{"event_type":"turn-cost","event_id":"@","session_id":"@","model":"@","usd":1}`,
 		`{"event_type":"counterfactual-decision","event_id":"@","session_id":"@","in_response_to":"@","effector":"@"}`,
+		`{"event_type":"@","event_id":"@"}`,
 	} {
 		_, _, err := daemon.request(http.MethodPost, "/sensor", strings.ReplaceAll(event, "@", canary))
 		require.NoError(t, err)
