@@ -91,7 +91,6 @@ func (c *compiler) flows(at lang.Span) (*runtime.Node, error) {
 			args = append(args, sink.except)
 		}
 	}
-	none := runtime.FromCEL(cellib.Flows(nil))
 	c.variables[flowsInput] = c.graph.Add(flowsInput, types.NewListType(cellib.FlowType), func(f *runtime.Frame) runtime.Value {
 		var flows []*cellib.Flow
 		for _, sink := range sinks {
@@ -99,9 +98,6 @@ func (c *compiler) flows(at lang.Span) (*runtime.Node, error) {
 			if flows, failure = sink.flows(f, flows); failure.Failed() {
 				return failure
 			}
-		}
-		if flows == nil {
-			return none
 		}
 		return runtime.FromCEL(cellib.Flows(flows))
 	}, args...)

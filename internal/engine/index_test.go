@@ -27,7 +27,7 @@ func (w writer) condition(depth int, texts, lists []string) string {
 			text+" == "+word, word+" != "+text, text+" in ['a', 'ls']", text+" in words", text+" in []", word+" in "+list,
 			text+".contains("+word+")", text+".startsWith("+word+")", text+".matches('^a+b|ls$')", text+".matches('(?i)ab')",
 			"call.input.flag", "has(call.input.s)", "is_a("+text+")", "has_b("+list+")", "tool_is_a", "true", "size("+text+") > 1",
-			"call.input.n "+relation+" 1", "size(call.commands) "+relation+" 2", "size(call.commands.filter(k, k.name == "+word+")) "+relation+" 1")
+			"call.input.n "+relation+" 1", "size("+w.computed(list, word)+") "+relation+" 0", w.computed(list, word)+".exists(z, z != 'a')", "size(call.commands) "+relation+" 2", "size(call.commands.filter(k, k.name == "+word+")) "+relation+" 1")
 	}
 	part := func() string { return w.condition(w.IntN(depth), texts, lists) }
 	v := fmt.Sprint("v", w.IntN(2))
@@ -37,6 +37,15 @@ func (w writer) condition(depth int, texts, lists []string) string {
 		part()+" && "+part(), part()+" && "+part(), part()+" || "+part(), "!("+part()+")", part()+" ? "+part()+" : "+part(),
 		list+".exists("+v+", "+inLoop+")", list+".all("+v+", "+inLoop+")", list+".exists_one("+v+", "+inLoop+")",
 		"call.commands.exists(c, "+inCommand+")", "call.commands.all(c, call.commands.exists(d, "+inCommand+"))", "call.commands.exists(c, size(c.args) == 1 || "+inCommand+")", "call.commands.all(c, !c.unknown && "+inCommand+")") + ")"
+}
+
+// computed returns a list of strings that is often empty.
+func (w writer) computed(list, word string) string {
+	one := func() string {
+		return w.pick("call.commands.matching(['ls']).reads()", "call.commands.filter(k, k.name == "+word+").map(k, k.args).flatten()",
+			"abbreviate(call.paths, call.home)", "call.paths.within(call.input.s)", list+".filter(k, k == "+word+")", "(tool_is_a ? call.paths : [])")
+	}
+	return w.pick(one(), "("+one()+" + "+one()+")")
 }
 
 func (w writer) json(depth int) any {

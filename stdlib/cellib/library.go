@@ -23,6 +23,9 @@ type Function struct {
 	Result    *types.Type
 	Call      func(args ...ref.Val) ref.Val
 
+	// Elementwise promises the empty list whenever the first argument is one, so the compiler can skip the call.
+	Elementwise bool
+
 	// Prepare stands in for Call where the last argument is a table that must be known when the
 	// policy is compiled. Its error is a compile error.
 	Prepare func(table ref.Val) (Prepared, error)

@@ -57,6 +57,9 @@ func boolField[T any](name, doc string, get func(T) bool) Field {
 
 // objects returns pointers to Go values as a CEL list of objects of the given type.
 func objects[T any](typ *types.Type, items []*T) ref.Val {
+	if len(items) == 0 {
+		return Empty
+	}
 	boxes := make([]object, len(items))
 	values := make([]ref.Val, len(items))
 	for i, item := range items {
@@ -71,7 +74,7 @@ func Items(v ref.Val) ([]ref.Val, bool) {
 	if l, ok := v.(*list[ref.Val]); ok {
 		return l.items, true
 	}
-	return nil, false
+	return nil, v == Empty
 }
 
 type object struct {

@@ -15,24 +15,24 @@ func pathFunctions() []Function {
 	return []Function{
 		{
 			Name: "resolve", Doc: "The clean paths that names have, given the working and home directories. No link is followed.",
-			Params: []*types.Type{StringsType, text, text}, Result: StringsType,
+			Params: []*types.Type{StringsType, text, text}, Result: StringsType, Elementwise: true,
 			Call: eachText(func(name string, args []ref.Val) string {
 				return shell.Resolve(strings.TrimPrefix(name, "file://"), String(args[1]), String(args[2]))
 			}),
 		},
 		{
 			Name: "abbreviate", Doc: "The paths, with ~ for the given home directory and for those under /home and /Users.",
-			Params: []*types.Type{StringsType, text}, Result: StringsType,
+			Params: []*types.Type{StringsType, text}, Result: StringsType, Elementwise: true,
 			Call: eachText(func(file string, args []ref.Val) string { return shell.Abbreviate(file, String(args[1])) }),
 		},
 		{
 			Name: "hosts_of", Doc: "The hosts in URLs and in addresses such as user@host:path.",
-			Params: []*types.Type{StringsType}, Result: StringsType,
+			Params: []*types.Type{StringsType}, Result: StringsType, Elementwise: true,
 			Call: eachText(func(address string, _ []ref.Val) string { return shell.Host(address) }),
 		},
 		{
 			Name: "patched_files", Doc: "The files that patches change.",
-			Params: []*types.Type{StringsType}, Result: StringsType,
+			Params: []*types.Type{StringsType}, Result: StringsType, Elementwise: true,
 			Call: func(args ...ref.Val) ref.Val { return Strings(shell.PatchedFiles(strings.Join(texts(args[0]), "\n"))) },
 		},
 		{
@@ -42,7 +42,7 @@ func pathFunctions() []Function {
 		},
 		{
 			Name: "within", Doc: "The paths that are within the given folder.", Method: true,
-			Params: []*types.Type{StringsType, text}, Result: StringsType,
+			Params: []*types.Type{StringsType, text}, Result: StringsType, Elementwise: true,
 			Call: func(args ...ref.Val) ref.Val {
 				return keepTexts(args[0], func(file string) bool { return shell.Within(file, String(args[1])) })
 			},
@@ -68,7 +68,7 @@ func pathFunctions() []Function {
 
 func pathFilter(name, doc string, keep func(*shell.Globs, string) bool) Function {
 	return Function{
-		Name: name, Doc: doc, Method: true, Params: []*types.Type{StringsType, StringsType}, Result: StringsType,
+		Name: name, Doc: doc, Method: true, Params: []*types.Type{StringsType, StringsType}, Result: StringsType, Elementwise: true,
 		Prepare: func(table ref.Val) (Prepared, error) {
 			globs, err := shell.NewGlobs(texts(table))
 			return Prepared{Call: func(args ...ref.Val) ref.Val {

@@ -95,7 +95,7 @@ func shellFunctions() []Function {
 	}
 	for _, e := range effects() {
 		functions = append(functions, Function{
-			Name: e.name, Doc: e.doc, Method: true, Params: []*types.Type{commandsType}, Result: StringsType,
+			Name: e.name, Doc: e.doc, Method: true, Params: []*types.Type{commandsType}, Result: StringsType, Elementwise: true,
 			Call: func(args ...ref.Val) ref.Val {
 				var all []string
 				for _, c := range elements(args[0]) {
@@ -122,19 +122,15 @@ func parser(name, doc string, parse func(m *shell.Manual, script, cwd, home stri
 
 func commandFilter(name, doc string, keep bool) Function {
 	return Function{
-		Name: name, Doc: doc, Method: true, Params: []*types.Type{commandsType, StringsType}, Result: commandsType,
+		Name: name, Doc: doc, Method: true, Params: []*types.Type{commandsType, StringsType}, Result: commandsType, Elementwise: true,
 		Prepare: func(table ref.Val) (Prepared, error) {
 			patterns, err := shell.NewPatterns(texts(table))
-			none := commandList(nil)
 			return Prepared{Call: func(args ...ref.Val) ref.Val {
 				var kept []command
 				for _, item := range elements(args[0]) {
 					if c := item.Value().(command); patterns.Match(c) == keep {
 						kept = append(kept, c)
 					}
-				}
-				if kept == nil {
-					return none
 				}
 				return commandList(kept)
 			}}, err

@@ -94,12 +94,13 @@ func Texts(v ref.Val) ([]string, bool) {
 	return nil, false
 }
 
-var noStrings = &list[string]{wrap: text}
+// Empty is the empty list, of any type.
+var Empty ref.Val = &list[string]{wrap: text}
 
 // Strings returns items as a CEL list.
 func Strings(items []string) ref.Val {
 	if len(items) == 0 {
-		return noStrings
+		return Empty
 	}
 	return &list[string]{items: items, wrap: text}
 }
@@ -159,6 +160,11 @@ func (l *list[T]) Contains(v ref.Val) ref.Val {
 }
 
 func (l *list[T]) Add(other ref.Val) ref.Val {
+	if more, ok := other.(traits.Lister); ok && len(l.items) == 0 {
+		return more
+	} else if ok && more.Size() == types.IntZero {
+		return l
+	}
 	if more, ok := other.(*list[T]); ok {
 		return &list[T]{items: slices.Concat(l.items, more.items), wrap: l.wrap}
 	}

@@ -65,4 +65,3 @@ func (s *Scanner) Probe(target string) []Token {
 	w.text(target)
 	return tokens
 }
-

@@ -106,6 +106,12 @@ func (u *unit) comparison(operator string, left, right ast.Expr, bound bindings)
 	expects := numbers
 	if name, args := call(left); name == overloads.Size && u.tree.GetType(args[0].ID()).Kind() == types.ListKind {
 		left, expects = args[0], sizes
+		// A computed list becomes a node of its own, which may be known to be empty, and is shared.
+		if len(bound) == 0 && u.path(left, nil) == nil {
+			if node, err := u.lower(left); err == nil {
+				return holds(u.probe(&path{root: node}, sizes).compared(operator, float64(whole)), true)
+			}
+		}
 	}
 	if p := u.path(left, bound); p != nil {
 		return holds(u.probe(p, expects).compared(operator, float64(whole)), true)
@@ -188,9 +194,11 @@ func (u *unit) quantifier(loop ast.ComprehensionExpr, bound bindings) *guard {
 // activity guards the condition that some turn of a loop changes its result.
 func (u *unit) activity(loop ast.ComprehensionExpr, bound bindings) *guard {
 	list := u.path(loop.IterRange(), bound)
-	if list == nil || loop.HasIterVar2() || loop.Result().AsIdent() != loop.AccuVar() ||
-		u.tree.GetType(loop.IterRange().ID()).Kind() == types.MapKind {
+	if loop.Result().AsIdent() != loop.AccuVar() || u.tree.GetType(loop.IterRange().ID()).Kind() == types.MapKind {
 		return nil
+	}
+	if list == nil || loop.HasIterVar2() {
+		return u.filled(loop.IterRange(), bound)
 	}
 	outermost := !slices.ContainsFunc(bound, func(b binding) bool { return b.path == nil || b.path.plural() })
 	element := list.elements()
@@ -206,24 +214,6 @@ func (u *unit) activity(loop ast.ComprehensionExpr, bound bindings) *guard {
 		turn = u.guard(args[0], bound)
 	}
 	return some(u.probe(element, anything).any(), turn, outermost)
-}
-
-// skipIdleLoop guards the filter and map macros, which give the empty list if no turn adds to it.
-func (u *unit) skipIdleLoop(e ast.Expr, run runtime.Run) runtime.Run {
-	if e.Kind() != ast.ComprehensionKind {
-		return run
-	}
-	start := e.AsComprehension().AccuInit()
-	if start.Kind() != ast.ListKind || start.AsList().Size() > 0 {
-		return run
-	}
-	g, empty := u.activity(e.AsComprehension(), nil), runtime.FromCEL(cellib.Strings(nil))
-	return func(f *runtime.Frame) runtime.Value {
-		if g.answer(f) == no {
-			return empty
-		}
-		return run(f)
-	}
 }
 
 func (u *unit) value(e ast.Expr, bound bindings) ref.Val {
@@ -248,11 +238,6 @@ func (u *unit) path(e ast.Expr, bound bindings) *path {
 			}
 		}
 		return nil
-	}
-	if e.Kind() == ast.ComprehensionKind && len(bound) == 0 && u.tree.GetType(e.ID()).Kind() == types.ListKind {
-		if node, err := u.lower(e); err == nil {
-			return &path{root: node}
-		}
 	}
 	if operand, key, _ := entryOf(e); operand != nil {
 		if p := u.path(operand, bound); p != nil && u.tree.GetType(operand.ID()).Kind() != types.OpaqueKind {

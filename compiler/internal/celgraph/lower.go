@@ -112,8 +112,8 @@ func (u *unit) leaf(e ast.Expr) (*runtime.Node, error) {
 	case typ.Kind() == types.BoolKind:
 		g = u.guard(e, nil)
 		run = g.before(run)
-	default:
-		run = u.skipIdleLoop(e, run)
+	case typ.Kind() == types.ListKind:
+		run = u.skipIfEmpty(e, run)
 	}
 	node := u.graph.Add(shape.text, typ, run, shape.args...)
 	u.guards[node], u.sources[node] = g, source{u, e}

@@ -103,10 +103,7 @@ func (u *unit) replacement(e ast.Expr, locals []string) (func(step) step, *lang.
 // prepare compiles the last argument of a call to matches, or to a function that takes a table.
 func (u *unit) prepare(e ast.Expr, locals []string) (cellib.Prepared, *lang.Diagnostic) {
 	name, args := call(e)
-	var function *cellib.Function
-	if ids := u.tree.GetOverloadIDs(e.ID()); len(ids) == 1 {
-		function = cellib.Functions()[ids[0]]
-	}
+	function := u.libraryFunction(e)
 	if name == overloads.Matches && len(args) == 2 {
 		function = &cellib.Function{Prepare: prepareMatch}
 	}
@@ -132,6 +129,14 @@ func (u *unit) prepare(e ast.Expr, locals []string) (cellib.Prepared, *lang.Diag
 	}
 	u.cache.tables.put(key, prepared)
 	return prepared, nil
+}
+
+// libraryFunction returns the function of cellib that e certainly calls, or nil.
+func (u *unit) libraryFunction(e ast.Expr) *cellib.Function {
+	if ids := u.tree.GetOverloadIDs(e.ID()); len(ids) == 1 {
+		return cellib.Functions()[ids[0]]
+	}
+	return nil
 }
 
 // fingerprint identifies a constant from one compilation to the next.

@@ -7,6 +7,9 @@ import (
 	"github.com/bdsl-lang/bdsl/runtime"
 )
 
+// worthProbing is how many conditions must read a computed value for it to select among them.
+const worthProbing = 5
+
 // A Selector finds, among many conditions, the few that might not be false for an event.
 type Selector struct {
 	always    []int
@@ -17,14 +20,19 @@ type Selector struct {
 
 // Selector indexes conditions, each under the need of its guard that the fewest others share.
 func (c *Compiler) Selector(conditions []*runtime.Node) *Selector {
-	shared := map[*atom]int{}
+	shared, readers := map[*atom]int{}, map[*runtime.Node]map[*runtime.Node]bool{}
 	for _, condition := range conditions {
 		for _, atoms := range c.guards[condition].needed() {
 			for _, a := range atoms {
-				shared[a]++
+				if shared[a]++; readers[a.probe.root] == nil {
+					readers[a.probe.root] = map[*runtime.Node]bool{}
+				}
+				readers[a.probe.root][condition] = true
 			}
 		}
 	}
+	// Selecting probes run at every event. That would undo the laziness of a value which few conditions need.
+	costly := func(a *atom) bool { return len(a.probe.root.Args) > 0 && len(readers[a.probe.root]) < worthProbing }
 	s := &Selector{triggers: make([]uint64, c.graph.Marks/64+1), byTrigger: map[int][]int{}}
 	for i, condition := range conditions {
 		rarest, least := []*atom(nil), 0
@@ -33,7 +41,7 @@ func (c *Compiler) Selector(conditions []*runtime.Node) *Selector {
 			for _, a := range atoms {
 				most = max(most, shared[a])
 			}
-			if rarest == nil || most <= least {
+			if !slices.ContainsFunc(atoms, costly) && (rarest == nil || most <= least) {
 				rarest, least = atoms, most
 			}
 		}
