@@ -135,6 +135,9 @@ func (c *compiler) input(name string, at lang.Span) (*runtime.Node, error) {
 		}
 		return runtime.FromCEL(input.Get(cellib.ScopeOf(f), values))
 	}, needs...)
+	if input.IsName {
+		c.cel.Name(node)
+	}
 	c.variables[name], c.inputs[node] = node, input
 	return node, nil
 }

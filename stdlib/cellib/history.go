@@ -32,7 +32,7 @@ func historyInputs() []Input {
 			func(r session.Repeats) int { return r.SameResults }),
 		textsInput("call.supplied", "The features whose values the event supplies.", WithCall,
 			func(s *Scope) []string { return slices.Sorted(maps.Keys(s.Call.Features)) }),
-		textInput("history.last_tool", "The tool of the call before, or ''.", WithCall,
+		nameInput("history.last_tool", "The tool of the call before, or ''.", WithCall,
 			func(s *Scope) string { return s.Session.History.LastTool() }),
 		input("history.same_tool", "How many of the last five calls used this tool.", types.IntType, WithCall,
 			func(s *Scope) int { return s.Session.History.Uses(s.Call.Tool) }, func(n int) ref.Val { return types.Int(n) }),

@@ -81,6 +81,7 @@ type Input struct {
 	Name, Doc string
 	Type      *types.Type
 	When      Occasion
+	IsName    bool // it takes few values, so what depends on it alone is worth remembering
 
 	// Needs names the policy's definitions whose values Get takes.
 	Needs []string
@@ -93,6 +94,12 @@ func input[T any](name, doc string, typ *types.Type, when Occasion, get func(*Sc
 
 func textInput(name, doc string, when Occasion, get func(*Scope) string) Input {
 	return input(name, doc, types.StringType, when, get, text)
+}
+
+func nameInput(name, doc string, when Occasion, get func(*Scope) string) Input {
+	in := textInput(name, doc, when, get)
+	in.IsName = true
+	return in
 }
 
 func textsInput(name, doc string, when Occasion, get func(*Scope) []string) Input {
@@ -113,7 +120,7 @@ func eventInputs() []Input {
 		input("input", "The JSON input of a named decision.", types.DynType, AtDecide,
 			func(s *Scope) any { return s.Event.Input }, Value),
 
-		textInput("call.tool", "The tool's name, as the host gives it.", WithCall, func(s *Scope) string { return s.Call.Tool }),
+		nameInput("call.tool", "The tool's name, as the host gives it.", WithCall, func(s *Scope) string { return s.Call.Tool }),
 		input("call.input", "The tool's arguments. Free text appears as call.input.input.",
 			types.NewMapType(types.StringType, types.DynType), WithCall, func(s *Scope) any { return arguments(s.Call.Input) }, Value),
 		textInput("call.cwd", "The agent's working directory, or ''.", WithCall, func(s *Scope) string { return cmp.Or(s.Call.Cwd, s.Session.Cwd) }),

@@ -96,9 +96,23 @@ func (u *unit) equality(left, right ast.Expr, bound bindings) *guard {
 	return nil
 }
 
-// comparison guards a test of a number, or of a list's size, against a whole number.
+// number returns the node of a numeric variable or constant, or nil.
+func (u *unit) number(e ast.Expr, bound bindings) *runtime.Node {
+	if kind := u.tree.GetType(e.ID()).Kind(); kind != types.IntKind && kind != types.DoubleKind {
+		return nil
+	}
+	if node := u.variable(e, bound.names()); node != nil {
+		return node
+	}
+	node, _ := u.constant(e, bound.names())
+	return node
+}
+
+// comparison guards a test of two numeric variables, or of a field or a list's size against a whole number.
 func (u *unit) comparison(operator string, left, right ast.Expr, bound bindings) *guard {
-	const exactlyHeld = 1 << 52
+	if l, r := u.number(left, bound), u.number(right, bound); l != nil && r != nil {
+		return compares(relationOf(operator), l, r)
+	}
 	whole, ok := u.value(right, bound).(types.Int)
 	if !ok || whole < -exactlyHeld || whole > exactlyHeld {
 		return nil
@@ -109,12 +123,12 @@ func (u *unit) comparison(operator string, left, right ast.Expr, bound bindings)
 		// A computed list becomes a node of its own, which may be known to be empty, and is shared.
 		if len(bound) == 0 && u.path(left, nil) == nil {
 			if node, err := u.lower(left); err == nil {
-				return holds(u.probe(&path{root: node}, sizes).compared(operator, float64(whole)), true)
+				return holds(u.probe(&path{root: node}, sizes).compared(relationOf(operator), float64(whole)), true)
 			}
 		}
 	}
 	if p := u.path(left, bound); p != nil {
-		return holds(u.probe(p, expects).compared(operator, float64(whole)), true)
+		return holds(u.probe(p, expects).compared(relationOf(operator), float64(whole)), true)
 	}
 	return nil
 }

@@ -34,6 +34,7 @@ type Compiler struct {
 
 	guards       map[*runtime.Node]*guard
 	sources      map[*runtime.Node]source
+	namedBy      map[*runtime.Node]*runtime.Node // the one name that a node is a function of
 	probes       map[string]*probe
 	fingerprints map[*runtime.Node]uint64
 }
@@ -42,7 +43,7 @@ type Compiler struct {
 func New(graph *runtime.Graph, names Resolver, cache *Cache) *Compiler {
 	return &Compiler{
 		graph: graph, names: names, cache: cache,
-		guards: map[*runtime.Node]*guard{}, sources: map[*runtime.Node]source{},
+		namedBy: map[*runtime.Node]*runtime.Node{}, guards: map[*runtime.Node]*guard{}, sources: map[*runtime.Node]source{},
 		probes: map[string]*probe{}, fingerprints: map[*runtime.Node]uint64{},
 	}
 }
@@ -96,10 +97,13 @@ func (c *Compiler) Fragment(name string, params []Param, body *lang.Node) (*Frag
 		return nil, err
 	}
 	result := u.tree.GetType(root.ID())
-	shape := u.shape(root)
+	form := u.shape(root)
 	uncalled := func(*runtime.Frame) runtime.Value { return runtime.Fail(body.Span, "%s is a function", name) }
-	node := c.graph.Add("fragment "+name+": "+shape.text, result, uncalled, shape.args...)
+	node := c.graph.Add("fragment "+name+": "+form.text, result, uncalled, form.args...)
 	c.sources[node] = source{u, root}
+	if (shape{args: form.args}).constant() {
+		c.namedBy[node] = pure
+	}
 	return &Fragment{Params: params, Result: result, calls: calls, body: u, program: program, node: node}, nil
 }
 

@@ -106,6 +106,9 @@ func (u *unit) leaf(e ast.Expr) (*runtime.Node, error) {
 	if shape.constant() {
 		return u.fold(e, shape, run)
 	}
+	if key := u.soleName(shape.args); key != nil && !u.graph.Naive {
+		run = remembering(key, run)
+	}
 	var g *guard
 	switch {
 	case u.graph.Naive:
@@ -116,7 +119,7 @@ func (u *unit) leaf(e ast.Expr) (*runtime.Node, error) {
 		run = u.skipIfEmpty(e, run)
 	}
 	node := u.graph.Add(shape.text, typ, run, shape.args...)
-	u.guards[node], u.sources[node] = g, source{u, e}
+	u.guards[node], u.sources[node], u.namedBy[node] = g, source{u, e}, u.soleName(shape.args)
 	return node, nil
 }
 

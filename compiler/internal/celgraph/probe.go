@@ -2,7 +2,6 @@ package celgraph
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -133,29 +132,6 @@ func (p *probe) containing(literals ...string) *atom {
 		}
 		p.holders[i] = append(p.holders[i], a)
 	})
-}
-
-// A bound is the atom for numbers that are below, at or above a limit, as its flags allow.
-type bound struct {
-	*atom
-	limit            float64
-	below, at, above bool
-}
-
-func (p *probe) compared(operator string, limit float64) *atom {
-	return p.atom(operator, []string{fmt.Sprint(limit)}, func(_ string, a *atom) {
-		has := func(sign string) bool { return strings.Contains(operator, sign) }
-		p.bounds = append(p.bounds, bound{a, limit, has("<"), has("="), has(">")})
-	})
-}
-
-func (p *probe) compare(f *runtime.Frame, x float64) bool {
-	for _, b := range p.bounds {
-		if b.below && x < b.limit || b.at && x == b.limit || b.above && x > b.limit {
-			b.mark(f)
-		}
-	}
-	return !math.IsNaN(x)
 }
 
 // any is the atom for there being a value or, among truths, a true one.
