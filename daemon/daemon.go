@@ -64,7 +64,7 @@ type Daemon struct {
 
 // Start claims the state folder and the address, and loads the policy. Requests wait until [Daemon.Serve], which must follow.
 func Start(options Options) (*Daemon, error) {
-	if err := options.Network.check(); err != nil {
+	if err := options.check(); err != nil {
 		return nil, err
 	}
 	d := &Daemon{options: options, log: options.Log, started: time.Now(), largeBodies: make(chan struct{}, 2)}

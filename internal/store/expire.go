@@ -22,6 +22,9 @@ func (s *Store) Expire(ctx context.Context, cutoff time.Time) error {
 		var last sql.NullInt64
 		err := s.readers.QueryRow(`SELECT max(seq) FROM (SELECT seq FROM records WHERE seq > ? AND seq < ? AND time < ? ORDER BY seq LIMIT ?)`,
 			after, end, cutoff.UnixMicro(), rowsPerPage).Scan(&last)
+		if err == nil && !last.Valid && after > 0 {
+			err = s.writer.checkpoint("TRUNCATE") // until then the old text is still in both files
+		}
 		if err != nil || !last.Valid {
 			return s.failed(err)
 		}

@@ -195,8 +195,7 @@ func TestExpiryKeepsEvidenceAndWhatLiveSessionsNeed(t *testing.T) {
 	require.NoError(t, s.Append(next))
 	assert.EqualValues(t, 304, next.Seq, "a number is never given twice")
 
-	require.NoError(t, s.Close())
-	assert.Equal(t, 1, bytes.Count(read(t, s.path), []byte("ls é")), "expired text is wiped from the file")
+	assert.Equal(t, 1, bytes.Count(append(read(t, s.path), read(t, s.path+"-wal")...), []byte("ls é")), "expired text is wiped from the files")
 }
 
 func TestABadRecordFailsAlone(t *testing.T) {

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"sync"
 	"time"
-
-	sqlite3 "modernc.org/sqlite/lib"
 )
 
 var (
@@ -170,9 +168,7 @@ func (w *writer) checkpointWhenDue() {
 		case <-w.checkpointDue:
 		}
 		if w.store.health.damaged() == nil {
-			if err := w.checkpoint(); resultCode(err) != sqlite3.SQLITE_BUSY {
-				_ = w.store.failed(err)
-			}
+			_ = w.store.failed(w.checkpoint("PASSIVE"))
 		}
 		select {
 		case <-w.stop:
@@ -183,16 +179,16 @@ func (w *writer) checkpointWhenDue() {
 
 // checkpoint does the bulk of its copying and syncing while commits go on. The log starts
 // over only once all of it is copied, so commits wait for the little that came meanwhile.
-func (w *writer) checkpoint() error {
-	const copyLog = `PRAGMA wal_checkpoint(PASSIVE)`
+// mode is SQLite's, for that last part.
+func (w *writer) checkpoint(mode string) error {
 	for range 2 {
-		if _, err := w.db.Exec(copyLog); err != nil {
+		if _, err := w.db.Exec(`PRAGMA wal_checkpoint(PASSIVE)`); err != nil {
 			return err
 		}
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.exec(copyLog)
+	return w.exec(`PRAGMA wal_checkpoint(` + mode + `)`)
 }
 
 func signal(c chan struct{}) {

@@ -105,7 +105,7 @@ func (w *Watcher) Run(ctx context.Context, load func(State)) {
 				load(state)
 			}
 			continue
-		case <-w.events.Errors: // events were dropped, so anything may have changed
+		case <-w.events.Errors: //nolint:errcheck // whichever it is, events were dropped and anything may have changed
 		case event := <-w.events.Events:
 			if !w.places.concern(event, w.Matches) {
 				continue
