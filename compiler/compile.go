@@ -146,6 +146,7 @@ func (c *compiler) link() {
 		p.Tests = append(p.Tests, tests...)
 	}
 	c.checkUnused()
+	c.checkReplacements()
 	c.cel.Finish()
 	p.cel = c.cel
 }
