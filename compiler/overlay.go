@@ -22,7 +22,9 @@ func (c *compiler) checkReplacements() {
 			continue
 		}
 		buildsOnIt, isField := d.replaced.started, strings.Contains(d.Name, ".")
-		if broken || usedByUser[d.Name] && !buildsOnIt && !isField {
+		plain, _ := plainValue(d.value)
+		_, isSetting := plain.(float64)
+		if broken || usedByUser[d.Name] && !buildsOnIt && !isField && !isSetting {
 			c.warn(d.Place, "replaces-shipped", "this replaces the shipped %s (%v), which the shipped policy uses; if that is not meant, rename yours",
 				d.Name, d.replaced.Place)
 		}
