@@ -18,7 +18,7 @@ type (
 	// An Event is one thing that happened in an agent's session, as POST /v1/events takes it.
 	// Its Input and Output hold decoded JSON.
 	Event = wire.Event
-	// A Reply answers an event.
+	// A Reply answers an event. Its maps may be shared, and must not be changed.
 	Reply = wire.Reply
 	// A Candidate is a model that a route event offers.
 	Candidate = wire.Candidate

@@ -32,6 +32,7 @@ type Decision struct {
 
 	selector *celgraph.Selector
 	occasion cellib.Occasion
+	fixed    map[string]float64 // the utilities, if they are constants
 }
 
 // An Action is one thing that a decision may choose.
@@ -72,6 +73,10 @@ func compileDecision(d *definition) any {
 	}
 	if decision.order(d); d.failed {
 		return nil
+	}
+	varies := func(a Action) bool { _, known := a.Utility.Constant(); return !known }
+	if !slices.ContainsFunc(decision.Actions, varies) {
+		decision.fixed, _ = decision.Utilities(nil)
 	}
 	decision.Action = d.compiler.best(decision.Actions)
 	s := (*scope)(nil).bind("best", decision.Action)
@@ -179,6 +184,22 @@ func (c *compiler) linkDecisions() {
 // Candidates appends to buffer the positions in Rules, in order, of those that might match or fail.
 func (decision *Decision) Candidates(f *runtime.Frame, buffer []int) []int {
 	return decision.selector.Select(f, buffer)
+}
+
+// Utilities returns each action's expected utility, in a map that the caller must not change.
+func (decision *Decision) Utilities(f *runtime.Frame) (map[string]float64, error) {
+	if decision.fixed != nil {
+		return decision.fixed, nil
+	}
+	utilities := make(map[string]float64, len(decision.Actions))
+	for _, action := range decision.Actions {
+		v := f.Eval(action.Utility)
+		if v.Failed() {
+			return nil, v.Fault()
+		}
+		utilities[action.Name] = wire.Representable(v.Num)
+	}
+	return utilities, nil
 }
 
 // Strictness returns an action's position in Order, or -1.

@@ -183,9 +183,9 @@ func (r *router) choose() *rating {
 		rated.frame.Pin(r.Rival, runtime.Number(rival))
 		option := wire.Option{Model: rated.Model, P: r.probability(rated, r.Correct)}
 		if r.Learning != nil {
-			option.Learning = representable(r.eval(rated, r.Learning).Num)
+			option.Learning = wire.Representable(r.eval(rated, r.Learning).Num)
 		}
-		option.EU = representable(representable(r.eval(rated, r.Utility).Num) + option.Learning)
+		option.EU = wire.Representable(wire.Representable(r.eval(rated, r.Utility).Num) + option.Learning)
 		if best == nil || option.EU > highest+routeTie {
 			best, highest = rated, option.EU
 		}
@@ -200,9 +200,6 @@ func (r *router) choose() *rating {
 	}
 	return best
 }
-
-// representable keeps a number within what JSON can hold.
-func representable(x float64) float64 { return min(max(x, -math.MaxFloat64), math.MaxFloat64) }
 
 // listen reports the beliefs about the serving model, and works out now what its tools' results will mean.
 func (r *router) listen(serving *rating) session.Routed {

@@ -119,13 +119,9 @@ func (t *turn) weigh(d *compiler.Decision) error {
 		return &runtime.Fault{Place: d.Place, Message: d.Name + " has no action " + action.Text()}
 	}
 	t.reply.Action, t.reply.Cause = action.Text(), wire.CauseNone
-	t.reply.EU = make(map[string]float64, len(d.Actions))
-	for _, a := range d.Actions {
-		utility := t.frame.Eval(a.Utility)
-		if utility.Failed() {
-			return utility.Fault()
-		}
-		t.reply.EU[a.Name] = representable(utility.Num)
+	var err error
+	if t.reply.EU, err = d.Utilities(t.frame); err != nil {
+		return err
 	}
 	if len(d.Beliefs) > 0 {
 		t.reply.Beliefs = make(map[string]float64, len(d.Beliefs))

@@ -1,5 +1,7 @@
 package wire
 
+import "math"
+
 // The verdicts on a call, loosest first.
 const (
 	Proceed = "proceed"
@@ -59,3 +61,6 @@ func Strictness(action string) int {
 	}
 	return 1
 }
+
+// Representable returns the nearest number that JSON can hold, which has no infinity.
+func Representable(x float64) float64 { return min(max(x, -math.MaxFloat64), math.MaxFloat64) }

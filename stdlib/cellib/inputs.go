@@ -29,6 +29,18 @@ type Scope struct {
 	Marks    Marks
 	Route    *Route
 	Judge    Judge
+
+	input Document
+}
+
+// inputValue is [Value] for the one input that an event has, and allocates nothing for an object.
+func (s *Scope) inputValue(input any) ref.Val {
+	fields, isObject := input.(map[string]any)
+	if !isObject {
+		return Value(input)
+	}
+	s.input.Fields = fields
+	return &s.input
 }
 
 // ScopeOf returns the scope that a frame was made with.
@@ -117,12 +129,13 @@ func numberInput(name, doc string, when Occasion, get func(*Scope) float64) Inpu
 func eventInputs() []Input {
 	return []Input{
 		textInput("profile", "The profile in force.", Always, func(s *Scope) string { return s.Profile }),
-		input("input", "The JSON input of a named decision.", types.DynType, AtDecide,
-			func(s *Scope) any { return s.Event.Input }, Value),
+		{Name: "input", Doc: "The JSON input of a named decision.", Type: types.DynType, When: AtDecide,
+			Get: func(s *Scope, _ []ref.Val) ref.Val { return s.inputValue(s.Event.Input) }},
 
 		nameInput("call.tool", "The tool's name, as the host gives it.", WithCall, func(s *Scope) string { return s.Call.Tool }),
-		input("call.input", "The tool's arguments. Free text appears as call.input.input.",
-			types.NewMapType(types.StringType, types.DynType), WithCall, func(s *Scope) any { return arguments(s.Call.Input) }, Value),
+		{Name: "call.input", Doc: "The tool's arguments. Free text appears as call.input.input.",
+			Type: types.NewMapType(types.StringType, types.DynType), When: WithCall,
+			Get: func(s *Scope, _ []ref.Val) ref.Val { return s.inputValue(arguments(s.Call.Input)) }},
 		textInput("call.cwd", "The agent's working directory, or ''.", WithCall, func(s *Scope) string { return cmp.Or(s.Call.Cwd, s.Session.Cwd) }),
 		textInput("call.home", "The user's home directory, or ''.", WithCall, func(s *Scope) string { return cmp.Or(s.Call.Home, s.Session.Home) }),
 

@@ -25,7 +25,7 @@ func (adapter) NativeToValue(v any) ref.Val {
 	case string:
 		return types.String(v)
 	case map[string]any:
-		return &document{v}
+		return &Document{v}
 	case []string:
 		return Strings(v)
 	case []any:
