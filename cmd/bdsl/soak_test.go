@@ -79,6 +79,9 @@ func TestSoakKills(t *testing.T) {
 	survivor := killed.serve()
 	require.NoError(t, run(survivor, features, end, func() {}))
 
+	log, err := os.Stat(filepath.Join(killed.state, "store.db-wal"))
+	require.NoError(t, err)
+	assert.Less(t, log.Size(), int64(100<<20), "crashes do not pile up in SQLite's log")
 	journal, err := store.OpenReadOnly(killed.state)
 	require.NoError(t, err)
 	defer journal.Close()

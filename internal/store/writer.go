@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"os"
 	"sync"
 	"time"
 )
@@ -55,6 +56,10 @@ func newWriter(s *Store) (*writer, error) {
 	w := &writer{
 		store: s, db: db, conn: conn, statements: map[string]*sql.Stmt{},
 		checkpointDue: make(chan struct{}, 1), stop: make(chan struct{}),
+	}
+	// What a killed process left counts too, or a run of crashes would grow the log without end.
+	if log, err := os.Stat(s.path + "-wal"); err == nil {
+		w.logged = int(min(log.Size(), checkpointBytes))
 	}
 	w.queue.filled = make(chan struct{}, 1)
 	w.background.Go(w.commitQueued)
