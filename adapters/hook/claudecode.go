@@ -77,7 +77,7 @@ func answerClaudeCode(r *relay.Relay, input []byte) (any, error) {
 		}
 		sendAnswers()
 	case "PreToolUse":
-		said = permission(send(wire.Event{Type: wire.Call, ID: p.Call, Tool: p.Tool, Input: orNil(p.Input)}))
+		said = permission(send(wire.Event{Type: wire.Call, ID: p.Call, Tool: p.Tool, Input: orNil(p.Input), Agent: p.Agent}))
 		sendAnswers()
 	case "PostToolUse":
 		reply := send(wire.Event{Type: wire.Result, ID: p.Call, Output: orNil(p.Response)})

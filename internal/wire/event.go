@@ -44,6 +44,7 @@ type Event struct {
 	Tool     string            `json:"tool,omitempty"`
 	Input    any               `json:"input,omitempty"`
 	Features map[string]string `json:"features,omitempty"`
+	Agent    string            `json:"agent,omitempty"` // the subagent that makes it, if the session has several
 	// FeaturesOnly marks a client that sends no prompts or results: beliefs use only Features.
 	FeaturesOnly bool   `json:"features_only,omitempty"`
 	Decision     string `json:"decision,omitempty"`

@@ -30,6 +30,7 @@ func historyInputs() []Input {
 			func(r session.Repeats) int { return r.Runs }),
 		repeats("history.same_results", "How many of its latest runs gave one result, with nothing changed since.",
 			func(r session.Repeats) int { return r.SameResults }),
+		textInput("call.agent", "The subagent that makes the call, or ''.", WithCall, func(s *Scope) string { return s.Call.Agent }),
 		textsInput("call.supplied", "The features whose values the event supplies.", WithCall,
 			func(s *Scope) []string { return slices.Sorted(maps.Keys(s.Call.Features)) }),
 		nameInput("history.last_tool", "The tool of the call before, or ''.", WithCall,
