@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	goal                      = 40 << 20 // bytes
-	leastPercent, mostPercent = 40, 300
+	goal                      = 32 << 20 // bytes
+	leastPercent, mostPercent = 25, 300
 )
 
 // Start has each collection aim the next at a fixed size of heap, as far as is sensible. If GOGC is set, that holds instead.
