@@ -7,10 +7,10 @@ PRIORS_CREDIT := Counts only, from public sessions. \
 	d-kimuson/claude-code-viewer, moredip/session-share, yoavf/ai-sessions, SWE-agent/SWE-agent. \
 	No source labels waste: those labels come from the policy.
 
-# The policy folder does not exist, so that only the shipped policy counts.
+# bin holds no policy, so that only the shipped one counts.
 priors: build ## Train bdsl/*.counts.json on CORPUS=dir
 	$(if $(CORPUS),,$(error Name the corpus folder, as in: make priors CORPUS=dir))
-	@bin/bdsl train --policy bin/no-policy --out bdsl --credit "$(PRIORS_CREDIT)" "$(CORPUS)/injection" "$(CORPUS)/coding"
+	@bin/bdsl train --policy bin --out bdsl --credit "$(PRIORS_CREDIT)" "$(CORPUS)/injection" "$(CORPUS)/coding"
 
 ROUTING_CREDIT := Counts only, from the answers that RouteLLM recorded and checked \
 	(Apache-2.0; Isaac Ong, Amjad Almahairi, Vincent Wu, Wei-Lin Chiang, Tianhao Wu, Joseph E. Gonzalez, M Waleed Kadous, Ion Stoica) \
@@ -19,4 +19,4 @@ ROUTING_CREDIT := Counts only, from the answers that RouteLLM recorded and check
 # The other routing sets are too small, and too unlike one another, to rank models across them.
 routing-priors: build ## Train bdsl/correct.counts.json on CORPUS=dir
 	$(if $(CORPUS),,$(error Name the corpus folder, as in: make routing-priors CORPUS=dir))
-	@bin/bdsl train --policy bin/no-policy --out bdsl --credit "$(ROUTING_CREDIT)" "$(CORPUS)"/routing/routellm-*.jsonl.gz
+	@bin/bdsl train --policy bin --out bdsl --credit "$(ROUTING_CREDIT)" "$(CORPUS)"/routing/routellm-*.jsonl.gz

@@ -44,12 +44,14 @@ func (f *callFlags) event() (*wire.Event, error) {
 	if event.Type == "" {
 		event.Type = wire.Call
 	}
-	if event.Session = cmp.Or(f.Session, event.Session); event.Session == "" && event.Type == wire.Call {
+	// An event with a session of its own is an adapter's, and is passed on as it is.
+	if event.Session == "" && event.Type == wire.Call {
 		here, _ := os.Getwd()
 		home, _ := os.UserHomeDir()
-		event.Session, event.ID = "cli-"+rand.Text()[:8], cmp.Or(event.ID, "1")
+		event.Session, event.ID = "cli-"+rand.Text()[:8], cmp.Or(event.ID, "cli-"+rand.Text()[:8])
 		event.Cwd, event.Home = cmp.Or(event.Cwd, here), cmp.Or(event.Home, home)
 	}
+	event.Session = cmp.Or(f.Session, event.Session)
 	f.adjust(event)
 	return event, err
 }

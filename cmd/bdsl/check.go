@@ -3,17 +3,14 @@ package main
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 
 	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/internal/dirs"
 	"github.com/bdsl-lang/bdsl/internal/engine"
 	"github.com/bdsl-lang/bdsl/lang"
-)
-
-var (
-	_ = register("check", "Compile a policy and report every problem.", &checkCmd{})
-	_ = register("test", "Run a policy's own tests.", &testCmd{})
 )
 
 // folderArgs are the arguments of the commands that examine a policy folder.
@@ -24,25 +21,27 @@ type folderArgs struct {
 }
 
 // examine compiles the folder, gives a sound policy to inspect, and reports what either found.
-func (a *folderArgs) examine(inspect func(*compiler.Policy) (lang.Diagnostics, string)) error {
-	if a.Dir != "" {
-		if _, err := os.Stat(a.Dir); err != nil {
-			return err
-		}
+// inspect may add to the JSON result.
+func (a *folderArgs) examine(inspect func(p *compiler.Policy, result map[string]any) (lang.Diagnostics, string)) error {
+	dir := cmp.Or(a.Dir, a.Policy)
+	if missing(dir) && (a.Dir != "" || dir != dirs.Policy()) {
+		return fmt.Errorf("there is no folder %s", dir)
 	}
-	sources, err := compiler.ReadFolder(cmp.Or(a.Dir, a.Policy))
+	sources, err := compiler.ReadFolder(dir)
 	if err != nil {
 		return err
 	}
 	policy, found := compiler.Compile(sources, compiler.Options{})
 	var hash, summary string
+	result := map[string]any{}
 	if policy != nil {
 		var more lang.Diagnostics
-		more, summary = inspect(policy)
+		more, summary = inspect(policy, result)
 		hash, found = policy.Hash, append(found, more...)
 	}
 	if a.JSON {
-		err = printJSON(map[string]any{"ok": !found.Failed(), "policy": hash, "diagnostics": append(lang.Diagnostics{}, found...)})
+		result["ok"], result["policy"], result["diagnostics"] = !found.Failed(), hash, append(lang.Diagnostics{}, found...)
+		err = printJSON(result)
 	} else if printDiagnostics(found); summary != "" {
 		fmt.Println(summary)
 	}
@@ -57,7 +56,7 @@ type checkCmd struct{ folderArgs }
 func (checkCmd) Help() string { return "Example:\n\n  bdsl check ~/.config/bdsl" }
 
 func (c *checkCmd) Run() error {
-	return c.examine(func(p *compiler.Policy) (lang.Diagnostics, string) {
+	return c.examine(func(p *compiler.Policy, _ map[string]any) (lang.Diagnostics, string) {
 		if traps := engine.CheckDials(p); traps.Failed() {
 			return traps, ""
 		}
@@ -71,14 +70,18 @@ type testCmd struct{ folderArgs }
 func (testCmd) Help() string { return "Example:\n\n  bdsl test examples/night-shift" }
 
 func (c *testCmd) Run() error {
-	return c.examine(func(p *compiler.Policy) (lang.Diagnostics, string) {
+	return c.examine(func(p *compiler.Policy, result map[string]any) (lang.Diagnostics, string) {
 		failures := engine.RunTests(p)
-		return failures, fmt.Sprintf("%d passed, %d failed", len(p.Tests)-len(failures), len(failures))
+		result["passed"], result["failed"] = len(p.Tests)-len(failures), len(failures)
+		return failures, fmt.Sprintf("%d passed, %d failed", result["passed"], result["failed"])
 	})
 }
 
 // loadPolicy compiles a folder, and prints its errors if it has any.
 func loadPolicy(dir string) (*compiler.Policy, error) {
+	if missing(dir) && dir != dirs.Policy() {
+		fmt.Fprintf(os.Stderr, "bdsl: there is no folder %s, so only the shipped policy applies\n", dir)
+	}
 	sources, err := compiler.ReadFolder(dir)
 	if err != nil {
 		return nil, err
@@ -89,6 +92,12 @@ func loadPolicy(dir string) (*compiler.Policy, error) {
 		return nil, exitCode(1)
 	}
 	return policy, nil
+}
+
+// missing is no fault in the default folder, but one that was named may be misspelt.
+func missing(dir string) bool {
+	_, err := os.Stat(dir)
+	return errors.Is(err, os.ErrNotExist)
 }
 
 func printDiagnostics(found lang.Diagnostics) {

@@ -18,10 +18,10 @@ type completionCmd struct {
 	Words []string `arg:"" optional:"" help:"A command line to complete, after --. The scripts use this."`
 }
 
-var _ = register("completion", "Print a shell's completion script.", &completionCmd{})
-
 func (completionCmd) Help() string {
-	return `Add one of these lines to your shell's start-up file:
+	return `Add one line to your shell's start-up file.
+
+Examples:
 
     source <(bdsl completion bash)
     source <(bdsl completion zsh)

@@ -20,8 +20,6 @@ import (
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
-var _ = register("decide", "Decide one call, or ask for a named decision.", &decideCmd{})
-
 const daemonTimeout = 30 * time.Second
 
 type decideCmd struct {

@@ -13,8 +13,6 @@ import (
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
-var _ = register("diff", "Show which calls another policy or profile would decide differently.", &diffCmd{})
-
 type diffCmd struct {
 	policyFlag
 	logFlags

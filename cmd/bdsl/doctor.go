@@ -21,8 +21,6 @@ import (
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
-var _ = register("doctor", "Check the policy, the daemon and each host, and name the fixes.", &doctorCmd{})
-
 const doctorTimeout = 10 * time.Second
 
 // The levels of a finding.

@@ -10,8 +10,6 @@ import (
 	"github.com/bdsl-lang/bdsl/lang"
 )
 
-var _ = register("eval", "Run a script and print its last value.", &evalCmd{})
-
 type evalCmd struct {
 	JSON bool   `help:"Print the value as JSON; print then writes to standard error."`
 	File string `arg:"" help:"The script, or - for standard input."`

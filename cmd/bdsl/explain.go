@@ -16,8 +16,6 @@ import (
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
-var _ = register("explain", "Show why a call was stopped, or would be.", &explainCmd{})
-
 type explainCmd struct {
 	policyFlag
 	stateFlag

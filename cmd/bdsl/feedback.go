@@ -1,30 +1,29 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"time"
+	"strings"
 
 	"github.com/bdsl-lang/bdsl/internal/client"
 	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/explain"
 	"github.com/bdsl-lang/bdsl/internal/feedback"
 	"github.com/bdsl-lang/bdsl/internal/local"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/internal/store"
 	"github.com/bdsl-lang/bdsl/internal/wire"
-	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
 )
-
-var _ = register("feedback", "Mark a decision right or wrong, or allow a stopped call once.", &feedbackCmd{})
 
 type feedbackCmd struct {
 	policyFlag
 	stateFlag
 	Mark    string `arg:"" enum:"right,wrong,yes,no,allow" help:"right or wrong of the decision; yes or no to the call itself; or allow."`
-	Number  *int64 `arg:"" optional:"" help:"The decision's number in bdsl log; by default the latest stop."`
-	Session string `help:"Take the latest of this session."`
+	What    string `arg:"" optional:"" name:"number-or-id" help:"A decision's number in bdsl log, or its id; by default the latest stop."`
+	Session string `help:"Look only in this session."`
 	Route   bool   `help:"Take the latest choice of a model, not the latest stop."`
 	Belief  string `help:"The belief to teach; by default the one behind the decision."`
 	JSON    bool   `help:"Print the decision and the event that was sent."`
@@ -42,8 +41,8 @@ Examples:
 }
 
 func (c *feedbackCmd) Run() error {
-	if c.Number != nil && (c.Route || c.Session != "") {
-		return usageError("a decision's number needs no --route or --session")
+	if c.What != "" && c.Route {
+		return usageError("a decision's number needs no --route")
 	}
 	record, event, err := c.find()
 	if err != nil {
@@ -59,7 +58,7 @@ func (c *feedbackCmd) Run() error {
 	if c.JSON {
 		return printJSON(map[string]any{"decision": record, "sent": event})
 	}
-	fmt.Printf("Decision %d: %s\n", record.Seq, safetext.Line(safetext.Cut(decisionInBrief(record), 160)))
+	fmt.Println(strings.TrimSpace(explain.EntryOf(record).Line()))
 	switch {
 	case event.Type == wire.Allow:
 		fmt.Println("That call may now run once.")
@@ -72,24 +71,21 @@ func (c *feedbackCmd) Run() error {
 }
 
 func (c *feedbackCmd) find() (*engine.Record, *wire.Event, error) {
-	s, err := store.OpenReadOnly(c.State)
-	if errors.Is(err, os.ErrNotExist) {
-		return nil, nil, fmt.Errorf("nothing has been decided in %s yet", c.State)
-	} else if err != nil {
-		return nil, nil, err
+	s, err := openLog(c.State)
+	if s == nil {
+		return nil, nil, cmp.Or(err, fmt.Errorf("nothing has been decided in %s yet", c.State))
 	}
 	defer s.Close()
 	var record *engine.Record
 	wanted := "stopped call"
-	switch {
-	case c.Number != nil:
-		wanted = fmt.Sprint("decision ", *c.Number)
-		record, err = s.Record(*c.Number)
-	case c.Route:
+	if c.What != "" {
+		wanted = "decision " + c.What
+	}
+	if c.Route {
 		wanted = "route"
 		record, err = s.Latest(store.Filter{Session: c.Session, Types: []string{wire.Route}})
-	default:
-		record, err = s.Latest(store.Filter{Session: c.Session, Types: []string{wire.Call}, Actions: []string{wire.Ask, wire.Block}})
+	} else {
+		record, err = explain.Find(s, c.Session, c.What)
 	}
 	if errors.Is(err, store.ErrNoRecord) {
 		return nil, nil, fmt.Errorf("the log has no %s; see bdsl log", wanted)
@@ -118,17 +114,4 @@ func (c *feedbackCmd) send(event *wire.Event) error {
 	}
 	_, err = e.Handle(event)
 	return err
-}
-
-func decisionInBrief(record *engine.Record) string {
-	event, reply := &record.Event, &record.Reply
-	when := record.Time.Local().Format(time.DateTime)
-	if event.Type == wire.Route {
-		return fmt.Sprintf("%s route to %s: %s", when, reply.Model, event.Prompt)
-	}
-	var input []byte
-	if event.Input != nil {
-		input, _ = wirejson.Marshal(event.Input) // it was read from JSON
-	}
-	return fmt.Sprintf("%s %s (%s) %s%s %s", when, reply.Action, reply.Cause, event.Tool, event.Decision, input)
 }

@@ -12,8 +12,6 @@ import (
 	"github.com/bdsl-lang/bdsl/internal/safetext"
 )
 
-var _ = register("fleet", "List a fleet's members, or withdraw one's evidence.", &fleetCmd{})
-
 type fleetCmd struct {
 	Fleet  string `env:"BDSL_FLEET" required:"" placeholder:"URL" help:"The fleet's PostgreSQL database."`
 	JSON   bool   `help:"Print JSON."`

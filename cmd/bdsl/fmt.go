@@ -27,8 +27,6 @@ type fmtCmd struct {
 	found   lang.Diagnostics
 }
 
-var _ = register("fmt", "Rewrite policy files in the one layout.", &fmtCmd{})
-
 func (fmtCmd) Help() string {
 	return "Lists the files that it changes. A file that does not parse is left as it is.\n\nExample:\n\n  bdsl fmt --check policy/"
 }

@@ -5,8 +5,6 @@ import (
 	"github.com/bdsl-lang/bdsl/internal/diagram"
 )
 
-var _ = register("graph", "Draw the policy as a typed graph, in DOT or Mermaid.", &graphCmd{})
-
 type graphCmd struct {
 	policyFlag
 	Names  []string `arg:"" optional:"" name:"name" help:"The rules, features, beliefs, decisions or values to draw, with all that they read; by default an overview. KIND:NAME picks one kind."`

@@ -2,8 +2,6 @@ package main
 
 import "github.com/bdsl-lang/bdsl/adapters/hook"
 
-var _ = register("hook", "Answer one event from an agent's host.", &hookCmd{})
-
 // hookCmd serves help and unusual spellings. The command lines that adapters write are answered
 // by package hook before main starts.
 type hookCmd struct {

@@ -21,8 +21,6 @@ import (
 	"github.com/bdsl-lang/bdsl/internal/store"
 )
 
-var _ = register("import", "Add evidence from another machine, or from credence-pi.", &importCmd{})
-
 // importBatch keeps a request well under the daemon's size limit.
 const importBatch = 2000
 

@@ -11,14 +11,13 @@ import (
 	"github.com/bdsl-lang/bdsl/compiler"
 )
 
-var _ = register("init", "Write a short, commented starter policy.", &initCmd{})
-
 //go:embed starter.bdsl
 var starter []byte
 
 type initCmd struct {
 	policyFlag
-	Dir string `arg:"" optional:"" help:"The folder to write; by default --policy."`
+	JSON bool   `help:"Print the file that was written, as JSON."`
+	Dir  string `arg:"" optional:"" help:"The folder to write; by default --policy."`
 }
 
 func (initCmd) Help() string { return "Example:\n\n  bdsl init && bdsl test" }
@@ -35,6 +34,9 @@ func (c *initCmd) Run() error {
 	path := filepath.Join(dir, "policy.bdsl")
 	if err := errors.Join(os.MkdirAll(dir, 0o755), os.WriteFile(path, starter, 0o644)); err != nil {
 		return err
+	}
+	if c.JSON {
+		return printJSON(map[string]any{"changed": []string{path}})
 	}
 	fmt.Printf("Wrote %s.\nEdit it and save: a running daemon follows. bdsl test runs its tests.\n", path)
 	return nil

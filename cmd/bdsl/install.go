@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -10,13 +11,9 @@ import (
 	"github.com/bdsl-lang/bdsl/adapters"
 )
 
-var (
-	_ = register("install", "Set up an agent's host to be governed.", &installCmd{})
-	_ = register("uninstall", "Remove bdsl from an agent's host.", &uninstallCmd{})
-)
-
 type hostArg struct {
 	Host string `arg:"" enum:"claude-code,pi,openclaw" help:"One of ${enum}."`
+	JSON bool   `help:"Print the files that were changed, and any warnings, as JSON."`
 }
 
 func (a hostArg) find() (adapters.Host, error) {
@@ -52,21 +49,24 @@ func (c *installCmd) Run() error {
 	if err != nil {
 		return err
 	}
+	changed, err := c.install(host, setup)
+	if err != nil {
+		return c.report(changed, nil, err, "")
+	}
+	return c.report(changed, host.Problems(setup), nil, "Installed for "+host.Name+". Restart it, and check with: bdsl doctor")
+}
+
+func (c *installCmd) install(host adapters.Host, setup adapters.Setup) (changed []string, err error) {
 	for name, value := range map[string]*bool{"shadow": c.Shadow, "routing": c.Routing} {
 		if value != nil {
-			if err := printChanged(host.Configure(c.Policy, name, *value)); err != nil {
-				return err
+			paths, err := host.Configure(c.Policy, name, *value)
+			if changed = append(changed, paths...); err != nil {
+				return changed, err
 			}
 		}
 	}
-	if err := printChanged(host.Install(setup)); err != nil {
-		return err
-	}
-	for _, problem := range host.Problems(setup) {
-		fmt.Fprintln(os.Stderr, "warning:", problem)
-	}
-	fmt.Printf("Installed for %s. Restart it, and check with: bdsl doctor\n", host.Name)
-	return nil
+	paths, err := host.Install(setup)
+	return append(slices.Compact(changed), paths...), err
 }
 
 type uninstallCmd struct{ hostArg }
@@ -84,11 +84,11 @@ func (c *uninstallCmd) Run() error {
 	if err != nil {
 		return err
 	}
-	if err := printChanged(host.Uninstall()); err != nil {
-		return err
+	changed, err := host.Uninstall()
+	if len(changed) == 0 {
+		return c.report(nil, nil, err, "bdsl was not installed for "+host.Name+".")
 	}
-	fmt.Printf("bdsl is no longer installed for %s.\n", host.Name)
-	return nil
+	return c.report(changed, nil, err, "bdsl is no longer installed for "+host.Name+".")
 }
 
 func adapterSetup(policy, state string) (adapters.Setup, error) {
@@ -98,9 +98,21 @@ func adapterSetup(policy, state string) (adapters.Setup, error) {
 	return adapters.Setup{Binary: binary, Policy: policy, State: state}, errors.Join(err1, err2, err3)
 }
 
-func printChanged(paths []string, err error) error {
-	for _, path := range paths {
+// report names the changed files even after a failure, and says done only without one.
+func (a hostArg) report(changed, warnings []string, failure error, done string) error {
+	if a.JSON {
+		return cmp.Or(failure, printJSON(map[string]any{
+			"host": a.Host, "ok": failure == nil, "changed": append([]string{}, changed...), "warnings": append([]string{}, warnings...),
+		}))
+	}
+	for _, path := range changed {
 		fmt.Println("changed", path)
 	}
-	return err
+	for _, warning := range warnings {
+		fmt.Fprintln(os.Stderr, "warning:", warning)
+	}
+	if failure == nil {
+		fmt.Println(done)
+	}
+	return failure
 }

@@ -16,8 +16,6 @@ import (
 	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
 )
 
-var _ = register("log", "List or follow the logged events, or export the evidence.", &logCmd{})
-
 const (
 	followInterval = 200 * time.Millisecond
 	followBacklog  = 10

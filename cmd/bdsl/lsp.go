@@ -14,8 +14,6 @@ type lspCmd struct {
 	Stdio bool `hidden:"" help:"Accepted because some editors always pass it."`
 }
 
-var _ = register("lsp", "Run the language server on standard input and output.", &lspCmd{})
-
 func (lspCmd) Help() string {
 	return "An editor starts this; see docs/editors.md.\n\nExample, in Neovim:\n\n  :lua vim.lsp.start({ cmd = { 'bdsl', 'lsp' } })"
 }

@@ -6,18 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/bdsl-lang/bdsl/internal/dirs"
 )
-
-var commands []kong.Option
-
-func register(name, help string, command any) bool {
-	commands = append(commands, kong.DynamicCommand(name, help, "", command))
-	return true
-}
 
 type policyFlag struct {
 	Policy string `help:"Policy folder, laid over the shipped policy (BDSL_POLICY)." default:"${policy}" placeholder:"DIR"`
@@ -40,18 +34,15 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) 
 func main() { os.Exit(run(os.Args[1:])) }
 
 func run(args []string) int {
-	parser := kong.Must(&struct{}{}, append(commands,
+	parser := kong.Must(&struct{}{}, append(commands(),
 		kong.Name("bdsl"),
 		kong.Description("Decide a coding agent's tool calls by policy: proceed, ask or block."),
 		kong.Vars{"policy": dirs.Policy(), "state": dirs.State()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 	)...)
-	if len(args) == 0 {
-		args = []string{"--help"}
-	}
-	chosen, err := parser.Parse(args)
+	chosen, err := parser.Parse(respell(args))
 	if err != nil {
-		err = usageError(err.Error() + " (see bdsl --help)")
+		err = wrongUsage(err)
 	} else {
 		err = chosen.Run()
 	}
@@ -66,4 +57,26 @@ func run(args []string) int {
 		return 2
 	}
 	return 1
+}
+
+// respell accepts the other ways in which people ask for help or the version.
+func respell(args []string) []string {
+	switch {
+	case len(args) == 0:
+		return []string{"--help"}
+	case args[0] == "help":
+		return slices.Concat(args[1:], []string{"--help"})
+	case args[0] == "--version":
+		return slices.Concat([]string{"version"}, args[1:])
+	}
+	return args
+}
+
+// wrongUsage points to the help of the command that was meant.
+func wrongUsage(err error) error {
+	command := "bdsl"
+	if failed, ok := errors.AsType[*kong.ParseError](err); ok && failed.Context.Selected() != nil {
+		command = failed.Context.Selected().FullPath()
+	}
+	return usageError(fmt.Sprintf("%v (see %s --help)", err, command))
 }

@@ -15,8 +15,6 @@ import (
 	"github.com/bdsl-lang/bdsl/replay"
 )
 
-var _ = register("replay", "Show what the policy would have done to recorded sessions.", &replayCmd{})
-
 type replayCmd struct {
 	policyFlag
 	judgesFlag

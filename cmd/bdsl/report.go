@@ -5,8 +5,6 @@ import (
 	"github.com/bdsl-lang/bdsl/internal/report"
 )
 
-var _ = register("report", "Sum up spend, stops, answers and routing.", &reportCmd{})
-
 type reportCmd struct {
 	logFlags
 	JSON bool `help:"Print the report as JSON."`

@@ -23,8 +23,6 @@ import (
 	"github.com/bdsl-lang/bdsl/internal/heappace"
 )
 
-var _ = register("serve", "Run the daemon, and reload the policy when it is saved.", &serveCmd{})
-
 type serveCmd struct {
 	Policy string `help:"Policy folder, laid over the shipped policy (BDSL_POLICY)." placeholder:"DIR"`
 	stateFlag

@@ -15,8 +15,6 @@ import (
 	"github.com/bdsl-lang/bdsl/replay"
 )
 
-var _ = register("train", "Count labelled sessions into the beliefs' counts files.", &trainCmd{})
-
 type trainCmd struct {
 	policyFlag
 	judgesFlag

@@ -12,8 +12,6 @@ type versionCmd struct {
 	JSON bool `help:"Print JSON."`
 }
 
-var _ = register("version", "Print the version.", &versionCmd{})
-
 func (versionCmd) Help() string {
 	return "The version is the git tag or commit that bdsl was built from.\n\nExample:\n\n    bdsl version"
 }

@@ -1,0 +1,44 @@
+package main
+
+import "github.com/alecthomas/kong"
+
+// commands lists them as the help does.
+func commands() []kong.Option {
+	const (
+		govern   = "Govern an agent"
+		review   = "Review its decisions"
+		write    = "Write policy"
+		evidence = "Manage evidence"
+		tools    = "For hosts, editors and shells"
+	)
+	return []kong.Option{
+		kong.DynamicCommand("serve", "Run the daemon, and reload the policy when it is saved.", govern, &serveCmd{}),
+		kong.DynamicCommand("install", "Set up an agent's host to be governed.", govern, &installCmd{}),
+		kong.DynamicCommand("uninstall", "Remove bdsl from an agent's host.", govern, &uninstallCmd{}),
+		kong.DynamicCommand("doctor", "Check the policy, daemon and hosts, and name the fixes.", govern, &doctorCmd{}),
+		kong.DynamicCommand("decide", "Decide one call, or ask for a named decision.", govern, &decideCmd{}),
+
+		kong.DynamicCommand("log", "List or follow the logged events, or export the evidence.", review, &logCmd{}),
+		kong.DynamicCommand("explain", "Show why a call was stopped, or would be.", review, &explainCmd{}),
+		kong.DynamicCommand("feedback", "Mark a decision right or wrong, or allow a stopped call once.", review, &feedbackCmd{}),
+		kong.DynamicCommand("report", "Sum up spend, stops, answers and routing.", review, &reportCmd{}),
+		kong.DynamicCommand("replay", "Show what the policy would have done to recorded sessions.", review, &replayCmd{}),
+
+		kong.DynamicCommand("init", "Write a short, commented starter policy.", write, &initCmd{}),
+		kong.DynamicCommand("check", "Compile a policy and report every problem.", write, &checkCmd{}),
+		kong.DynamicCommand("test", "Run a policy's own tests.", write, &testCmd{}),
+		kong.DynamicCommand("diff", "Show what another policy or profile would decide otherwise.", write, &diffCmd{}),
+		kong.DynamicCommand("fmt", "Rewrite policy files in the one layout.", write, &fmtCmd{}),
+		kong.DynamicCommand("graph", "Draw the policy as a typed graph, in DOT or Mermaid.", write, &graphCmd{}),
+		kong.DynamicCommand("eval", "Run a script and print its last value.", write, &evalCmd{}),
+
+		kong.DynamicCommand("train", "Count labelled sessions into the beliefs' counts files.", evidence, &trainCmd{}),
+		kong.DynamicCommand("import", "Add evidence from another machine, or from credence-pi.", evidence, &importCmd{}),
+		kong.DynamicCommand("fleet", "List a fleet's members, or withdraw one's evidence.", evidence, &fleetCmd{}),
+
+		kong.DynamicCommand("hook", "Answer one event from an agent's host.", tools, &hookCmd{}),
+		kong.DynamicCommand("lsp", "Run the language server on standard input and output.", tools, &lspCmd{}),
+		kong.DynamicCommand("completion", "Print a shell's completion script.", tools, &completionCmd{}),
+		kong.DynamicCommand("version", "Print the version.", tools, &versionCmd{}),
+	}
+}
