@@ -5,6 +5,8 @@ import (
 	"encoding/hex"
 	"fmt"
 	"reflect"
+	"slices"
+	"strconv"
 	"time"
 
 	"github.com/bdsl-lang/bdsl/compiler"
@@ -12,8 +14,8 @@ import (
 	"github.com/bdsl-lang/bdsl/runtime"
 )
 
-// byRule marks, in its context, an answer about a verdict that a rule gave. The features may not
-// show what the rule saw: a no to a force push is not a no to every command like it. So such an
+// byRule marks, in its context, an answer about a verdict that a rule or an error gave. The features
+// may not show the cause: a no to a force push is not a no to every command like it. So such an
 // answer informs the average, but is not one of its context's own.
 const byRule = "(by rule)"
 
@@ -25,7 +27,8 @@ func (t *turn) answer() error {
 	if err != nil {
 		return err
 	}
-	if t.repeated = t.event.IfAsked && (about.reply.Action != wire.Ask || about.shadow); t.repeated {
+	if t.event.IfAsked && (about.reply.Action != wire.Ask || about.shadow) {
+		t.repeated = true
 		return nil
 	}
 	b, err := t.pupil(about)
@@ -37,7 +40,8 @@ func (t *turn) answer() error {
 		yes := *t.event.Approve != b.Refusal
 		taught = append([]Tally{observation(b, about.subjects[b.Name], about.reply.Features, yes)}, about.judged.tallies(b, yes)...)
 	}
-	if len(taught) > 0 && about.reply.Rule != "" && t.event.Belief == "" {
+	settled := about.reply.Rule != "" || about.reply.Cause == wire.CauseError
+	if len(taught) > 0 && settled && t.event.Belief == "" {
 		taught[0].Context[byRule] = "yes"
 	}
 	t.teach(about, taught...)
@@ -71,24 +75,24 @@ func observation(b *compiler.Belief, subject string, features wire.Features, yes
 
 // teach makes the tallies all that the user has said about a verdict, in place of any said before.
 func (t *turn) teach(about *decided, tallies ...Tally) {
-	t.repeated = len(tallies) > 0 && len(tallies) == len(about.taught)
-	for i := range max(len(tallies), len(about.taught)) {
-		evidence := Evidence{Key: t.evidenceKey(about, i), Time: time.Now().UTC()}
-		if i < len(tallies) {
-			evidence.Tally = tallies[i]
-		} else {
-			evidence.Tally = about.taught[i].scaled(0)
-		}
-		t.repeated = t.repeated && reflect.DeepEqual(evidence.Tally, about.taught[i].Tally)
-		t.change.Taught = append(t.change.Taught, evidence)
+	for i := len(tallies); i < len(about.taught); i++ {
+		tallies = append(tallies, about.taught[i].scaled(0))
+	}
+	for i, tally := range tallies {
+		t.change.Taught = append(t.change.Taught, t.evidence(about.verdict, strconv.Itoa(i), tally))
 	}
 	t.withdrawn = about.taught
+	t.repeated = len(tallies) > 0 && sameTallies(t.change.Taught, t.withdrawn)
 }
 
-// evidenceKey names the nth lesson from a verdict, without giving its session away.
-func (t *turn) evidenceKey(about *decided, n int) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %d %d %d", t.event.Session, t.event.ID, about.era, about.fingerprint, n))
-	return hex.EncodeToString(sum[:16])
+// evidence dates a tally, under a key that names one lesson from a verdict without giving its session away.
+func (t *turn) evidence(from verdict, lesson string, tally Tally) Evidence {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %d %d %s", t.event.Session, from.id, from.era, from.fingerprint, lesson))
+	return Evidence{Key: hex.EncodeToString(sum[:16]), Time: time.Now().UTC(), Tally: tally}
+}
+
+func sameTallies(a, b []Evidence) bool {
+	return slices.EqualFunc(a, b, func(a, b Evidence) bool { return reflect.DeepEqual(a.Tally, b.Tally) })
 }
 
 // lessons returns the net effect of the turn on the user's evidence.
@@ -105,15 +109,16 @@ func (t *turn) lessons() []Tally {
 
 func (t *turn) allow() error {
 	about, err := t.subject()
-	if err == nil {
-		t.change.Allowed = about.identity
+	if err != nil {
+		return err
 	}
-	return err
+	t.change.Allowed, t.repeated = about.identity, about.excused && about.era == t.past.era
+	return nil
 }
 
 // subject returns the verdict that the event's id refers to.
 func (t *turn) subject() (*decided, error) {
-	if about := t.past.decided[t.event.ID]; about != nil && about.reply.Policy != "" && !about.isRoute() {
+	if about := t.past.decided[t.event.ID]; about != nil && about.reply.Policy != "" {
 		return about, nil
 	}
 	return nil, fmt.Errorf("%w: session %q has no decision with id %q", ErrUnknownID, t.event.Session, t.event.ID)
@@ -135,14 +140,16 @@ func (t *turn) labelled(marks Marks) ([]Tally, error) {
 			counts = t.frame.Eval(b.LabelWhen)
 		}
 		label := t.frame.Eval(b.Label)
-		if counts.Failed() {
+		switch {
+		case counts.Failed():
 			return nil, counts.Fault()
-		} else if counts.True() && label.Failed() {
+		case !counts.True():
+			continue
+		case label.Failed():
 			return nil, label.Fault()
-		} else if counts.True() {
-			taught = append(taught, observation(b, t.change.Subjects[b.Name], t.reply.Features, label.True()))
-			taught = append(taught, t.change.Judged.tallies(b, label.True())...)
 		}
+		taught = append(taught, observation(b, t.change.Subjects[b.Name], t.reply.Features, label.True()))
+		taught = append(taught, t.change.Judged.tallies(b, label.True())...)
 	}
 	return taught, t.unjudged()
 }

@@ -35,6 +35,9 @@ type fitKey struct {
 	known   uint16
 }
 
+// whole returns the key under which every feature is known.
+func (m *model) whole(subject string) fitKey { return fitKey{subject, 1<<len(m.Features) - 1} }
+
 type fit struct {
 	average   *belief.Average
 	own       rows
@@ -91,7 +94,7 @@ func (bs *beliefs) warm(earlier *beliefs) {
 	var group sync.WaitGroup
 	for _, m := range bs.models {
 		if m.Subject == nil && slices.ContainsFunc(earlier.models, func(e *model) bool { return e.Name == m.Name && e.inUse() }) {
-			group.Go(func() { m.fit(fitKey{known: 1<<len(m.Features) - 1}) })
+			group.Go(func() { _, _ = m.fit(m.whole("")) }) // an event will meet any error again
 		}
 	}
 	group.Wait()
@@ -142,7 +145,8 @@ func (m *model) learn(own tallies) {
 			}
 			projected := project(row, key.known)
 			f.average = f.average.With(projected)
-			if clear(f.estimates); isOwn {
+			clear(f.estimates)
+			if isOwn {
 				f.own.add(projected)
 			}
 		}
@@ -154,7 +158,10 @@ func (bs *beliefs) Estimate(n int, subject string, context []uint16, known uint1
 	m := bs.models[n]
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	f := m.fit(fitKey{subject, known})
+	f, err := m.fit(fitKey{subject, known})
+	if err != nil {
+		panic(err) // only absurd counts get here, and the turn makes an ask of it
+	}
 	if known != 1<<len(context)-1 {
 		context = project(belief.Row{Context: context}, known).Context
 	}
@@ -176,9 +183,9 @@ func (bs *beliefs) Estimate(n int, subject string, context []uint16, known uint1
 	return estimate
 }
 
-func (m *model) fit(key fitKey) *fit {
+func (m *model) fit(key fitKey) (*fit, error) {
 	if f := m.fits[key]; f != nil {
-		return f
+		return f, nil
 	}
 	f := &fit{own: rows{}, estimates: map[string]cellib.Estimate{}}
 	for _, row := range m.own[key.subject] {
@@ -192,13 +199,13 @@ func (m *model) fit(key fitKey) *fit {
 	slices.SortStableFunc(all, func(a, b belief.Row) int { return slices.Compare(a.Context, b.Context) })
 	var err error
 	if f.average, err = belief.Fit(bits.OnesCount16(key.known), m.Prior, all); err != nil {
-		panic(err) // the compiler has checked the prior and the counts
+		return nil, err
 	}
 	if len(m.fits) == maxFits {
 		clear(m.fits)
 	}
 	m.fits[key] = f
-	return f
+	return f, nil
 }
 
 // project drops the features that are not known from a row.

@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"reflect"
 
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/wire"
@@ -28,7 +29,8 @@ func (t *turn) call() error {
 	case t.past.Fault != "":
 		t.doubt(d, errors.New(t.past.Fault))
 	}
-	if t.change.Excused = t.past.allowed[t.change.Call.Identity] && t.event.Exceeded == ""; t.change.Excused {
+	if t.past.allowed[t.change.Call.Identity] && t.event.Exceeded == "" {
+		t.change.Excused = true
 		t.reply.Action, t.reply.Cause, t.reply.Rule, t.reply.Reason = wire.Proceed, wire.CauseNone, "", "You allowed this call once."
 	}
 	t.noteSubjects(d)
@@ -65,39 +67,40 @@ func (t *turn) recall(what string) bool {
 	if earlier.reply.Action == "" || t.past.allowed[earlier.identity] || t.event.Exceeded != "" {
 		return false
 	}
-	if t.repeated = !t.nowStricter(earlier); t.repeated {
-		t.reply = earlier.reply
-	}
-	return t.repeated
-}
-
-// nowStricter reports whether a call that has run would not get as loose a verdict again. It may
-// be a new call with an old id, and then the old verdict must not outlive new taint or a new rule.
-func (t *turn) nowStricter(earlier *decided) bool {
-	if t.event.Type != wire.Call || !earlier.returned && earlier.reply.Policy == t.policy.Hash {
+	if t.event.Type == wire.Call && !t.retries(earlier) && t.nowStricter(earlier) {
 		return false
 	}
+	if t.event.Type == wire.Call && earlier.event == nil {
+		t.past.await(earlier, t.event) // it may run again, and bring new taint
+	}
+	t.reply, t.repeated = earlier.reply, true
+	return true
+}
+
+// retries reports whether the call has yet to return, and is asked about in just the same terms.
+func (t *turn) retries(earlier *decided) bool {
+	was, is := earlier.event, t.event
+	return !earlier.returned && earlier.reply.Policy == t.policy.Hash && was != nil &&
+		was.Cwd == is.Cwd && was.Profile == is.Profile && reflect.DeepEqual(was.Dials, is.Dials)
+}
+
+// nowStricter reports whether a call would not get as loose a verdict again. It may be a new call
+// with an old id, and then the old verdict must not outlive new taint or a new rule.
+func (t *turn) nowStricter(earlier *decided) bool {
 	again := turn{Engine: t.Engine, policy: t.policy, event: t.event, scope: t.scope, unusable: t.unusable}
 	again.scope.Session = new(t.past.State)
 	again.scope.Session.History = session.History{} // or it would count as a repeat of itself
 	again.frame = t.policy.Graph.Frame(&again.scope)
 	defer again.frame.Release()
-	rule, _ := again.match(t.policy.ToolCall)
-	verdict := again.frame.Eval(t.policy.ToolCall.Action).Text()
-	if rule != nil {
-		verdict = rule.Action
-	}
-	return wire.Strictness(verdict) > wire.Strictness(earlier.reply.Action)
+	again.decide(t.policy.ToolCall)
+	return wire.Strictness(again.reply.Action) > wire.Strictness(earlier.reply.Action)
 }
 
 // noteSubjects remembers which of its many instances each per-something belief consulted, for an answer to teach.
 func (t *turn) noteSubjects(d *compiler.Decision) {
 	for _, b := range d.Beliefs {
 		if b.Subject != nil {
-			if t.change.Subjects == nil {
-				t.change.Subjects = map[string]string{}
-			}
-			t.change.Subjects[b.Name] = t.storable(t.frame.Eval(b.Subject).Text())
+			put(&t.change.Subjects, b.Name, t.storable(t.frame.Eval(b.Subject).Text()))
 		}
 	}
 	t.noteJudgements()

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"container/list"
+	"encoding/json"
 	"slices"
 	"sync"
 	"time"
@@ -13,19 +14,11 @@ import (
 // maxPending is how many of a session's calls keep their input while they wait for a result.
 const maxPending = 256
 
-// A conversation is a session as the engine knows it: what the policy may read, and the verdicts
-// that later events may refer to.
+// A conversation is a session that is in memory.
 type conversation struct {
-	session.State
-	decided map[string]*decided // by id
-	pending []*decided          // oldest first
-	seen    map[[2]string]bool  // the type and id of other events
-	allowed map[uint64]bool     // the identities of calls that may run once
-	era     int                 // how many times the session has ended
-
-	mu       sync.Mutex
+	mu sync.Mutex
+	memory
 	restored bool
-	finished bool // its latest event was an end
 	unsaved  bool // the journal lacks some of it
 
 	// These belong to [sessions].
@@ -36,19 +29,42 @@ type conversation struct {
 	element  *list.Element
 }
 
+// memory is what a session's events have left: what the policy may read, and the verdicts that
+// later events may refer to.
+type memory struct {
+	session.State
+	decided  map[string]*decided    // calls and named decisions, by id
+	routes   map[string]*decided    // by id, which a call may have too
+	replaced map[verdict][]Evidence // what was taught about verdicts whose ids have been used again
+	pending  []*decided             // oldest first
+	held     int                    // the size of their inputs
+	seen     map[[2]string]bool     // the type and id of other events
+	allowed  map[uint64]bool        // the identities of calls that may run once
+	era      int                    // how many times the session has ended
+	finished bool                   // its latest event was an end
+}
+
+// A verdict is all that the keys of a decision's evidence are made from.
+type verdict struct {
+	id          string
+	era         int
+	fingerprint uint64
+}
+
 // decided is a call, a named decision or a route, and what came of it.
 type decided struct {
-	event       *wire.Event // nil once it is of no more use
-	reply       wire.Reply
-	decision    string // "" for a call
-	fingerprint uint64
-	identity    uint64
-	era         int
-	shadow      bool
-	returned    bool
-	subjects    map[string]string
-	judged      *judgements
-	taught      []Evidence
+	verdict
+	event    *wire.Event // nil once it is of no more use
+	size     int         // of its input
+	reply    wire.Reply
+	decision string // "" for a call
+	identity uint64
+	shadow   bool
+	returned bool
+	excused  bool // an allow event has named it
+	subjects map[string]string
+	judged   *judgements
+	taught   []Evidence
 }
 
 // A change is what one event did to a conversation. It is stored as [Record.Change].
@@ -64,38 +80,71 @@ type change struct {
 
 func (c *conversation) saw(event *wire.Event) bool { return c.seen[[2]string{event.Type, event.ID}] }
 
-// apply is the only way that a conversation changes, both as events come and as it is restored.
+// apply makes an event's change, both as events come and as the session is restored.
 func (c *conversation) apply(event *wire.Event, reply *wire.Reply, ch *change) {
 	c.Apply(&ch.Change)
 	c.finished = event.Type == wire.End
 	about := c.decided[event.ID]
 	switch event.Type {
-	case wire.Call, wire.Decide, wire.Route:
-		c.remember(event, reply, ch)
-	case wire.Answer, wire.Outcome:
-		if about != nil {
-			about.taught = ch.Taught
-		}
+	case wire.Call, wire.Decide:
+		c.remember(&c.decided, event, reply, ch)
+	case wire.Route:
+		c.remember(&c.routes, event, reply, ch)
+	case wire.Answer:
+		about.teach(ch.Taught)
+	case wire.Outcome:
+		c.routes[event.ID].teach(ch.Taught)
 	case wire.Allow:
 		put(&c.allowed, ch.Allowed, true)
+		if about != nil {
+			about.excused = true
+		}
 	case wire.End:
 		// Verdicts stay, since feedback may come long after.
 		c.State, c.seen, c.allowed = session.State{}, nil, nil
 		c.era++
-	default:
-		if route := c.decided[c.Routing.Latest.ID]; event.Type == wire.Result && ch.Taught != nil && route != nil {
-			route.taught = ch.Taught
-		}
-		if event.Type == wire.Result && about != nil {
+	case wire.Result:
+		c.routes[c.Routing.Latest.ID].teach(ch.Taught)
+		if about != nil {
 			about.returned = true
 			c.settle(about)
-		} else if event.ID != "" {
-			put(&c.seen, [2]string{event.Type, event.ID}, true)
+		} else {
+			c.see(event)
 		}
+	default:
+		c.see(event)
 	}
 }
 
-func (c *conversation) remember(event *wire.Event, reply *wire.Reply, ch *change) {
+func (c *conversation) restore(records []Record) error {
+	changes := make([]change, len(records))
+	for i, record := range records {
+		if len(record.Change) > 0 {
+			if err := json.Unmarshal(record.Change, &changes[i]); err != nil {
+				return err
+			}
+		}
+	}
+	for i := range records {
+		c.apply(&records[i].Event, &records[i].Reply, &changes[i])
+	}
+	return nil
+}
+
+func (c *conversation) see(event *wire.Event) {
+	if event.ID != "" {
+		put(&c.seen, [2]string{event.Type, event.ID}, true)
+	}
+}
+
+// teach notes what a verdict has now taught. The verdict is nil if its record has been pruned.
+func (d *decided) teach(taught []Evidence) {
+	if d != nil && taught != nil {
+		d.taught = taught
+	}
+}
+
+func (c *conversation) remember(byID *map[string]*decided, event *wire.Event, reply *wire.Reply, ch *change) {
 	if ch.Excused {
 		delete(c.allowed, ch.Call.Identity)
 	}
@@ -103,30 +152,41 @@ func (c *conversation) remember(event *wire.Event, reply *wire.Reply, ch *change
 		return
 	}
 	d := &decided{
-		reply: *reply, decision: event.Decision, fingerprint: ch.Fingerprint, identity: ch.Call.Identity,
-		era: c.era, shadow: event.Shadow, subjects: ch.Subjects, judged: ch.Judged,
+		verdict: verdict{event.ID, c.era, ch.Fingerprint},
+		reply:   *reply, decision: event.Decision, identity: ch.Call.Identity,
+		shadow: event.Shadow, subjects: ch.Subjects, judged: ch.Judged,
 	}
-	put(&c.decided, event.ID, d)
+	// The journal replaces evidence by its key. An equal verdict has equal keys, so it must withdraw the same.
+	if earlier := (*byID)[event.ID]; earlier != nil && earlier.taught != nil {
+		put(&c.replaced, earlier.verdict, earlier.taught)
+	}
+	d.taught = c.replaced[d.verdict]
+	put(byID, event.ID, d)
 	if event.Type == wire.Call {
-		if len(c.pending) == maxPending {
-			c.settle(c.pending[0])
-		}
-		d.event = new(*event)
-		c.pending = append(c.pending, d)
+		c.await(d, event)
 	}
+}
+
+// await keeps a call's input for its result to be read by.
+func (c *conversation) await(d *decided, call *wire.Event) {
+	if len(c.pending) == maxPending {
+		c.settle(c.pending[0])
+	}
+	d.event, d.size = new(*call), sizeOf(call.Input)
+	c.pending, c.held = append(c.pending, d), c.held+d.size
 }
 
 // settle lets go of a call's input.
 func (c *conversation) settle(d *decided) {
-	d.event = nil
 	if i := slices.Index(c.pending, d); i >= 0 {
-		c.pending = slices.Delete(c.pending, i, i+1)
+		c.pending, c.held = slices.Delete(c.pending, i, i+1), c.held-d.size
 	}
+	d.event = nil
 }
 
 // estimate returns roughly how many bytes the conversation holds.
 func (c *conversation) estimate() int {
-	return 1024 + c.Size() + 1024*len(c.decided) + 4096*len(c.pending) + 64*len(c.seen)
+	return 1024*(1+len(c.decided)+len(c.routes)+len(c.pending)) + c.Size() + c.held + 64*len(c.seen)
 }
 
 func put[K comparable, V any](m *map[K]V, key K, value V) {

@@ -131,11 +131,11 @@ func (e *Engine) Train(event *wire.Event, marks Marks) (wire.Reply, []Tally, err
 // run handles an event, and shows its turn to inspect before the session changes.
 func (e *Engine) run(event *wire.Event, inspect func(*turn) error) (reply wire.Reply, err error) {
 	t := e.newTurn(event)
+	defer t.release()
 	defer func() {
 		if panicked := recover(); panicked != nil {
 			reply, err = t.refuse(fmt.Errorf("internal error: %v", panicked))
 		}
-		t.release()
 	}()
 	if err := t.handle(inspect); err != nil {
 		return t.refuse(err)

@@ -142,7 +142,10 @@ func (m *model) survey(subject string) (Survey, [][]uint16) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	survey := Survey{Name: m.Name, Doc: m.Doc, Place: m.Place.String(), Subject: subject}
-	fitted := m.fit(fitKey{subject: subject, known: 1<<len(m.Features) - 1})
+	fitted, err := m.fit(m.whole(subject))
+	if err != nil {
+		return survey, nil // the reply to each event says why
+	}
 	for i, matters := range fitted.average.Edges() {
 		survey.Features = append(survey.Features, Relevance{m.Features[i].Name, m.Features[i].Doc, matters})
 	}

@@ -25,7 +25,8 @@ func (t *turn) user() error {
 }
 
 func (t *turn) usage() error {
-	if t.repeated = t.past.saw(t.event); t.repeated {
+	if t.past.saw(t.event) {
+		t.repeated = true
 		return nil
 	}
 	t.change.USD = t.event.USD
@@ -33,26 +34,38 @@ func (t *turn) usage() error {
 }
 
 func (t *turn) result() error {
-	// The result of a call that we never saw can still taint.
 	call := t.past.decided[t.event.ID]
-	if t.scope.Call = (&wire.Event{Cwd: t.event.Cwd, Home: t.event.Home}); call != nil && call.event != nil {
+	awaited := call != nil && call.event != nil
+	if awaited {
 		t.scope.Call = call.event
 		if t.event.Profile == "" && t.event.Dials == nil {
 			t.adoptSettings(call.event)
 		}
+	} else {
+		// The result of a call that we never saw can still taint.
+		t.scope.Call = &wire.Event{Cwd: t.event.Cwd, Home: t.event.Home}
 	}
 	t.review()
-	if t.repeated = call != nil && call.returned || call == nil && t.past.saw(t.event); t.repeated {
+	again := call != nil && call.returned || call == nil && t.past.saw(t.event)
+	if again && !awaited {
+		t.repeated = true
 		return nil
 	}
-	if t.change.Unread = t.event.Exceeded != ""; t.change.Unread {
+	if t.event.Exceeded != "" {
+		t.change.Unread = true
+		return nil
+	}
+	t.taint()
+	if again {
+		// The call was repeated too, id and all. It counts once, but what it read this time still taints.
+		t.repeated = t.change.Tainted == nil && t.change.Fault == ""
+		t.past.settle(call)
 		return nil
 	}
 	if call != nil {
 		t.compare(call.identity)
 	}
 	t.count()
-	t.taint()
 	return t.routeResult()
 }
 
@@ -76,10 +89,7 @@ func (t *turn) compare(call uint64) {
 func (t *turn) count() {
 	for _, counter := range t.policy.Counters {
 		if value := t.counted(counter); value != t.past.Counters[counter.Name] {
-			if t.change.Counted == nil {
-				t.change.Counted = map[string]int64{}
-			}
-			t.change.Counted[counter.Name] = value
+			put(&t.change.Counted, counter.Name, value)
 		}
 	}
 }

@@ -25,7 +25,7 @@ func (t *turn) record() error {
 	record := &Record{Time: time.Now().UTC(), Event: t.storableEvent(), Reply: t.reply, Evidence: t.change.Taught}
 	record.Reply.Output = nil
 	if t.options.OmitInputs {
-		record.Reply.Reason = "" // it may quote them
+		record.Reply.Reason, record.Reply.Advice = "", "" // they may quote them
 	}
 	if journal := t.options.Journal; journal != nil {
 		change := t.change
@@ -38,8 +38,10 @@ func (t *turn) record() error {
 		}
 		if err != nil && (t.event.Type == wire.Answer || t.event.Type == wire.Outcome) {
 			return fmt.Errorf("%w: %w", ErrNotKept, err)
-		} else if err != nil && t.past != nil {
-			t.past.unsaved, t.change.Taught, t.withdrawn = true, nil, nil
+		}
+		if err != nil && t.past != nil {
+			t.past.unsaved = true
+			t.unlearn()
 		}
 	}
 	if t.options.Observe != nil {
@@ -48,11 +50,19 @@ func (t *turn) record() error {
 	return nil
 }
 
+// unlearn drops the evidence of a turn that was not stored, so that beliefs are the same after a restart.
+func (t *turn) unlearn() {
+	t.change.Taught, t.withdrawn = nil, nil
+	if t.change.Routing != nil {
+		t.change.Routing.Used = nil // or the next turn would withdraw totals that were never added
+	}
+}
+
 // storableEvent returns the event with no result, no secret in any field, and a bounded size.
 func (t *turn) storableEvent() wire.Event {
 	e := *t.event
 	e.Output = nil
-	for _, name := range []*string{&e.Cwd, &e.Home, &e.Profile, &e.Tool, &e.Decision, &e.Belief, &e.Model} {
+	for _, name := range []*string{&e.Cwd, &e.Home, &e.Profile, &e.Tool, &e.Agent, &e.Decision, &e.Belief, &e.Model} {
 		*name = t.storable(*name)
 	}
 	e.Tried, e.Models = slices.Clone(e.Tried), slices.Clone(e.Models)

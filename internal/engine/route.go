@@ -60,7 +60,6 @@ func (t *turn) route() error {
 }
 
 // servingModel is the key, among a route's subjects, of the model that answers the prompt.
-// No belief can have this name.
 const servingModel = ""
 
 // recallRoute gives a repeated route its earlier reply.
@@ -68,7 +67,7 @@ func (t *turn) recallRoute() bool {
 	e := t.event
 	asked, _ := json.Marshal([]any{e.Models, e.Tried, e.Features, e.Profile, e.Dials, e.Images}) // what cannot be marshalled was never sent
 	t.change.Fingerprint = t.hasher.Pair(e.Prompt, string(asked))
-	if earlier := t.past.decided[e.ID]; earlier != nil && earlier.fingerprint == t.change.Fingerprint && earlier.era == t.past.era {
+	if earlier := t.past.routes[e.ID]; earlier != nil && earlier.fingerprint == t.change.Fingerprint && earlier.era == t.past.era {
 		t.reply, t.repeated = earlier.reply, true
 	}
 	return t.repeated

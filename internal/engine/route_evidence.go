@@ -2,12 +2,8 @@ package engine
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
-	"reflect"
 	"slices"
-	"time"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/session"
@@ -20,8 +16,8 @@ func (t *turn) outcome() error {
 	if t.event.Correct == nil {
 		return fmt.Errorf("%w: an outcome needs correct, true or false", ErrInvalid)
 	}
-	about := t.past.decided[t.event.ID]
-	if about == nil || !about.isRoute() {
+	about := t.past.routes[t.event.ID]
+	if about == nil {
 		return fmt.Errorf("%w: session %q has no route with id %q", ErrUnknownID, t.event.Session, t.event.ID)
 	}
 	serving := about.subjects[servingModel]
@@ -37,26 +33,19 @@ func (t *turn) outcome() error {
 	if model == serving {
 		succeeded = t.heard(about)
 	}
-	t.teachRoute(t.event.ID, model, right, succeeded)
+	t.teachRoute(about, model, right, succeeded)
 	if latest := t.past.Routing.Latest; latest.ID == t.event.ID && latest.Model == model && latest.Listening {
 		latest.Listening = false
 		t.change.Routing = &session.RoutingChange{Latest: &latest}
 	}
-	t.repeated = t.change.Routing == nil && slices.EqualFunc(t.change.Taught, t.withdrawn, func(a, b Evidence) bool {
-		return reflect.DeepEqual(a.Tally, b.Tally)
-	})
+	t.repeated = t.change.Routing == nil && sameTallies(t.change.Taught, t.withdrawn)
 	return nil
-}
-
-func (d *decided) isRoute() bool {
-	_, ok := d.subjects[servingModel]
-	return ok
 }
 
 func (t *turn) routeResult() error {
 	latest, signal := t.past.Routing.Latest, t.policy.Routing.Signal
-	about := t.past.decided[latest.ID]
-	if !latest.Listening || signal == nil || about == nil || !about.isRoute() {
+	about := t.past.routes[latest.ID]
+	if !latest.Listening || signal == nil || about == nil {
 		return nil
 	}
 	// A call that we stopped fails through no fault of the tool.
@@ -71,7 +60,7 @@ func (t *turn) routeResult() error {
 	if v.True() {
 		right = latest.IfSuccess
 	}
-	t.teachRoute(latest.ID, latest.Model, right, new(v.True()))
+	t.teachRoute(about, latest.Model, right, new(v.True()))
 	return nil
 }
 
@@ -88,8 +77,8 @@ func (t *turn) heard(about *decided) *bool {
 }
 
 // teachRoute replaces what a route has taught about a model, given the chance that it was right.
-func (t *turn) teachRoute(id, model string, right float64, succeeded *bool) {
-	about, routing := t.past.decided[id], t.policy.Routing
+func (t *turn) teachRoute(about *decided, model string, right float64, succeeded *bool) {
+	routing := t.policy.Routing
 	context := about.reply.Features.Map()
 	tallies := []Tally{{Belief: routing.Correct.Name, Subject: model, Context: context, Yes: right, No: 1 - right}}
 	if succeeded != nil {
@@ -99,7 +88,7 @@ func (t *turn) teachRoute(id, model string, right float64, succeeded *bool) {
 	}
 	t.withdrawn, t.change.Taught = about.taught, slices.Clone(about.taught)
 	for _, tally := range tallies {
-		evidence := t.routeEvidence(tally, id, about.era, about.fingerprint)
+		evidence := t.routeEvidence(about.verdict, tally)
 		if i := slices.IndexFunc(t.change.Taught, func(e Evidence) bool { return e.Key == evidence.Key }); i >= 0 {
 			t.change.Taught[i] = evidence
 		} else {
@@ -108,10 +97,9 @@ func (t *turn) teachRoute(id, model string, right float64, succeeded *bool) {
 	}
 }
 
-// routeEvidence gives a tally a key that does not give its session away.
-func (t *turn) routeEvidence(tally Tally, id string, era int, fingerprint uint64) Evidence {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %d %d %q %q", t.event.Session, id, era, fingerprint, tally.Belief, tally.Subject))
-	return Evidence{Key: hex.EncodeToString(sum[:16]), Time: time.Now().UTC(), Tally: tally}
+// routeEvidence keys a tally by its belief and subject.
+func (t *turn) routeEvidence(from verdict, tally Tally) Evidence {
+	return t.evidence(from, fmt.Sprintf("%q %q", tally.Belief, tally.Subject), tally)
 }
 
 // What models use is kept as tallies too, so that it is stored and restored like all else that is
@@ -146,7 +134,7 @@ func (t *turn) routeUsage() error {
 			if i == 0 && timed || i > 0 && counted {
 				t.withdrawn = append(t.withdrawn, Evidence{Tally: usageTally(i, subject, usage[i])})
 				usage[i] = session.Total{Sum: usage[i].Sum + amount, Turns: usage[i].Turns + 1}
-				t.change.Taught = append(t.change.Taught, t.routeEvidence(usageTally(i, subject, usage[i]), "", t.past.era, 0))
+				t.change.Taught = append(t.change.Taught, t.routeEvidence(verdict{era: t.past.era}, usageTally(i, subject, usage[i])))
 			}
 		}
 		t.change.Routing.Used[subject] = usage

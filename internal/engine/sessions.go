@@ -2,7 +2,6 @@ package engine
 
 import (
 	"container/list"
-	"encoding/json"
 	"fmt"
 	"sync"
 	"time"
@@ -25,8 +24,8 @@ type sessions struct {
 
 	mu     sync.Mutex
 	byID   map[string]*conversation
-	recent list.List // most recently used first
-	size   int
+	recent list.List // those that may be evicted, most recently used first
+	size   int       // of those
 }
 
 // open returns a session, locked. Pair it with close.
@@ -36,6 +35,12 @@ func (s *sessions) open(id string) (*conversation, error) {
 		return nil, err
 	}
 	c.mu.Lock()
+	defer func() {
+		if !c.restored { // by an error or a panic
+			c.memory = memory{}
+			s.close(c)
+		}
+	}()
 	if !c.restored && s.journal != nil {
 		records, err := s.journal.Session(id)
 		if err == nil {
@@ -43,7 +48,6 @@ func (s *sessions) open(id string) (*conversation, error) {
 		}
 		if err != nil {
 			// Starting afresh would launder its taint.
-			s.close(c)
 			return nil, fmt.Errorf("the session's past could not be read: %w", err)
 		}
 	}
@@ -68,17 +72,23 @@ func (s *sessions) acquire(id string) (*conversation, error) {
 }
 
 func (s *sessions) close(c *conversation) {
-	size, finished := c.estimate(), c.finished && !c.unsaved
 	c.mu.Unlock()
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	c.turns--
-	s.size, c.size = s.size+size-c.size, size
-	if finished && c.turns == 0 {
+	// Only the last turn to leave may look at the session: until then another may be changing it.
+	if c.turns--; c.turns > 0 {
+		return
+	}
+	switch {
+	case c.unsaved:
+		s.unlist(c) // it can never leave, or its taint would be lost
+	case c.finished:
 		s.remove(c)
-	} else if s.journal != nil {
-		c.lastUsed = time.Now()
+	case s.journal != nil:
+		size := c.estimate()
+		s.size += size - c.size
+		c.size, c.lastUsed = size, time.Now()
 		s.recent.MoveToFront(c.element)
 		s.evict(c.lastUsed)
 	}
@@ -87,37 +97,24 @@ func (s *sessions) close(c *conversation) {
 func (s *sessions) evict(now time.Time) {
 	for element := s.recent.Back(); element != nil; {
 		c := element.Value.(*conversation)
-		crowded := s.size > sessionBudget && len(s.byID) > sessionsKept
+		crowded := s.size > sessionBudget && s.recent.Len() > sessionsKept
 		if !crowded && now.Sub(c.lastUsed) < sessionIdle {
 			return
 		}
-		// One that the journal failed to keep must stay, or its taint would be lost.
-		if element = element.Prev(); c.turns == 0 && !c.unsaved {
+		element = element.Prev()
+		if c.turns == 0 {
 			s.remove(c)
-		} else if c.turns == 0 {
-			s.recent.Remove(c.element)
-			s.size, c.size = s.size-c.size, 0
 		}
 	}
 }
 
 func (s *sessions) remove(c *conversation) {
 	delete(s.byID, c.id)
-	s.recent.Remove(c.element)
-	s.size -= c.size
+	s.unlist(c)
 }
 
-func (c *conversation) restore(records []Record) error {
-	changes := make([]change, len(records))
-	for i, record := range records {
-		if len(record.Change) > 0 {
-			if err := json.Unmarshal(record.Change, &changes[i]); err != nil {
-				return err
-			}
-		}
-	}
-	for i := range records {
-		c.apply(&records[i].Event, &records[i].Reply, &changes[i])
-	}
-	return nil
+func (s *sessions) unlist(c *conversation) {
+	s.recent.Remove(c.element)
+	s.size -= c.size
+	c.size = 0
 }
