@@ -17,6 +17,7 @@ test: ## Run the Go tests
 
 lint: $(LINT) ## Check the Go code with golangci-lint
 	$(LINT) run
+	cd bench && $(LINT) run
 
 $(LINT):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)

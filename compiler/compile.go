@@ -97,7 +97,7 @@ func Analyze(user Sources, options Options) *Analysis {
 func (c *compiler) read() {
 	c.cache.files.begin()
 	c.cache.counts.begin()
-	c.report(shippedPolicy().problems)
+	_ = c.report(shippedPolicy().problems)
 	for _, file := range shippedPolicy().parsed {
 		c.gather(file.Forms, true)
 	}
@@ -111,7 +111,7 @@ func (c *compiler) read() {
 			file, problems := lang.Parse(place, text)
 			return parsedFile{file, problems}
 		})
-		c.report(parsed.problems)
+		_ = c.report(parsed.problems)
 		c.Files, c.userFiles[name] = append(c.Files, parsed.file), parsed.file
 		if profile, ok := profileOfFile(name); ok {
 			c.gatherProfileFile(profile, parsed.file.Forms)

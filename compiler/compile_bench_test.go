@@ -19,7 +19,7 @@ func BenchmarkCompile(b *testing.B) {
 		}
 		for name, cache := range map[string]*compiler.Cache{"cold": nil, "saved": {}} {
 			b.Run(fmt.Sprint(name, "/", lines), func(b *testing.B) {
-				compiler.Compile(folder(policy.String()), compiler.Options{Cache: cache})
+				_, _ = compiler.Compile(folder(policy.String()), compiler.Options{Cache: cache})
 				for i := 0; b.Loop(); i++ {
 					compiled, found := compiler.Compile(folder(fmt.Sprint(policy.String(), "(define edit ", i, ")")), compiler.Options{Cache: cache})
 					require.NotNil(b, compiled, found.String())

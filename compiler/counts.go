@@ -60,12 +60,26 @@ func parseCounts(text []byte) (parsed parsedCounts) {
 	if parsed.err == nil {
 		parsed.err = json.Unmarshal(text, &parsed.Counts)
 	}
-	for i, row := range parsed.Rows {
-		if parsed.err == nil && (len(row.Context) != len(parsed.Features) || row.Yes < 0 || row.No < 0) {
-			parsed.err = fmt.Errorf("row %d needs a value for each of the %d features, and counts that are not negative", i+1, len(parsed.Features))
-		}
+	if parsed.err == nil {
+		parsed.err = parsed.check()
 	}
 	return parsed
+}
+
+// Beyond maxCounted, a belief's variance would be lost in rounding.
+const maxCounted = 1e12
+
+func (c *Counts) check() error {
+	total := 0.0
+	for i, row := range c.Rows {
+		if len(row.Context) != len(c.Features) || row.Yes < 0 || row.No < 0 {
+			return fmt.Errorf("row %d needs a value for each of the %d features, and counts that are not negative", i+1, len(c.Features))
+		}
+		if total += row.Yes + row.No; total > maxCounted {
+			return fmt.Errorf("row %d takes the counts past their limit of %g", i+1, maxCounted)
+		}
+	}
+	return nil
 }
 
 func (c *compiler) linkBeliefs() {

@@ -84,6 +84,13 @@ func TestRunawaysAreRefused(t *testing.T) {
 	}
 }
 
+func TestAbsurdCountsAreRefused(t *testing.T) {
+	sources := folder(`(belief b :counts "b.counts.json")`)
+	sources.Files["b.counts.json"] = []byte(`{"counts": [{"n1": 1e300}]}`)
+	_, found := compiler.Compile(sources, compiler.Options{Cache: &cache})
+	assert.Contains(t, found.String(), "past their limit")
+}
+
 func FuzzCompile(f *testing.F) {
 	text, err := os.ReadFile("testdata/diagnostics.txt")
 	require.NoError(f, err)

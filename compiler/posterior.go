@@ -32,7 +32,7 @@ func (b *Belief) posterior(f *runtime.Frame) runtime.Value {
 	}
 	apart := b.confidence != nil || len(b.Stated) > 0
 	p := &Posterior{Estimate: s.Beliefs.Estimate(b.index, subject.Text(), context, known, apart)}
-	mean, strength := p.Mean, p.Mean*(1-p.Mean)/p.Variance-1
+	mean, strength := p.Mean, min(p.Mean*(1-p.Mean)/p.Variance-1, maxCounted) // a variance may round to 0
 	stated := strength // what a stated prior is worth: all that it can be, however little has been seen there
 	if b.confidence != nil {
 		limit := f.Eval(b.confidence)

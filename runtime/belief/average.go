@@ -138,7 +138,7 @@ func (a *Average) update(row Row) {
 	after := a.seen[i].plus(row.Counts).floored()
 	work := a.gather(k)
 	defer a.workspaces.Put(work)
-	floats.Add(a.logWeights, work.shift(a.likelihood, after.minus(a.seen[i].Counts)))
+	floats.Add(a.logWeights, a.shift(work, after.minus(a.seen[i].Counts), math.Inf(-1)))
 	a.seen[i].Counts = after
 }
 

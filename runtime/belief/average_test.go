@@ -176,5 +176,7 @@ func BenchmarkAverage(b *testing.B) {
 		measure("With", func() { a.With(rows[0]) })
 		measure("Moments", func() { a.Moments(rows[0].Context, Counts{}) })
 		measure("MomentsWithout", func() { a.Moments(rows[0].Context, Counts{No: 1}) })
+		answered := a.With(Row{rows[0].Context, Counts{10, 10.5}})
+		measure("MomentsWithoutMany", func() { answered.Moments(rows[0].Context, Counts{10, 10.5}) })
 	}
 }

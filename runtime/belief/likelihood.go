@@ -36,3 +36,14 @@ func (l *likelihood) log(c Counts) float64 {
 	}
 	return mathext.Lbeta(l.alpha+c.Yes, l.beta+c.No) - l.base
 }
+
+// mostSurprise bounds -log P(c | the rest of its cell), for any cell that holds no more than all.
+// At worst nothing else there agrees with c, and all the rest weighs against it.
+func (l *likelihood) mostSurprise(c, all Counts) float64 {
+	logRising := func(x, n float64) float64 {
+		from, _ := math.Lgamma(x)
+		to, _ := math.Lgamma(x + n)
+		return to - from
+	}
+	return (c.Yes+c.No)*math.Log(l.alpha+l.beta+all.Yes+all.No) - logRising(l.alpha, c.Yes) - logRising(l.beta, c.No)
+}

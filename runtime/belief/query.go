@@ -1,6 +1,13 @@
 package belief
 
-import "gonum.org/v1/gonum/floats"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// Structures whose log weights are this far below the highest do not, all together, change a float64.
+const negligible = 50
 
 // A Cell is one component of a mixture of Betas.
 type Cell struct{ Weight, Alpha, Beta float64 }
@@ -15,7 +22,9 @@ func (a *Average) Moments(context []uint16, without Counts) (mean, variance floa
 	without = Counts{min(without.Yes, own.Yes), min(without.No, own.No)}.floored()
 	weights := a.weights
 	if without != (Counts{}) {
-		weights = work.shift(a.likelihood, Counts{}.minus(without))
+		// No structure loses weight, so one that cannot gain enough to count need not be scored.
+		floor := floats.Max(a.logWeights) - negligible - a.likelihood.mostSurprise(without, work.cells[0])
+		weights = a.shift(work, Counts{}.minus(without), floor)
 		floats.Add(weights, a.logWeights)
 		softmax(weights)
 	}
@@ -90,12 +99,16 @@ func sumSupersets(cells []Counts) {
 }
 
 // shift returns how each structure's log weight moves when its gathered cell gains change.
-func (w *workspace) shift(l *likelihood, change Counts) []float64 {
+// Those whose log weight is below floor lose it all.
+func (a *Average) shift(w *workspace, change Counts, floor float64) []float64 {
 	for structure, cell := range w.cells {
-		if coarser := structure & (structure - 1); structure > 0 && cell == w.cells[coarser] {
+		switch coarser := structure & (structure - 1); {
+		case a.logWeights[structure] < floor:
+			w.shifts[structure] = math.Inf(-1)
+		case structure > 0 && cell == w.cells[coarser] && a.logWeights[coarser] >= floor:
 			w.shifts[structure] = w.shifts[coarser]
-		} else {
-			w.shifts[structure] = l.log(cell.plus(change).floored()) - l.log(cell)
+		default:
+			w.shifts[structure] = a.likelihood.log(cell.plus(change).floored()) - a.likelihood.log(cell)
 		}
 	}
 	return w.shifts
