@@ -28,7 +28,7 @@ func init() { //nolint:gochecknoinits // see above
 type Options struct {
 	Format string // "claude-code" or "event"
 	Host   string // whose section of the settings applies to an "event"
-	Policy string
+	Policy string // may be empty
 	State  string
 }
 
@@ -37,7 +37,7 @@ func parse(args []string) (options Options, ok bool) {
 	if len(args) < 2 || len(args)%2 != 0 || args[0] != "hook" || args[1] != "claude-code" && args[1] != "event" {
 		return options, false
 	}
-	options = Options{Format: args[1], Policy: dirs.Policy(), State: dirs.State()}
+	options = Options{Format: args[1], Policy: os.Getenv("BDSL_POLICY"), State: dirs.State()}
 	flags := map[string]*string{"--host": &options.Host, "--policy": &options.Policy, "--state": &options.State}
 	for rest := args[2:]; len(rest) > 0; rest = rest[2:] {
 		if flags[rest[0]] == nil {

@@ -2,6 +2,7 @@ package relay
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/bdsl-lang/bdsl/internal/dirs"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
@@ -68,6 +70,7 @@ func (r *Relay) spawn(attributes *os.ProcAttr, args ...string) (*os.Process, err
 	if err != nil {
 		return nil, err
 	}
+	policy := absolute(cmp.Or(r.policy, r.lastServed().Policy, dirs.Policy()))
 	argv := append([]string{"bdsl"}, args...)
-	return os.StartProcess(self, append(argv, "--policy", r.policy, "--state", r.state), attributes)
+	return os.StartProcess(self, append(argv, "--policy", policy, "--state", r.state), attributes)
 }

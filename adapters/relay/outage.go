@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 )
 
@@ -41,7 +42,7 @@ func (r *Relay) startDaemon() error {
 	}
 	defer func() { _ = nothing.Close() }()
 	// Any free port will do, since clients read it from the state folder.
-	args := append([]string{"serve", "--listen", "127.0.0.1:0"}, r.settings.ServeFlags...)
+	args := slices.Concat([]string{"serve", "--listen", "127.0.0.1:0"}, r.lastServed().Flags, r.settings.ServeFlags)
 	_, err = r.spawn(&os.ProcAttr{Dir: r.state, Files: []*os.File{nothing, log, log}, Sys: detached()}, args...)
 	return err
 }

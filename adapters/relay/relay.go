@@ -6,6 +6,7 @@
 package relay
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/bdsl-lang/bdsl/internal/dirs"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
@@ -30,14 +32,14 @@ type Relay struct {
 	Warning string
 }
 
-// New returns a relay with the host's settings.
+// New returns a relay with the host's settings. With no policy folder named, an outage is governed by the last daemon's.
 func New(policy, state, host string, log io.Writer) *Relay {
-	settings, err := ReadSettings(policy, host)
+	settings, err := ReadSettings(cmp.Or(policy, dirs.Policy()), host)
 	if settings.Quiet {
 		log = io.Discard
 	}
 	return &Relay{
-		policy: absolute(policy), state: absolute(state), settings: settings, badSettings: err, log: log,
+		policy: policy, state: absolute(state), settings: settings, badSettings: err, log: log,
 		deadline: time.Now().Add(milliseconds(settings.TimeoutMS + settings.LocalTimeoutMS)),
 	}
 }

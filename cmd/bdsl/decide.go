@@ -27,7 +27,7 @@ type decideCmd struct {
 	stateFlag
 	callFlags
 	What     string `arg:"" optional:"" name:"command-or-name" help:"A shell command in quotes or, if one word, the name of a decision."`
-	Local    bool   `help:"Decide in this process, even if a daemon runs."`
+	Local    bool   `help:"Stand in for the daemon, even if one runs: a policy that it would refuse gives way to the last good one."`
 	JSON     bool   `help:"Print the reply as JSON."`
 	ExitCode bool   `help:"Exit 1 unless the action is the loosest one, such as proceed."`
 }
@@ -124,6 +124,13 @@ func (c *decideCmd) inProcess(event *wire.Event) ([]engine.Ranked, error) {
 	policy, err := loadPolicy(c.Policy)
 	if err != nil && !c.Local {
 		return nil, err
+	}
+	// An outage must not put live what the daemon refused.
+	if c.Local && policy != nil {
+		if failures := engine.RunTests(policy); failures.Failed() {
+			printDiagnostics(failures)
+			policy = nil
+		}
 	}
 	e, warnings := local.Open(policy, c.Policy, c.State)
 	defer e.Close()

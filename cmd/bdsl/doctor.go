@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -103,7 +104,10 @@ func (c *doctorCmd) checkPolicy() {
 func (c *doctorCmd) checkDaemon(setup adapters.Setup, settings relay.Settings) (reachable bool) {
 	ctx, cancel := context.WithTimeout(context.Background(), doctorTimeout)
 	defer cancel()
-	var status daemon.Status
+	var status struct {
+		daemon.Status
+		Diagnostics json.RawMessage `json:"diagnostics"` // they cannot be read back without their sources
+	}
 	running, err := client.Find(c.State)
 	if err == nil {
 		err = running.Do(ctx, http.MethodGet, "/v1/status", nil, &status)
@@ -121,7 +125,7 @@ func (c *doctorCmd) checkDaemon(setup adapters.Setup, settings relay.Settings) (
 		c.found(fault, "token", "%v; restart the daemon, which then takes the token in %s", err, c.State)
 	default:
 		c.found(sound, "daemon", "%s, pid %d; it takes the token", running.URL, status.PID)
-		c.checkStatus(status, setup)
+		c.checkStatus(status.Status, setup)
 	}
 	// Windows shows every file as open to all.
 	if token, err := os.Stat(filepath.Join(c.State, "token")); err == nil && token.Mode()&0o077 != 0 && os.PathSeparator == '/' {

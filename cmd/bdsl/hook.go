@@ -7,7 +7,7 @@ import "github.com/bdsl-lang/bdsl/adapters/hook"
 type hookCmd struct {
 	Format string `arg:"" enum:"claude-code,event" help:"What standard input holds: claude-code (a hook's payload) or event."`
 	Host   string `help:"The section of hosts.json that applies to an event." placeholder:"NAME"`
-	policyFlag
+	Policy string `env:"BDSL_POLICY" placeholder:"DIR" help:"Policy folder, for hosts.json and for outages; by default an outage is governed by the last daemon's."`
 	stateFlag
 }
 

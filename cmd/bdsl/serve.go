@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -17,7 +18,9 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/bdsl-lang/bdsl/adapters/relay"
 	"github.com/bdsl-lang/bdsl/daemon"
+	"github.com/bdsl-lang/bdsl/internal/atomicfile"
 	"github.com/bdsl-lang/bdsl/internal/dirs"
 	"github.com/bdsl-lang/bdsl/internal/fleet"
 	"github.com/bdsl-lang/bdsl/internal/heappace"
@@ -71,6 +74,9 @@ func (c *serveCmd) Run() error {
 	} else if err != nil {
 		return err
 	}
+	if err := noteServed(options); err != nil {
+		options.Log.Error("cannot note these settings for a daemon that an adapter starts", "error", err)
+	}
 	options.Log.Info("serving", "address", d.Address(), "policy_dir", options.PolicyDir, "state_dir", options.StateDir)
 	if !c.JSON {
 		c.greet(d, options.StateDir)
@@ -104,6 +110,19 @@ func (c *serveCmd) options() (daemon.Options, error) {
 		Fleet:   fleet.Settings{URL: c.Fleet, Name: c.FleetName, Cap: c.FleetCap, Interval: c.FleetInterval},
 		Version: version(), Log: slog.New(handler),
 	}, err
+}
+
+// noteServed keeps a daemon that an adapter starts from storing what this one does not, or expiring what it keeps.
+func noteServed(options daemon.Options) error {
+	served := relay.Served{Policy: options.PolicyDir, Flags: []string{"--retention", options.Retention.String()}}
+	if options.OmitInputs {
+		served.Flags = append(served.Flags, "--no-inputs")
+	}
+	text, err := json.Marshal(served)
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(filepath.Join(options.StateDir, relay.ServedFile), text, 0o600)
 }
 
 func (c *serveCmd) greet(d *daemon.Daemon, state string) {

@@ -1,0 +1,23 @@
+package relay
+
+import (
+	"encoding/json"
+	"os"
+)
+
+// ServedFile is where, in the state folder, bdsl serve leaves a [Served].
+const ServedFile = "served.json"
+
+// Served is what must carry over from the last daemon to whatever stands in for it.
+type Served struct {
+	Policy string   `json:"policy"`
+	Flags  []string `json:"flags"` // those that say what is stored, and for how long
+}
+
+// lastServed returns the zero value if no daemon has run.
+func (r *Relay) lastServed() (last Served) {
+	if text, err := os.ReadFile(r.state + "/" + ServedFile); err == nil {
+		_ = json.Unmarshal(text, &last) // it is written whole or not at all
+	}
+	return last
+}
