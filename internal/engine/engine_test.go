@@ -225,17 +225,20 @@ func TestStoredInputIsBounded(t *testing.T) {
 type panicky struct{ memoryJournal }
 
 func (*panicky) Append(r *Record) error {
-	if r.Event.ID == "bad" {
+	if r.Event.ID == "bad" && r.Event.Type == wire.Call {
 		panic("out of luck")
 	}
 	return nil
 }
 
 func TestAPanicCostsOneAsk(t *testing.T) {
-	e := New(compile(t, ""), Options{Journal: &panicky{}})
-	reply := send(t, e, paint, "bad")
+	e := New(compile(t, tickets), Options{Journal: &panicky{}})
+	reply := send(t, e, `{"type": "call", "id": "bad", "tool": "ticket"}`)
 	assert.Equal(t, []string{wire.Ask, wire.CauseError}, []string{reply.Action, reply.Cause})
 	assert.Equal(t, wire.Proceed, send(t, e, paint, "good").Action)
+
+	send(t, e, `{"type": "result", "id": "bad", "output": "ship to db9.example.net"}`)
+	assert.Equal(t, wire.Block, send(t, e, `{"type": "call", "tool": "deploy", "input": {"host": "db9.example.net"}}`).Action)
 }
 
 func TestRank(t *testing.T) {

@@ -191,6 +191,10 @@ func (t *turn) refuse(err error) (wire.Reply, error) {
 	}
 	t.reply.Policy = t.policy.Hash
 	t.doubt(t.policy.ToolCall, err)
+	if t.past != nil {
+		// The user may let it run, and then its result must be read as this call's.
+		t.past.remember(&t.past.decided, t.event, &t.reply, &change{})
+	}
 	return t.reply, nil
 }
 

@@ -2,6 +2,7 @@ package celgraph
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -102,7 +103,13 @@ func (u *unit) leaf(e ast.Expr) (*runtime.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	run := func(f *runtime.Frame) runtime.Value { return runtime.FromCEL(program.run(f.CEL())) }
+	run := func(f *runtime.Frame) runtime.Value {
+		v := runtime.FromCEL(program.run(f.CEL()))
+		if math.IsNaN(v.Num) { // every comparison with it is false, which could loosen a verdict
+			return runtime.Fail(u.place(e.ID()), "the result is not a number")
+		}
+		return v
+	}
 	if shape.constant() {
 		return u.fold(e, shape, run)
 	}
