@@ -67,7 +67,11 @@ func several(n *lang.Node) []*lang.Node {
 
 // text reads a string that is written out.
 func (d *definition) text(n *lang.Node) string {
-	if n == nil || n.Kind != lang.String && !d.reject(n.Span, "type", "expected a string in double quotes") {
+	if n == nil {
+		return ""
+	}
+	if n.Kind != lang.String {
+		d.reject(n.Span, "type", "expected a string in double quotes")
 		return ""
 	}
 	return n.Text

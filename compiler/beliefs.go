@@ -103,7 +103,8 @@ func compileBelief(d *definition) any {
 func (d *definition) beliefFeatures() []*Feature {
 	var features []*Feature
 	add := func(f *Feature, at lang.Span) {
-		if features = withFeature(features, f); len(features) > belief.MaxFeatures && !d.failed {
+		features = withFeature(features, f)
+		if len(features) > belief.MaxFeatures && !d.failed {
 			d.reject(at, "limit", "this gives belief %s more than %d features, the most that can be averaged exactly", d.Name, belief.MaxFeatures)
 		}
 	}

@@ -75,7 +75,8 @@ func (c *Counts) check() error {
 		if len(row.Context) != len(c.Features) || row.Yes < 0 || row.No < 0 {
 			return fmt.Errorf("row %d needs a value for each of the %d features, and counts that are not negative", i+1, len(c.Features))
 		}
-		if total += row.Yes + row.No; total > maxCounted {
+		total += row.Yes + row.No
+		if total > maxCounted {
 			return fmt.Errorf("row %d takes the counts past their limit of %g", i+1, maxCounted)
 		}
 	}
@@ -85,7 +86,8 @@ func (c *Counts) check() error {
 func (c *compiler) linkBeliefs() {
 	c.Policy.Beliefs = valuesOf[*Belief](c)
 	for i, b := range c.Policy.Beliefs {
-		if b.index = i; b.CountsFile != "" {
+		b.index = i
+		if b.CountsFile != "" {
 			c.loadCounts(b)
 		}
 	}

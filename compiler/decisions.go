@@ -71,7 +71,8 @@ func compileDecision(d *definition) any {
 		decision.Order = append(decision.Order, name)
 		decision.Actions = append(decision.Actions, Action{name, d.expression(pair.Items[1], decision.occasion, runtime.NumberType)})
 	}
-	if decision.order(d); d.failed {
+	decision.order(d)
+	if d.failed {
 		return nil
 	}
 	varies := func(a Action) bool { _, known := a.Utility.Constant(); return !known }
@@ -85,7 +86,8 @@ func compileDecision(d *definition) any {
 	}
 	decision.Action = cmp.Or(word("action"), decision.Action)
 	s = s.bind("action", decision.Action)
-	if decision.Cause = word("cause"); decision.Cause != nil {
+	decision.Cause = word("cause")
+	if decision.Cause != nil {
 		s = s.bind("cause", decision.Cause)
 	}
 	if !d.failed {
@@ -114,7 +116,8 @@ func (decision *Decision) order(d *definition) {
 	case isVerdicts:
 		slices.SortFunc(decision.Order, func(a, b string) int { return wire.Strictness(a) - wire.Strictness(b) })
 	}
-	if decision.OnError = d.oneOf(d.options["on-error"], decision.Order...); decision.OnError == "" && !d.failed {
+	decision.OnError = d.oneOf(d.options["on-error"], decision.Order...)
+	if decision.OnError == "" && !d.failed {
 		decision.OnError = decision.Order[len(decision.Order)-1]
 		if slices.Contains(decision.Order, wire.Ask) {
 			decision.OnError = wire.Ask

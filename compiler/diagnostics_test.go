@@ -21,6 +21,7 @@ func folder(policy string) compiler.Sources {
 
 // Each chunk of the file is a policy. A comment `; ^ TEXT` puts an expected diagnostic under its column.
 func TestDiagnostics(t *testing.T) {
+	t.Parallel()
 	text, err := os.ReadFile("testdata/diagnostics.txt")
 	require.NoError(t, err)
 	marker := regexp.MustCompile(`^(; *)\^ (.*)`)
@@ -60,6 +61,7 @@ func TestFixesReplaceTheirSpan(t *testing.T) {
 }
 
 func TestRunawaysAreRefused(t *testing.T) {
+	t.Parallel()
 	var chain, features strings.Builder
 	for i := range 5000 {
 		fmt.Fprintf(&chain, "(define v%d v%d)\n", i, i+1)

@@ -108,14 +108,16 @@ func (dial *Dial) Value(setting any) (runtime.Value, error) {
 	case float64:
 		if dial.Node.Type != runtime.NumberType {
 			break
-		} else if v >= dial.Min && v <= dial.Max && !math.IsInf(v, 0) {
+		}
+		if v >= dial.Min && v <= dial.Max && !math.IsInf(v, 0) {
 			return runtime.FromCEL(types.Double(v)), nil
 		}
 		return runtime.Value{}, fmt.Errorf("%s must be %s, not %v", dial.Name, dial.bounds(), v)
 	case string:
 		if dial.Node.Type != runtime.TextType {
 			break
-		} else if dial.OneOf == nil || slices.Contains(dial.OneOf, v) {
+		}
+		if dial.OneOf == nil || slices.Contains(dial.OneOf, v) {
 			return runtime.Text(v), nil
 		}
 		return runtime.Value{}, fmt.Errorf("%s must be %s, not %q", dial.Name, strings.Join(dial.OneOf, " or "), v)

@@ -190,7 +190,8 @@ func (e *evaluator) resolve(name *lang.Node, s *scope) (stdlib.Value, bool) {
 		if binding.name == name.Text && binding.value != nil {
 			return binding.value, true
 		}
-		if links++; links%linksPerStep == 0 {
+		links++
+		if links%linksPerStep == 0 {
 			e.machine.Charge(1)
 		}
 	}

@@ -113,6 +113,7 @@ const decisionSource = `
 var decisionFigures = []string{"p_approve", "var_approve", "p_unsafe", "eu_block", "voi", "eu_ask", "action"}
 
 func TestDecisionVectors(t *testing.T) {
+	t.Parallel()
 	type vector struct {
 		ID       string
 		Features []vectorFeature

@@ -25,6 +25,7 @@ const measureWords = `
 
 // Each integral here has a closed form, and defeats some simpler way of integrating.
 func TestHardIntegrals(t *testing.T) {
+	t.Parallel()
 	phi := func(z float64) float64 { return math.Erfc(-z/math.Sqrt2) / 2 }
 	density := func(x, sigma float64) float64 { return math.Exp(-x*x/(2*sigma*sigma)) / sigma / math.Sqrt(2*math.Pi) }
 	psi := mathext.Digamma

@@ -56,6 +56,7 @@ func drawExpression(t *rapid.T, types *regexp.Regexp, typ string, depth int) str
 }
 
 func TestOptimisedNaiveAndFoldedEvaluationAgree(t *testing.T) {
+	t.Parallel()
 	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "2000"} {
 		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
 			require.NoError(t, f.Value.Set(value))

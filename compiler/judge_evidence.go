@@ -71,7 +71,8 @@ func (c *compiler) linkReliability(classifier *Classifier) {
 		Prior:      belief.Prior{Alpha: 1, Beta: 1, Edge: 0.5},
 		CountsFile: classifier.countsFile, countsAt: classifier.countsAt, index: len(c.Policy.Beliefs),
 	}
-	if b.addNodes(c.graph); b.CountsFile != "" {
+	b.addNodes(c.graph)
+	if b.CountsFile != "" {
 		c.loadCounts(b)
 	}
 	classifier.ledger, c.Policy.Beliefs = b, append(c.Policy.Beliefs, b)

@@ -36,7 +36,8 @@ func (c *Classifier) Heard(f *runtime.Frame) *Hearing {
 // hear is the run of a classifier's node.
 func (c *Classifier) hear(f *runtime.Frame) runtime.Value {
 	h, s := &Hearing{}, cellib.ScopeOf(f)
-	if h.Answers, h.Err = c.supplied(s.Event.Features); h.Answers == nil && h.Err == nil && s.Judge != nil {
+	h.Answers, h.Err = c.supplied(s.Event.Features)
+	if h.Answers == nil && h.Err == nil && s.Judge != nil {
 		h.Answers, h.Err = c.ask(f, s.Judge)
 	}
 	if h.Err != nil {

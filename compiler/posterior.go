@@ -33,20 +33,23 @@ func (b *Belief) posterior(f *runtime.Frame) runtime.Value {
 	apart := b.confidence != nil || len(b.Stated) > 0
 	p := &Posterior{Estimate: s.Beliefs.Estimate(b.index, subject.Text(), context, known, apart)}
 	mean, strength := p.Mean, min(p.Mean*(1-p.Mean)/p.Variance-1, maxCounted) // a variance may round to 0
-	stated := strength // what a stated prior is worth: all that it can be, however little has been seen there
+	stated := strength                                                        // what a stated prior is worth: all that it can be, however little has been seen there
 	if b.confidence != nil {
 		limit := f.Eval(b.confidence)
 		if limit.Failed() {
 			return limit
-		} else if limit.Num <= 0 {
+		}
+		if limit.Num <= 0 {
 			return runtime.Fail(b.Place, "the confidence of %s must be above 0", b.Name)
 		}
 		strength, stated = min(strength, limit.Num), limit.Num
 	}
 	for _, prior := range b.Stated {
-		if holds := f.Eval(prior.When); holds.Failed() {
+		holds := f.Eval(prior.When)
+		if holds.Failed() {
 			return holds
-		} else if bounded := min(max(mean, prior.AtLeast), prior.AtMost); holds.True() && bounded != mean {
+		}
+		if bounded := min(max(mean, prior.AtLeast), prior.AtMost); holds.True() && bounded != mean {
 			mean, strength, p.Stated = bounded, stated, prior
 		}
 	}

@@ -66,7 +66,8 @@ func compilePrior(d *definition) any {
 		}
 		if f := need[*Feature](d, "feature", pair.Items[0]); f != nil {
 			// A shipped prior must outlive a user's edit of its feature.
-			if prior.values[f] = d.word(pair.Items[1]); !d.Shipped || f.Shipped {
+			prior.values[f] = d.word(pair.Items[1])
+			if !d.Shipped || f.Shipped {
 				d.oneOf(pair.Items[1], f.Values...)
 			}
 			nodes, values = append(nodes, f.Node), append(values, prior.values[f])

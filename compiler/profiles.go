@@ -81,13 +81,25 @@ func (c *compiler) linkDials() {
 			profile.Dials = append(profile.Dials, v)
 		}
 	}
-	if d, err := c.lookup(valueSpace, "default-profile", lang.Span{}); d != nil && err == nil {
-		name, _ := plainValue(d.value)
-		word, _ := name.(string)
-		if p.DefaultProfile = Find(p.Profiles, word); p.DefaultProfile == nil && c.byName[qualifiedName{"profile", word}] == nil {
-			d.check(lang.Errorf(d.args[0].Span, "unknown-profile", "unknown profile %q", word).Suggest(word, Names(p.Profiles)))
-		}
+	p.DefaultProfile = c.defaultProfile()
+}
+
+func (c *compiler) defaultProfile() *Profile {
+	d, err := c.lookup(valueSpace, "default-profile", lang.Span{})
+	if d == nil || err != nil {
+		return nil
 	}
+	plain, _ := plainValue(d.value)
+	name, isName := plain.(string)
+	if !isName {
+		d.reject(d.Place, "type", `default-profile names a profile, as in (define default-profile "balanced")`)
+		return nil
+	}
+	profile := Find(c.Policy.Profiles, name)
+	if profile == nil && c.byName[qualifiedName{"profile", name}] == nil { // one that failed has its own error
+		d.check(lang.Errorf(d.args[0].Span, "unknown-profile", "unknown profile %q", name).Suggest(name, Names(c.Policy.Profiles)))
+	}
+	return profile
 }
 
 // A profileFile is profiles/NAME/utility.bdsl, the reference's way to write a profile: plain defines.

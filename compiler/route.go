@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -89,14 +90,13 @@ func compileRouter(d *definition) any {
 		d.reject(d.options["belief"].Span, "type", "%s must be held for each model: give it :per `model.name`", r.Correct.Name)
 	}
 	s = s.bind("utility", r.Utility)
-	if r.Offer = lower("offer"); r.Offer == nil {
-		r.Offer = r.Utility
-	}
+	r.Offer = cmp.Or(lower("offer"), r.Utility)
 	r.Rival = d.compiler.graph.Add("rival", runtime.NumberType, func(*runtime.Frame) runtime.Value {
 		return runtime.Fail(d.Place, "this model has no rival")
 	})
 	s = s.bind("rival", r.Rival)
-	if r.Learning = lower("learning"); r.Learning != nil {
+	r.Learning = lower("learning")
+	if r.Learning != nil {
 		s = s.bind("learning", r.Learning)
 	} else {
 		s = s.bind("learning", 0.0)

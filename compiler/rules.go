@@ -51,7 +51,8 @@ func compileRule(d *definition) any {
 	}
 	rule.When = d.condition(d.options["when"], when)
 	rule.Reason = d.expression(d.options["reason"], when, runtime.TextType)
-	if rule.Wording = "The rule " + d.Name + " applies."; rule.Reason != nil {
+	rule.Wording = "The rule " + d.Name + " applies."
+	if rule.Reason != nil {
 		if reason, fixed := rule.Reason.Constant(); fixed {
 			rule.Wording, rule.Reason = safetext.Line(strings.Join(strings.Fields(reason.Text()), " ")), nil
 		}

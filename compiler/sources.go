@@ -57,7 +57,8 @@ type folderReader struct {
 
 func (r *folderReader) read(below string, parents []fs.FileInfo) error {
 	entries, err := os.ReadDir(filepath.Join(r.Dir, below))
-	if r.entries += len(entries); r.entries > maxFolderEntries {
+	r.entries += len(entries)
+	if r.entries > maxFolderEntries {
 		return fmt.Errorf("%s holds more than %d files; is it a policy folder?", r.Dir, maxFolderEntries)
 	}
 	for _, entry := range entries {
@@ -84,7 +85,8 @@ func (r *folderReader) visit(name string, parents []fs.FileInfo) error {
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s is not a regular file", file)
 	}
-	if r.bytes += info.Size(); r.bytes > maxFolderBytes {
+	r.bytes += info.Size()
+	if r.bytes > maxFolderBytes {
 		return fmt.Errorf("%s takes the policy past its limit of %d MiB", file, maxFolderBytes>>20)
 	}
 	r.Files[name], err = os.ReadFile(file)

@@ -133,7 +133,8 @@ func (sink *taintSink) flows(f *runtime.Frame, flows []*cellib.Flow) (_ []*celli
 			continue
 		}
 		for _, flow := range trace(target) {
-			if flow.Sink = sink.Name; !excepted(flow.Value) {
+			flow.Sink = sink.Name
+			if !excepted(flow.Value) {
 				flows = append(flows, flow)
 			}
 		}

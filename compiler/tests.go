@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -202,7 +203,7 @@ func (t *testBuilder) pairs(n *lang.Node) map[string]string {
 func (t *testBuilder) decode(n *lang.Node, into any) {
 	text, err := json.Marshal(t.known(n))
 	if err == nil {
-		decoder := json.NewDecoder(strings.NewReader(string(text)))
+		decoder := json.NewDecoder(bytes.NewReader(text))
 		decoder.DisallowUnknownFields()
 		err = decoder.Decode(into)
 	}

@@ -33,8 +33,8 @@ func (p *parser) balance(tokens []lexer.Token) []lexer.Token {
 			if len(open) == 0 {
 				formStart, openQuote = len(out), false
 			}
-			if len(open) == MaxDepth {
-				p.errorf(p.span(token), "too-deep", "lists are nested more than %d deep", MaxDepth)
+			if len(open) == maxDepth {
+				p.errorf(p.span(token), "too-deep", "lists are nested more than %d deep", maxDepth)
 				return out[:formStart]
 			}
 			open = append(open, i)

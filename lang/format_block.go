@@ -72,7 +72,8 @@ func (r *blockReader) block(n *Node) *block {
 			item.gap.lines = item.gap.lines[1:]
 		}
 		b.items = append(b.items, item)
-		if b.width = min(unbounded, b.width+item.width); item.gap.breaks() {
+		b.width = min(unbounded, b.width+item.width)
+		if item.gap.breaks() {
 			b.width = unbounded
 		}
 	}

@@ -39,7 +39,8 @@ func (l *leaves) Parse(stream *lexer.PeekingLexer) error {
 			break
 		}
 	}
-	if l.tokens = stream.Range(start, stream.RawCursor()); len(l.tokens) == 0 {
+	l.tokens = stream.Range(start, stream.RawCursor())
+	if len(l.tokens) == 0 {
 		return participle.NextMatch
 	}
 	return nil

@@ -15,7 +15,7 @@ import (
 // Limits on one file.
 const (
 	MaxSize  = 2 << 20 // bytes
-	MaxDepth = 1000    // lists within lists
+	maxDepth = 1000    // lists within lists
 
 	maxSyntaxErrors = 100
 )

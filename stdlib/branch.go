@@ -94,8 +94,8 @@ func (m *Machine) Each(v Value, f func(Value) Value) Value {
 	return m.If(c.test, func() Value { return m.Each(c.then, f) }, func() Value { return m.Each(c.otherwise, f) })
 }
 
-// Strictly is Each over all of args.
-func (m *Machine) Strictly(args List, f func(*Machine, List) Value) Value {
+// strictly is Each over all of args.
+func (m *Machine) strictly(args List, f func(*Machine, List) Value) Value {
 	i := slices.IndexFunc(args, undecided)
 	if i < 0 {
 		return f(m, args)
@@ -104,7 +104,7 @@ func (m *Machine) Strictly(args List, f func(*Machine, List) Value) Value {
 		m.Charge(len(args))
 		decided := slices.Clone(args)
 		decided[i] = v
-		return m.Strictly(decided, f)
+		return m.strictly(decided, f)
 	})
 }
 

@@ -134,7 +134,8 @@ func (m *Machine) sequence(mu Value, g integrand) estimate {
 	var point, dimension int
 	draw := func(f family) Value {
 		for len(strides) <= dimension {
-			if prime++; big.NewInt(prime).ProbablyPrime(0) {
+			prime++
+			if big.NewInt(prime).ProbablyPrime(0) {
 				strides = append(strides, math.Sqrt(float64(prime)))
 			}
 		}

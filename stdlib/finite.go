@@ -115,7 +115,7 @@ type mixture struct {
 
 // Mixture returns the mixture of a list of pairs (weight measure).
 func (m *Machine) Mixture(pairs List) Value {
-	return m.Strictly(pairs, func(m *Machine, pairs List) Value {
+	return m.strictly(pairs, func(m *Machine, pairs List) Value {
 		part := func(i int) List {
 			return m.collect(pairs, func(pair Value) Value { return m.tuple(pair, 2, "a component, (weight measure),")[i] })
 		}

@@ -53,7 +53,8 @@ func formatAtom(v Value, asJSON bool) string {
 	case bool:
 		return strconv.FormatBool(v)
 	case string:
-		if text = v; !asJSON {
+		text = v
+		if !asJSON {
 			return `"` + printable(v) + `"`
 		}
 	case Symbol:

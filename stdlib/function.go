@@ -51,7 +51,7 @@ func (m *Machine) Apply(f Value, args ...Value) Value {
 	if fn.passive {
 		return fn.call(m, args)
 	}
-	return m.Strictly(args, fn.call)
+	return m.strictly(args, fn.call)
 }
 
 func (f *Function) takes() string {

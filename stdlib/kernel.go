@@ -16,7 +16,7 @@ func (*kernel) describe() string { return "a kernel" }
 
 // Kernel returns a kernel. family is nil, or what one of Families returned.
 func (m *Machine) Kernel(source, target, generator, family Value) Value {
-	return m.Strictly(List{source, target, generator, family}, func(m *Machine, args List) Value {
+	return m.strictly(List{source, target, generator, family}, func(m *Machine, args List) Value {
 		conjugate, _ := args[3].(*conjugacy)
 		return &kernel{m.space(args[0]), m.space(args[1]), m.callable(args[2]), conjugate}
 	})

@@ -76,7 +76,7 @@ func (m *Machine) compare(op string, x, y Value, holds func(order int) bool) Val
 func (m *Machine) equal(x, y Value) Value {
 	m.Charge(1)
 	if undecided(x) || undecided(y) {
-		return m.Strictly(List{x, y}, func(m *Machine, args List) Value { return m.equal(args[0], args[1]) })
+		return m.strictly(List{x, y}, func(m *Machine, args List) Value { return m.equal(args[0], args[1]) })
 	}
 	s, t := classOf(x), classOf(y)
 	_, unknownX := x.(*runtime.Node)

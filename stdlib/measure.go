@@ -208,7 +208,7 @@ func (m *Machine) integrate(mu Value, g integrand) estimate {
 func (m *Machine) logDensity(mu, x Value) Value {
 	m.Enter()
 	defer m.Leave()
-	return m.Strictly(List{mu, x}, func(m *Machine, args List) Value { return m.measure(args[0]).logDensity(m, args[1]) })
+	return m.strictly(List{mu, x}, func(m *Machine, args List) Value { return m.measure(args[0]).logDensity(m, args[1]) })
 }
 
 // wherePossible evaluates f only where the log weight is above -Inf, so that nothing that

@@ -32,7 +32,8 @@ func (p *posterior) observe(m *Machine, k *kernel, o Value) Value {
 		return next
 	}
 	next.evidence = append(next.evidence, evidence{k, o, 1})
-	if next.plausible = p.plausible && p.possibleAtMean(m, k, o); !next.plausible {
+	next.plausible = p.plausible && p.possibleAtMean(m, k, o)
+	if !next.plausible {
 		next.normaliser(m)
 	}
 	return next

@@ -95,7 +95,8 @@ func (q *quadrature) sample(u float64) sample {
 }
 
 func (q *quadrature) integrate() estimate {
-	if q.level = q.top(byWeight); math.IsInf(q.level, -1) {
+	q.level = q.top(byWeight)
+	if math.IsInf(q.level, -1) {
 		return impossible
 	}
 	for i := range q.samples[1:] {
@@ -131,7 +132,8 @@ func (q *quadrature) review() (sum panel, worst int) {
 	worst = -1
 	for i := range q.panels {
 		err := q.panels[i].massErr/sum.mass + q.panels[i].momentErr/max(sum.size, math.SmallestNonzeroFloat64)
-		if total += err; err > largest {
+		total += err
+		if err > largest {
 			worst, largest = i, err
 		}
 	}

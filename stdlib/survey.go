@@ -160,7 +160,8 @@ const pathPrime = 1099511628211
 
 // note records the outcome of one of the program's comparisons, for findBreaks.
 func (m *Machine) note(outcome Value) Value {
-	if m.path = m.path*pathPrime + 1; outcome == true {
+	m.path = m.path*pathPrime + 1
+	if outcome == true {
 		m.path++
 	}
 	return outcome

@@ -137,6 +137,11 @@ func (c *conversation) see(event *wire.Event) {
 	}
 }
 
+// inputLost reports whether a call waited so long that its input was let go, or was restored from a record without it.
+func (d *decided) inputLost() bool {
+	return d.decision == "" && (d.event == nil || d.event.Trimmed && d.event.Input == nil)
+}
+
 // teach notes what a verdict has now taught. The verdict is nil if its record has been pruned.
 func (d *decided) teach(taught []Evidence) {
 	if d != nil && taught != nil {

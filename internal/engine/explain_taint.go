@@ -44,9 +44,10 @@ func (t *turn) taintPaths() (paths []TaintPath) {
 			value = "a value in or near a secret"
 		}
 		i := slices.IndexFunc(byValue, func(p TaintPath) bool { return p.Call == flow.Call && p.Values[0] == value })
-		if i < 0 && len(byValue) == maxTaintValues {
-			break
-		} else if i < 0 {
+		if i < 0 {
+			if len(byValue) == maxTaintValues {
+				break
+			}
 			i, byValue = len(byValue), append(byValue, TaintPath{Values: []string{value}, Tool: flow.Tool, Call: flow.Call})
 		}
 		source, sink := Placed{Name: flow.Source}, Placed{Name: flow.Sink}

@@ -55,7 +55,7 @@ func (t *turn) result() error {
 		t.change.Unread = true
 		return nil
 	}
-	t.taint()
+	t.taint(call != nil && call.inputLost())
 	if again {
 		// The call was repeated too, id and all. It counts once, but what it read this time still taints.
 		t.repeated = t.change.Tainted == nil && t.change.Fault == ""

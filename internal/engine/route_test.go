@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -60,11 +61,13 @@ func TestExploration(t *testing.T) {
 		t.Logf("cheap at %v, %d kinds of prompt, dials %v: %d runs settle on %s", cheapAccuracy, len(prompts), dials, runs, model)
 		return runs
 	}
+	var group sync.WaitGroup
 	for _, prompts := range [][]string{same, varied} {
-		assert.GreaterOrEqual(t, settled("dear", 0.65, prompts, nil), 75)
-		assert.GreaterOrEqual(t, settled("cheap", 0.9, prompts, nil), 70)
+		group.Go(func() { assert.GreaterOrEqual(t, settled("dear", 0.65, prompts, nil), 75) })
+		group.Go(func() { assert.GreaterOrEqual(t, settled("cheap", 0.9, prompts, nil), 70) })
 	}
 	assert.Less(t, settled("dear", 0.65, same, map[string]any{"learning-horizon": 0.0}), 65)
+	group.Wait()
 }
 
 func TestColdAndEqualTheCheapestGoesFirst(t *testing.T) {

@@ -77,7 +77,8 @@ func (s *sessions) close(c *conversation) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	// Only the last turn to leave may look at the session: until then another may be changing it.
-	if c.turns--; c.turns > 0 {
+	c.turns--
+	if c.turns > 0 {
 		return
 	}
 	switch {

@@ -32,6 +32,25 @@ func TestARepeatedCallsNewResultTaints(t *testing.T) {
 	assert.Equal(t, wire.Block, send(t, New(e.Policy(), options), deployThat).Action)
 }
 
+func TestALostInputLaundersNothing(t *testing.T) {
+	policy := compile(t, strings.Replace(tickets, "call.tool == 'ticket'", "call.command.contains('ticket')", 1))
+	for name, lose := range map[string]func(*Engine) *Engine{
+		"restart": func(e *Engine) *Engine { return New(policy, e.options) },
+		"crowd": func(e *Engine) *Engine {
+			for i := range maxPending {
+				send(t, e, paint, fmt.Sprint("wall ", i))
+			}
+			return e
+		},
+	} {
+		e := New(policy, Options{Journal: &memoryJournal{}, OmitInputs: true})
+		send(t, e, `{"type": "call", "id": "1", "tool": "Bash", "input": {"command": "./ticket 7"}}`)
+		e = lose(e)
+		send(t, e, badTicket)
+		assert.Contains(t, e.sessions.byID["s"].Taint.Sources, "tickets", name)
+	}
+}
+
 func TestARouteAndACallMayShareAnID(t *testing.T) {
 	for _, order := range [][]string{{readTicket, twoModels}, {twoModels, readTicket}} {
 		e := New(compile(t, tickets), Options{})

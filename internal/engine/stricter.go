@@ -29,10 +29,10 @@ func CheckDials(policy *compiler.Policy) lang.Diagnostics {
 	var found lang.Diagnostics
 	e := New(policy, Options{Frozen: true})
 	for i, dial := range policy.Dials {
+		if dial.Stricter == "" {
+			continue
+		}
 		for _, d := range policy.Decisions {
-			if dial.Stricter == "" {
-				continue
-			}
 			if influence := policy.Influence(dial, d); influence != nil {
 				s := dialSearch{Engine: e, Influence: influence, decision: d, dial: dial, index: i, random: rand.New(rand.NewPCG(1, 2))}
 				found = append(found, s.run()...)
@@ -97,9 +97,9 @@ func (s *dialSearch) settings() []runtime.Value {
 	}
 	for step := range dialSteps {
 		if span := s.dial.Max - s.dial.Min; !math.IsInf(span, 0) {
-			numbers = append(numbers, rounded(s.dial.Min+span*float64(step)/dialSteps))
+			numbers = append(numbers, threeDigits(s.dial.Min+span*float64(step)/dialSteps))
 		} else {
-			x := rounded(scale * math.Pow(2, float64(step-dialSteps/2)))
+			x := threeDigits(scale * math.Pow(2, float64(step-dialSteps/2)))
 			numbers = append(numbers, x, -x)
 		}
 	}
@@ -130,9 +130,11 @@ func (s *dialSearch) verdict(g *guess, setting runtime.Value) string {
 	weighed := t.frame.Eval(s.decision.Action).Text()
 	// The other rules do not read the dial, and could only hide its effect.
 	for _, rule := range s.Rules {
-		if v := t.frame.Eval(rule.When); v.Failed() {
+		v := t.frame.Eval(rule.When)
+		if v.Failed() {
 			return ""
-		} else if !v.True() || t.overridden(rule) {
+		}
+		if !v.True() || t.overridden(rule) {
 			continue
 		}
 		// Rules come first, so any ask rule turns a belief's block into a question. That is no fault of its dial.
@@ -184,21 +186,16 @@ func (s *dialSearch) number() float64 {
 	r := s.random.Float64()
 	switch s.random.IntN(6) {
 	case 0:
-		return rounded(math.Pow(10, -3*r))
+		return threeDigits(math.Pow(10, -3*r))
 	case 1:
-		return 1 - rounded(math.Pow(10, -2*r))
+		return 1 - threeDigits(math.Pow(10, -2*r))
 	case 2:
 		near := append([]float64{s.dial.Default.Num}, s.Numbers...)
-		return rounded(near[s.random.IntN(len(near))] * (0.5 + r))
+		return threeDigits(near[s.random.IntN(len(near))] * (0.5 + r))
 	case 3:
 		return math.Round(math.Pow(10, 3*r))
 	}
-	return rounded(r)
-}
-
-func rounded(x float64) float64 {
-	_, _ = fmt.Sscan(fmt.Sprintf("%.3g", x), &x)
-	return x
+	return threeDigits(r)
 }
 
 func scalar(n *runtime.Node, x float64) runtime.Value {

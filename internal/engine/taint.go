@@ -12,11 +12,12 @@ import (
 // trust records the values in a prompt as the user's own.
 func (t *turn) trust() { t.change.Trusted = t.scanner.Scan(t.event.Text) }
 
-// taint records the values that each matching source finds in a result.
-func (t *turn) taint() {
+// taint records the values that each matching source finds in a result. If the call's input
+// is lost, any source might have matched.
+func (t *turn) taint(inputLost bool) {
 	for _, source := range t.policy.Sources {
-		// A source that fails might have matched, so it taints.
-		if matches := t.frame.Eval(source.When); !t.failed(matches) && !matches.True() {
+		// A source that fails might have matched too.
+		if matches := t.frame.Eval(source.When); !inputLost && !t.failed(matches) && !matches.True() {
 			continue
 		}
 		text := t.taintedText(source)

@@ -61,7 +61,8 @@ func spell(re *syntax.Regexp) []string {
 	case syntax.OpAlternate:
 		for _, sub := range re.Sub {
 			some := spell(sub)
-			if all = append(all, some...); some == nil || len(all) > maxPlainForms {
+			all = append(all, some...)
+			if some == nil || len(all) > maxPlainForms {
 				return nil
 			}
 		}

@@ -47,7 +47,8 @@ const maxRounds = 8
 // mask replaces the secrets, and then any that only show once their neighbours are gone.
 func (m *Masker) mask(text string, secrets []span) (string, bool) {
 	for round := 0; ; round++ {
-		if secrets = m.outsideMarkers(text, merged(secrets)); len(secrets) == 0 {
+		secrets = m.outsideMarkers(text, merged(secrets))
+		if len(secrets) == 0 {
 			return text, round > 0
 		}
 		if round == maxRounds {
