@@ -4,6 +4,7 @@
 package hook
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -73,7 +74,7 @@ func run(options Options) error {
 	if options.Format == "claude-code" {
 		answer, options.Host = answerClaudeCode, "claude-code"
 	}
-	output, err := answer(relay.New(options.Policy, options.State, options.Host, os.Stderr), input)
+	output, err := answer(relay.New(options.Policy, options.State, options.Host, os.Stderr), bytes.TrimPrefix(input, []byte("\ufeff")))
 	if err != nil {
 		return fmt.Errorf("standard input: %w", err)
 	}

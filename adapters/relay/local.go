@@ -51,6 +51,9 @@ func (r *Relay) decideLocally(event *wire.Event) (reply Reply, err error) {
 		return reply, errors.New("it took too long")
 	}
 	complaint, _, _ := bytes.Cut(<-complaints, []byte("\n"))
+	if exit.ExitCode() == 1 { // the event is at fault, since a broken policy or store is done without
+		return reply, refusal(bytes.TrimPrefix(complaint, []byte("bdsl: ")))
+	}
 	return reply, fmt.Errorf("%v: %s", exit, complaint)
 }
 

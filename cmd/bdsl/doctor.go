@@ -70,6 +70,9 @@ func (c *doctorCmd) Run() error {
 		c.found(fault, "settings", "%v; until this is mended, every call gets an ask", err)
 	}
 	reachable := c.checkDaemon(setup, settings)
+	if !reachable {
+		c.checkStore()
+	}
 	c.testCall("test call", settings, reachable)
 	for _, host := range hosts {
 		c.checkHost(host, setup, reachable)
@@ -132,6 +135,17 @@ func (c *doctorCmd) checkDaemon(setup adapters.Setup, settings relay.Settings) (
 		c.found(fault, "token", "other users can read it; run chmod 600 %s", filepath.Join(c.State, "token"))
 	}
 	return err == nil
+}
+
+// checkStore finds what would keep a daemon from starting.
+func (c *doctorCmd) checkStore() {
+	s, err := store.Open(c.State)
+	if err == nil {
+		err = s.Close()
+	}
+	if err != nil {
+		c.found(fault, "state", "%v", err)
+	}
 }
 
 func (c *doctorCmd) lockedOut() bool {

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/bdsl-lang/bdsl/internal/page"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/replay"
@@ -42,7 +43,7 @@ func (c *replayCmd) printSummary(s *replay.Summary) error {
 		}
 		fmt.Fprintln(w)
 	}
-	fmt.Fprintf(w, "%d calls in %d sessions, by policy %s and profile %s\n", s.Calls, s.Sessions, c.policy.Hash, profile)
+	fmt.Fprintf(w, "%s in %s, by policy %s and profile %s\n", page.Count(s.Calls, "call"), page.Count(s.Sessions, "session"), c.policy.Hash, profile)
 	if c.Split != "" {
 		fmt.Fprintf(w, "Split by %s: each of the %d parts is scored by beliefs trained on the others.\n", c.Split, len(s.Parts))
 	}
