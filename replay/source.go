@@ -2,8 +2,9 @@ package replay
 
 import (
 	"iter"
-	"runtime"
 	"slices"
+
+	"github.com/bdsl-lang/bdsl/internal/parallel"
 )
 
 // A Source is sessions in order, in batches that can be decoded independently.
@@ -46,32 +47,16 @@ func Map[T any](source Source, f func(*Session) T) iter.Seq2[T, error] {
 		results  []T
 		problems []*Problem
 	}
-	work := func(b batch, done chan<- outcome) {
+	work := func(b batch) outcome {
 		sessions, problems := b()
 		results := make([]T, len(sessions))
 		for i, s := range sessions {
 			results[i] = f(s)
 		}
-		done <- outcome{results, problems}
+		return outcome{results, problems}
 	}
 	return func(yield func(T, error) bool) {
-		// The queue's size bounds both the workers and the memory.
-		queue, stop := make(chan chan outcome, 2*runtime.GOMAXPROCS(0)), make(chan struct{})
-		defer close(stop)
-		go func() {
-			defer close(queue)
-			for b := range source {
-				done := make(chan outcome, 1)
-				go work(b, done)
-				select {
-				case queue <- done:
-				case <-stop:
-					return
-				}
-			}
-		}()
-		for done := range queue {
-			o := <-done
+		for o := range parallel.Map(iter.Seq[batch](source), work) {
 			for _, p := range o.problems {
 				if !yield(*new(T), p) {
 					return

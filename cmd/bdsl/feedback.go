@@ -82,8 +82,8 @@ func (c *feedbackCmd) find() (*engine.Record, *wire.Event, error) {
 		wanted = "decision " + c.What
 	}
 	if c.Route {
-		wanted = "route"
-		record, err = s.Latest(store.Filter{Session: c.Session, Types: []string{wire.Route}})
+		wanted = "choice of a model"
+		record, err = latestChoice(s, c.Session)
 	} else {
 		record, err = explain.Find(s, c.Session, c.What)
 	}
@@ -94,6 +94,16 @@ func (c *feedbackCmd) find() (*engine.Record, *wire.Event, error) {
 	}
 	event, err := feedback.Event(s, record, c.Mark)
 	return record, event, err
+}
+
+// latestChoice passes over the routes that stopped, or kept the host's model.
+func latestChoice(s *store.Store, session string) (*engine.Record, error) {
+	for record, err := range s.Records(store.Filter{Session: session, Types: []string{wire.Route}, NewestFirst: true}) {
+		if err != nil || record.Reply.Model != "" {
+			return record, err
+		}
+	}
+	return nil, store.ErrNoRecord
 }
 
 func (c *feedbackCmd) send(event *wire.Event) error {

@@ -8,6 +8,7 @@ import (
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/engine"
 	"github.com/bdsl-lang/bdsl/internal/local"
+	"github.com/bdsl-lang/bdsl/internal/parallel"
 	"github.com/bdsl-lang/bdsl/internal/store"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/replay"
@@ -54,7 +55,7 @@ type Played struct {
 }
 
 // Log decides again the calls of s that the filter picks, with what s has learned.
-// It holds one session at a time.
+// It holds a few sessions at a time.
 func (c *Comparison) Log(s *store.Store, filter store.Filter, add func(Pair)) error {
 	before, err := local.Inspect(c.Old.Policy, c.Governor, s)
 	if err != nil {
@@ -64,39 +65,65 @@ func (c *Comparison) Log(s *store.Store, filter store.Filter, add func(Pair)) er
 	if err != nil {
 		return err
 	}
-	filter.Types = []string{wire.Call}
-	done := map[string]bool{}
-	for first, err := range s.Records(filter) {
-		if err != nil {
-			return err
-		} else if done[first.Event.Session] {
-			continue
+	play := func(first firstCall) Played {
+		if first.err != nil {
+			return Played{Err: first.err}
 		}
-		done[first.Event.Session] = true
-		session, err := s.Session(first.Event.Session)
-		if err == nil {
-			err = c.session(session, first.Seq, before.Rehearse(), after.Rehearse(), add)
-		}
+		session, err := s.Session(first.session)
 		if err != nil {
-			return err
+			return Played{Err: err}
+		}
+		return c.session(session, first.seq, before.Rehearse(), after.Rehearse())
+	}
+	for played := range parallel.Map(firstCalls(s, filter), play) {
+		if played.Err != nil {
+			return played.Err
+		}
+		for _, pair := range played.Pairs {
+			add(pair)
 		}
 	}
 	return nil
 }
 
+type firstCall struct {
+	session string
+	seq     int64
+	err     error
+}
+
+// firstCalls yields the first call that the filter picks in each session.
+func firstCalls(s *store.Store, filter store.Filter) iter.Seq[firstCall] {
+	filter.Types = []string{wire.Call}
+	return func(yield func(firstCall) bool) {
+		seen := map[string]bool{}
+		for record, err := range s.Records(filter) {
+			if err != nil {
+				yield(firstCall{err: err})
+				return
+			}
+			if name := record.Event.Session; !seen[name] {
+				if seen[name] = true; !yield(firstCall{session: name, seq: record.Seq}) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // session compares the calls from the one numbered first.
-func (c *Comparison) session(records []engine.Record, first int64, before, after engine.Rehearsal, add func(Pair)) error {
+func (c *Comparison) session(records []engine.Record, first int64, before, after engine.Rehearsal) (played Played) {
 	for _, record := range records {
 		if record.Event.Type == wire.Call && record.Seq >= first {
 			event := before.Recorded(&record)
-			add(Pair{Record: &record, Trimmed: event.Trimmed, Old: c.Old.try(before, *event), New: c.New.try(after, *event)})
+			played.Pairs = append(played.Pairs, Pair{Record: &record, Trimmed: event.Trimmed, Old: c.Old.try(before, *event), New: c.New.try(after, *event)})
 		}
 		name := record.Event.Session
 		if err := cmp.Or(before.Restore(name, record), after.Restore(name, record)); err != nil {
-			return err
+			return Played{Err: err}
 		}
 	}
-	return nil
+	return played
 }
 
 func (side *Side) try(rehearsal engine.Rehearsal, event wire.Event) *wire.Reply {
