@@ -7,7 +7,9 @@
 package bdsl
 
 import (
+	"encoding/json"
 	"path/filepath"
+	"slices"
 
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/engine"
@@ -16,7 +18,7 @@ import (
 
 type (
 	// An Event is one thing that happened in an agent's session, as POST /v1/events takes it.
-	// Its Input and Output hold decoded JSON.
+	// Its Input and Output may be any values that encode as JSON.
 	Event = wire.Event
 	// A Reply answers an event. Its maps may be shared, and must not be changed.
 	Reply = wire.Reply
@@ -85,4 +87,36 @@ func (e *Engine) compile() (*compiler.Policy, error) {
 
 // Handle decides an event. A call always gets a verdict, which is at least [Ask] if anything went
 // wrong; only other events can be refused with an error. Send an event of type "end" to free a session.
-func (e *Engine) Handle(event *Event) (Reply, error) { return e.engine.Handle(event) }
+func (e *Engine) Handle(event *Event) (Reply, error) {
+	if isDecoded(event.Input) && isDecoded(event.Output) {
+		return e.engine.Handle(event)
+	}
+	decoded := *event
+	text, err := json.Marshal([]any{event.Input, event.Output})
+	var values [2]any
+	if err == nil {
+		err = json.Unmarshal(text, &values)
+	}
+	if decoded.Input, decoded.Output = values[0], values[1]; err != nil {
+		decoded.Exceeded = "its input or output cannot be written as JSON"
+	}
+	return e.engine.Handle(&decoded)
+}
+
+// isDecoded reports whether v holds only what [json.Unmarshal] makes, which is all that a policy can read.
+func isDecoded(v any) bool {
+	switch v := v.(type) {
+	case nil, string, float64, bool:
+		return true
+	case []any:
+		return !slices.ContainsFunc(v, func(item any) bool { return !isDecoded(item) })
+	case map[string]any:
+		for _, item := range v {
+			if !isDecoded(item) {
+				return false
+			}
+		}
+		return true
+	}
+	return false
+}

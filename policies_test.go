@@ -1,6 +1,7 @@
 package bdsl_test
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -58,4 +59,18 @@ func TestReloadKeepsThePolicyInForceOnError(t *testing.T) {
 	action, err = reload(`(test "wrong" (call "paint") (want block))`)
 	require.ErrorContains(t, err, "want block, got proceed")
 	assert.Equal(t, bdsl.Block, action)
+}
+
+func TestInputsNeedNotBeDecodedJSON(t *testing.T) {
+	e, err := bdsl.Load("")
+	require.NoError(t, err)
+	for _, input := range []any{
+		map[string]string{"command": "git push --force"},
+		json.RawMessage(`{"command": "git push --force"}`),
+		func() {},
+	} {
+		reply, err := e.Handle(&bdsl.Event{Type: "call", Session: "s", Tool: "Bash", Input: input})
+		require.NoError(t, err)
+		assert.Equal(t, bdsl.Ask, reply.Action, "%T", input)
+	}
 }

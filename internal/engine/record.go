@@ -61,7 +61,7 @@ func (t *turn) unlearn() {
 // storableEvent returns the event with no result, no secret in any field, and a bounded size.
 func (t *turn) storableEvent() wire.Event {
 	e := *t.event
-	e.Output = nil
+	e.Output, e.Trimmed = nil, e.Trimmed || e.Exceeded != ""
 	for _, name := range []*string{&e.Cwd, &e.Home, &e.Profile, &e.Tool, &e.Agent, &e.Decision, &e.Belief, &e.Model} {
 		*name = t.storable(*name)
 	}

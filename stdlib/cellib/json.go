@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
@@ -36,8 +37,26 @@ func jsonFunctions() []Function {
 	}
 }
 
-// Flatten returns the text of decoded JSON: each string and number on a line.
-func Flatten(v any) string { return strings.Join(leaves(nil, v), "\n") }
+// Flatten returns the text of decoded JSON: each string and number on a line, and then each key
+// that is more than a field's name, since a host or a sentence can be a key too.
+func Flatten(v any) string { return strings.Join(dataKeys(leaves(nil, v), v), "\n") }
+
+func dataKeys(found []string, v any) []string {
+	switch v := v.(type) {
+	case []any:
+		for _, item := range v {
+			found = dataKeys(found, item)
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			if strings.ContainsFunc(key, func(r rune) bool { return !unicode.IsLetter(r) && r != '_' && r != '-' }) {
+				found = append(found, key)
+			}
+			found = dataKeys(found, v[key])
+		}
+	}
+	return found
+}
 
 func leaves(found []string, v any) []string {
 	switch v := v.(type) {

@@ -66,6 +66,7 @@ func ObjectOf(typ *types.Type) *Object { return Objects()[typ.TypeName()] }
 var Functions = sync.OnceValue(func() map[string]*Function {
 	byID := map[string]*Function{}
 	for _, f := range slices.Concat(jsonFunctions(), shellFunctions(), pathFunctions(), textFunctions()) {
+		f.checkLists()
 		byID[fmt.Sprint(f.Name, f.Method, f.Params)] = &f
 	}
 	return byID
@@ -93,6 +94,40 @@ var Env = sync.OnceValue(func() *cel.Env {
 	}
 	return env
 })
+
+// checkLists makes it an error to pass anything but strings as a list of them. cel-go looks only at
+// the first element, and reading such a list as empty could switch a rule off.
+func (f *Function) checkLists() {
+	checked := func(call func(...ref.Val) ref.Val) func(...ref.Val) ref.Val {
+		return func(args ...ref.Val) ref.Val {
+			for i, arg := range args {
+				if _, sound := Texts(arg); !sound && f.Params[i] == StringsType {
+					texts, ok := StringsOf(arg)
+					if !ok {
+						return types.NewErr("%s takes a list of strings only", f.Name)
+					}
+					args[i] = Strings(texts)
+				}
+			}
+			return call(args...)
+		}
+	}
+	if !slices.Contains(f.Params, StringsType) {
+		return
+	}
+	if prepare := f.Prepare; prepare != nil {
+		f.Prepare = func(table ref.Val) (Prepared, error) {
+			if _, ok := StringsOf(table); !ok && f.Params[len(f.Params)-1] == StringsType {
+				return Prepared{}, fmt.Errorf("%s takes a list of strings only", f.Name)
+			}
+			prepared, err := prepare(table)
+			prepared.Call = checked(prepared.Call)
+			return prepared, err
+		}
+	} else {
+		f.Call = checked(f.Call)
+	}
+}
 
 func (f *Function) declaration(id string) cel.EnvOption {
 	overload := cel.Overload
