@@ -184,7 +184,7 @@ func TestSoakReloads(t *testing.T) {
 		previous = status
 		live.Store(saved.Load())
 		goroutines = append(goroutines, daemon.metric(t, "go_goroutines"))
-		heaps = append(heaps, daemon.metric(t, "go_memstats_next_gc_bytes")/(1<<20)) // follows the live heap
+		heaps = append(heaps, daemon.metric(t, "go_gc_heap_live_bytes")/1e6)
 	}
 	finished.Store(true)
 	require.NoError(t, group.Wait())
@@ -194,9 +194,9 @@ func TestSoakReloads(t *testing.T) {
 	early, late := func(xs []float64) float64 { return median(xs[saves/5 : 2*saves/5]) }, func(xs []float64) float64 { return median(xs[4*saves/5:]) }
 	assert.Less(t, late(goroutines), early(goroutines)+2*clients)
 	if *soak {
-		assert.Less(t, late(heaps), 1.2*early(heaps))
+		assert.Less(t, late(heaps), 1.1*early(heaps))
 	}
-	t.Logf("%d saves, %d requests; goroutines %.0f then %.0f; heap goal %.1f MB then %.1f MB",
+	t.Logf("%d saves, %d requests; goroutines %.0f then %.0f; live heap %.1f MB then %.1f MB",
 		saves, requests.Load(), early(goroutines), late(goroutines), early(heaps), late(heaps))
 }
 
