@@ -81,7 +81,7 @@ func (d *Daemon) getReport(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	var filter store.Filter
+	filter := store.Filter{Outline: true}
 	if hours > 0 {
 		filter.Since = time.Unix(max(0, time.Now().Unix()-3600*min(hours, 1<<32)), 0)
 	}

@@ -111,8 +111,8 @@ func (c *logCmd) Run() error {
 }
 
 func (c *logCmd) query() *explain.Query {
-	query := &explain.Query{Filter: c.filter(), Rule: c.Rule}
-	query.Types, query.Actions, query.Cause, query.Tool = c.Type, c.Action, c.Cause, c.Tool
+	query := &explain.Query{Filter: c.filter()}
+	query.Types, query.Actions, query.Cause, query.Rule, query.Tool = c.Type, c.Action, c.Cause, c.Rule, c.Tool
 	if c.Stops && c.Action == nil {
 		query.Actions = []string{wire.Ask, wire.Block}
 	}

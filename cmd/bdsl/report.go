@@ -26,7 +26,9 @@ func (c *reportCmd) Run() error {
 	records := func(func(*engine.Record, error) bool) {}
 	if s != nil {
 		defer s.Close()
-		records = s.Records(c.filter())
+		filter := c.filter()
+		filter.Outline = true
+		records = s.Records(filter)
 	}
 	summary, err := report.Read(records)
 	if err != nil {

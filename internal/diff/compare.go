@@ -94,7 +94,7 @@ type firstCall struct {
 
 // firstCalls yields the first call that the filter picks in each session.
 func firstCalls(s *store.Store, filter store.Filter) iter.Seq[firstCall] {
-	filter.Types = []string{wire.Call}
+	filter.Types, filter.Outline = []string{wire.Call}, true
 	return func(yield func(firstCall) bool) {
 		seen := map[string]bool{}
 		for record, err := range s.Records(filter) {

@@ -2,7 +2,6 @@ package explain
 
 import (
 	"errors"
-	"iter"
 	"strconv"
 
 	"github.com/bdsl-lang/bdsl/internal/engine"
@@ -11,26 +10,13 @@ import (
 )
 
 // A Query is a filter that keeps its place in the log.
-type Query struct {
-	store.Filter
-	Rule string
-}
-
-func (q *Query) records(s *store.Store, filter store.Filter) iter.Seq2[*engine.Record, error] {
-	return func(yield func(*engine.Record, error) bool) {
-		for record, err := range s.Records(filter) {
-			if (err != nil || q.Rule == "" || record.Reply.Rule == q.Rule) && !yield(record, err) {
-				return
-			}
-		}
-	}
-}
+type Query struct{ store.Filter }
 
 // KeepLast moves the query past all but the last n records that it picks.
 func (q *Query) KeepLast(s *store.Store, n int) error {
 	backwards := q.Filter
 	backwards.NewestFirst = true
-	for record, err := range q.records(s, backwards) {
+	for record, err := range s.Records(backwards) {
 		if err != nil {
 			return err
 		} else if n--; n < 0 {
@@ -49,7 +35,7 @@ func (q *Query) Advance(s *store.Store, visit func(*engine.Record) error) error 
 	}
 	filter := q.Filter
 	filter.Before, q.After = end+1, max(q.After, end)
-	for record, err := range q.records(s, filter) {
+	for record, err := range s.Records(filter) {
 		if err == nil {
 			err = visit(record)
 		}

@@ -14,7 +14,7 @@ import (
 // wasteCause is the cause whose blocks save money.
 const wasteCause = "waste"
 
-// Read sums up records, which must come oldest first.
+// Read sums up records, which must come oldest first. They may be outlines.
 func Read(records iter.Seq2[*engine.Record, error]) (*Report, error) {
 	r := reader{
 		Report:   &Report{ByType: map[string]int{}, SpendByModel: map[string]*Spend{}, Decisions: map[string]map[string]int{}},

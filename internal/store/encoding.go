@@ -1,6 +1,8 @@
 package store
 
 import (
+	"fmt"
+
 	"github.com/bdsl-lang/bdsl/internal/engine"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
@@ -22,7 +24,10 @@ func encodeBody(r *engine.Record) ([]byte, error) {
 }
 
 func decodeBody(data []byte, r *engine.Record) error {
-	return wirejson.Unmarshal(data, &body{&r.Event, &r.Reply, &r.Evidence})
+	if err := wirejson.Unmarshal(data, &body{&r.Event, &r.Reply, &r.Evidence}); err != nil {
+		return fmt.Errorf("%w: record %d cannot be read", ErrDamaged, r.Seq)
+	}
+	return nil
 }
 
 // encodeContext gives equal contexts equal text.

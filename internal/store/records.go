@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
 // ErrNoRecord means that no record matched.
@@ -24,13 +25,16 @@ const (
 
 // A Filter picks records. Its zero value picks them all, oldest first.
 type Filter struct {
-	Session, ID, Tool, Cause string
-	Types, Actions           []string // any of these
-	Since                    time.Time
-	After, Before            int64 // bounds on Seq, both exclusive
+	Session, ID, Tool, Cause, Rule string
+	Types, Actions                 []string // any of these
+	Since                          time.Time
+	After, Before                  int64 // bounds on Seq, both exclusive
 
 	NewestFirst bool
 	Limit       int
+	// Outline is for counting, and saves decoding most records. Prompts, results and calls that
+	// proceeded come with only their Seq, Time, Type, Session, ID, Shadow and Action.
+	Outline bool
 }
 
 // Session implements [engine.Journal].
@@ -64,10 +68,14 @@ func (s *Store) Records(f Filter) iter.Seq2[*engine.Record, error] {
 		if left <= 0 {
 			left = math.MaxInt
 		}
+		scan := scanRecord
+		if f.Outline {
+			scan = scanOutline
+		}
 		for ; left > 0; left -= rowsPerPage {
 			query, args := f.query(min(left, rowsPerPage))
 			rows, err := s.readers.Query(query, args...)
-			page, err := collect(rows, err, scanRecord)
+			page, err := collect(rows, err, scan)
 			if !yieldPage(page, s.failed(err), yield) {
 				return
 			}
@@ -97,6 +105,7 @@ func (f Filter) query(limit int) (string, []any) {
 	where(f.ID != "", `id = ?`, f.ID)
 	where(f.Tool != "", `tool = ?`, f.Tool)
 	where(f.Cause != "", `cause = ?`, f.Cause)
+	where(f.Rule != "", `action != '' AND body ->> '$.reply.rule' = ?`, f.Rule)
 	whereIn("type", f.Types)
 	whereIn("action", f.Actions)
 	// One lower bound, since SQLite would seek by only one of two.
@@ -107,7 +116,11 @@ func (f Filter) query(limit int) (string, []any) {
 	if f.NewestFirst {
 		order = "DESC"
 	}
-	return fmt.Sprintf(`SELECT seq, time, body, change FROM records WHERE %s ORDER BY seq %s LIMIT %d`, strings.Join(conditions, " AND "), order, limit), args
+	columns := `body, change`
+	if f.Outline {
+		columns = `body, type, session, id, action`
+	}
+	return fmt.Sprintf(`SELECT seq, time, %s FROM records WHERE %s ORDER BY seq %s LIMIT %d`, columns, strings.Join(conditions, " AND "), order, limit), args
 }
 
 func scanRecord(rows *sql.Rows) (r engine.Record, err error) {
@@ -117,10 +130,23 @@ func scanRecord(rows *sql.Rows) (r engine.Record, err error) {
 		return r, err
 	}
 	r.Time = time.UnixMicro(micros).UTC()
-	if err := decodeBody(body, &r); err != nil {
-		return r, fmt.Errorf("%w: record %d cannot be read", ErrDamaged, r.Seq)
+	err = decodeBody(body, &r)
+	return r, err
+}
+
+func scanOutline(rows *sql.Rows) (r engine.Record, err error) {
+	var micros int64
+	var body string
+	if err := rows.Scan(&r.Seq, &micros, &body, &r.Event.Type, &r.Event.Session, &r.Event.ID, &r.Reply.Action); err != nil {
+		return r, err
 	}
-	return r, nil
+	r.Time = time.UnixMicro(micros).UTC()
+	routine := r.Event.Type == wire.User || r.Event.Type == wire.Result || r.Event.Type == wire.Call && r.Reply.Action == wire.Proceed
+	// An input may hold the same text, so finding it only means that the body must be read.
+	if !routine || strings.Contains(body, `"shadow":true`) {
+		err = decodeBody([]byte(body), &r)
+	}
+	return r, err
 }
 
 // collect reads all that a query returned.
