@@ -52,8 +52,9 @@ type compiler struct {
 	evaluating  []*definition
 	settings    []profileFile
 
-	variables map[string]*runtime.Node // what CEL has asked for so far
-	celNames  map[string]string        // BDSL names by their spelling in CEL
+	variables map[string]*runtime.Node     // what CEL has asked for so far
+	lowered   map[*lang.Node]*runtime.Node // the CEL that has been compiled
+	celNames  map[string]string            // BDSL names by their spelling in CEL
 	inputs    map[*runtime.Node]*cellib.Input
 	occasions []cellib.Occasion // by node
 	supplied  []*Feature
@@ -76,7 +77,7 @@ func Analyze(user Sources, options Options) *Analysis {
 		Analysis: &Analysis{Policy: &Policy{Graph: graph}},
 		user:     user, cache: cache, graph: graph, evaluator: newEvaluator(graph),
 		userFiles: map[string]*lang.File{}, byName: map[qualifiedName]*definition{},
-		variables: map[string]*runtime.Node{}, inputs: map[*runtime.Node]*cellib.Input{},
+		lowered: map[*lang.Node]*runtime.Node{}, variables: map[string]*runtime.Node{}, inputs: map[*runtime.Node]*cellib.Input{},
 		reported: map[lang.Diagnostic]bool{}, referred: map[Reference]bool{},
 	}
 	c.cel = celgraph.New(graph, resolver{c}, &cache.cel)

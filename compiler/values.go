@@ -120,9 +120,13 @@ func (c *compiler) shippedForm(n *lang.Node, _ *scope) (stdlib.Value, error) {
 
 // embedded evaluates CEL for the evaluator. What is known becomes an ordinary value.
 func (c *compiler) embedded(n *lang.Node) (stdlib.Value, error) {
-	node, err := c.cel.Expression(n)
-	if err != nil {
-		return nil, c.report(err)
+	node := c.lowered[n]
+	if node == nil {
+		var err error
+		if node, err = c.cel.Expression(n); err != nil {
+			return nil, c.report(err)
+		}
+		c.lowered[n] = node
 	}
 	v, known := node.Constant()
 	if !known {

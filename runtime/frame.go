@@ -37,6 +37,13 @@ func (g *Graph) Frame(scope any) *Frame {
 	return f
 }
 
+// ConstantFrame returns a frame in which only constants can be evaluated. It needs no release.
+func ConstantFrame() *Frame {
+	f := &Frame{}
+	f.cel.Activation = f
+	return f
+}
+
 // Release returns the frame to its graph for another event.
 func (f *Frame) Release() {
 	f.Scope = nil

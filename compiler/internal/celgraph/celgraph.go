@@ -101,7 +101,7 @@ func (c *Compiler) Fragment(name string, params []Param, body *lang.Node) (*Frag
 	uncalled := func(*runtime.Frame) runtime.Value { return runtime.Fail(body.Span, "%s is a function", name) }
 	node := c.graph.Add("fragment "+name+": "+form.text, result, uncalled, form.args...)
 	c.sources[node] = source{u, root}
-	if (shape{args: form.args}).constant() {
+	if allKnown(form.args) {
 		c.namedBy[node] = pure
 	}
 	return &Fragment{Params: params, Result: result, calls: calls, body: u, program: program, node: node}, nil

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/google/cel-go/common/ast"
@@ -30,7 +29,7 @@ func (u *unit) lower(e ast.Expr) (*runtime.Node, error) {
 		conditions = args[:1]
 	}
 	untyped := func(e ast.Expr) bool { return u.tree.GetType(e.ID()).Kind() != types.BoolKind }
-	if conditions == nil || u.graph.Naive || slices.ContainsFunc(conditions, untyped) || u.shape(e).constant() {
+	if conditions == nil || u.graph.Naive || slices.ContainsFunc(conditions, untyped) || u.isConstant(e, u.params) {
 		return u.leaf(e)
 	}
 	nodes := make([]*runtime.Node, len(args))
@@ -110,7 +109,7 @@ func (u *unit) leaf(e ast.Expr) (*runtime.Node, error) {
 		}
 		return v
 	}
-	if shape.constant() {
+	if allKnown(shape.args) {
 		return u.fold(e, shape, run)
 	}
 	if key := u.soleName(shape.args); key != nil && !u.graph.Naive {
@@ -139,9 +138,7 @@ func (u *unit) fold(e ast.Expr, s shape, run runtime.Run) (*runtime.Node, error)
 	if node := u.graph.Find(op); node != nil {
 		return node, nil
 	}
-	frame := u.graph.Frame(nil)
-	defer frame.Release()
-	v := run(frame)
+	v := run(runtime.ConstantFrame())
 	if fault := v.Fault(); fault != nil {
 		return nil, lang.Diagnostics{lang.Errorf(fault.Place.(lang.Span), "evaluation", "%s", fault.Message)}
 	}
@@ -157,112 +154,4 @@ func (u *unit) variable(e ast.Expr, locals []string) *runtime.Node {
 		return nil
 	}
 	return u.variables[strings.TrimPrefix(e.AsIdent(), ".")]
-}
-
-// A shape identifies a computation, however its source was laid out.
-type shape struct {
-	text string
-	args []*runtime.Node
-	open bool // it uses a variable that is bound outside it
-}
-
-func (s shape) constant() bool {
-	return !s.open && !slices.ContainsFunc(s.args, func(n *runtime.Node) bool {
-		_, known := n.Constant()
-		return !known
-	})
-}
-
-func (s shape) ids() []int {
-	ids := make([]int, len(s.args))
-	for i, arg := range s.args {
-		ids[i] = arg.ID
-	}
-	return ids
-}
-
-func (u *unit) shape(e ast.Expr) shape { return u.shapeIn(e, u.params) }
-
-// shapeIn is shape for an expression within which the names in outer are bound.
-func (u *unit) shapeIn(e ast.Expr, outer []string) shape {
-	var s shape
-	var text strings.Builder
-	uses := func(node *runtime.Node) {
-		if !slices.Contains(s.args, node) {
-			s.args = append(s.args, node)
-		}
-	}
-	var write func(ast.Expr, []string)
-	write = func(e ast.Expr, locals []string) {
-		switch e.Kind() {
-		case ast.LiteralKind:
-			text.WriteString(literal(e))
-			return
-		case ast.IdentKind:
-			text.WriteString(e.AsIdent())
-			if node := u.variable(e, locals); node != nil {
-				uses(node)
-			} else if slices.Contains(outer, e.AsIdent()) && !slices.Contains(locals[len(outer):], e.AsIdent()) {
-				s.open = true
-			}
-			return
-		case ast.CallKind:
-			if f := u.fragments[e.AsCall().FunctionName()]; f != nil {
-				uses(f.node)
-			}
-		}
-		text.WriteString(label(e) + "(")
-		separator := ""
-		children(e, locals, func(child ast.Expr, locals []string) {
-			text.WriteString(separator)
-			separator = ", "
-			write(child, locals)
-		})
-		text.WriteByte(')')
-	}
-	write(e, outer)
-	s.text = "`" + text.String() + "`"
-	return s
-}
-
-func literal(e ast.Expr) string {
-	switch v := e.AsLiteral().(type) {
-	case types.String:
-		return strconv.Quote(string(v))
-	case types.Int, types.Bool:
-		return fmt.Sprint(v)
-	default:
-		return fmt.Sprintf("%s(%v)", v.Type().TypeName(), v.Value())
-	}
-}
-
-// label says all that tells e from another expression with the same children.
-func label(e ast.Expr) string {
-	switch e.Kind() {
-	case ast.CallKind:
-		return e.AsCall().FunctionName()
-	case ast.SelectKind:
-		if e.AsSelect().IsTestOnly() {
-			return "has." + e.AsSelect().FieldName()
-		}
-		return "." + e.AsSelect().FieldName()
-	case ast.ComprehensionKind:
-		loop := e.AsComprehension()
-		return strings.Join([]string{"for", loop.IterVar(), loop.IterVar2(), loop.AccuVar()}, " ")
-	case ast.ListKind:
-		return fmt.Sprint("list", e.AsList().OptionalIndices())
-	case ast.MapKind:
-		text := "map"
-		for i, entry := range e.AsMap().Entries() {
-			if entry.AsMapEntry().IsOptional() {
-				text += fmt.Sprint("?", i)
-			}
-		}
-		return text
-	}
-	text := e.AsStruct().TypeName()
-	for _, field := range e.AsStruct().Fields() {
-		text += " " + field.AsStructField().Name()
-	}
-	return text
 }

@@ -163,7 +163,7 @@ func prepareMatch(expression ref.Val) (cellib.Prepared, error) {
 
 // constant returns e's node and value, if those are known without an event.
 func (u *unit) constant(e ast.Expr, locals []string) (*runtime.Node, ref.Val) {
-	if !u.shapeIn(e, locals).constant() {
+	if !u.isConstant(e, locals) {
 		return nil, nil
 	}
 	if node, err := u.lower(e); err == nil {
