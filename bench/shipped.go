@@ -21,23 +21,32 @@ func benchShipped(recorded *recording) {
 	}
 	e, opa := engine.New(compile(""), engine.Options{}), withOPA(twelveRules().rego)
 	var ours, theirs []time.Duration
+	timed := func(times *[]time.Duration, run func()) {
+		start := time.Now()
+		run()
+		*times = append(*times, time.Since(start))
+	}
 	for pass := range 3 {
+		if pass == 1 {
+			ours, theirs = nil, nil // the first pass warms both up
+		}
 		for _, s := range recorded.sessions {
-			var calls []func() string
 			for _, step := range s.Steps {
-				step.Session = "bench"
-				start := time.Now()
-				must(e.Handle(&step.Event))
-				if took := time.Since(start); step.Type == wire.Call && pass > 0 {
-					ours, calls = append(ours, took), append(calls, opa(gateInput(&step.Event)))
+				if step.Session = "bench"; step.Type != wire.Call {
+					must(e.Handle(&step.Event))
+					continue
+				}
+				// They take turns to go first, so that both meet the processor's caches as the last result left them.
+				peer := opa(gateInput(&step.Event))
+				if pass == 1 {
+					timed(&theirs, func() { peer() })
+				}
+				timed(&ours, func() { must(e.Handle(&step.Event)) })
+				if pass != 1 {
+					timed(&theirs, func() { peer() })
 				}
 			}
 			must(e.Handle(&wire.Event{Type: wire.End, Session: "bench"}))
-			for _, call := range calls {
-				start := time.Now()
-				call()
-				theirs = append(theirs, time.Since(start))
-			}
 		}
 	}
 	header(fmt.Sprintf("%d real calls, in-process", len(ours)/2), "Median", "p90", "p99")

@@ -17,12 +17,12 @@ type Run func(*Frame) Value
 
 // A Node is one typed operation of a graph.
 type Node struct {
+	run  Run    // nil for a constant; beside ID, since evaluation reads both
 	ID   int    // index in Graph.Nodes; arguments come first
 	Op   string // with Args, it identifies the computation
 	Type *types.Type
 	Args []*Node
 
-	run      Run // nil for a constant
 	constant Value
 }
 

@@ -240,6 +240,9 @@ func (u *unit) value(e ast.Expr, bound bindings) ref.Val {
 
 // path returns how to reach e's values from a node, or nil if e is computed.
 func (u *unit) path(e ast.Expr, bound bindings) *path {
+	if node := u.hoisted[e.ID()]; node != nil {
+		return &path{root: node}
+	}
 	if e.Kind() == ast.IdentKind {
 		for _, b := range slices.Backward(bound) {
 			if b.name == e.AsIdent() {

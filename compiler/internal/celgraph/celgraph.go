@@ -1,8 +1,8 @@
 // Package celgraph compiles the CEL in a policy into nodes of its decision graph.
 //
 // cel-go parses, checks and evaluates every expression. What this package adds is the means to
-// run few of them. An expression is split at its outer &&, ||, ! and ?: into nodes, which rules
-// share. Each remaining piece gets a guard, which answers no, yes or maybe from the literals that
+// run few of them. An expression is split at its outer &&, ||, !, ?: and library calls into
+// nodes, which rules share. Each remaining piece gets a guard, which answers no, yes or maybe from the literals that
 // the piece compares its inputs with (guard.go), and only "maybe" runs CEL. The literals of the
 // whole policy are looked up together, once an event for each input (probe.go), and those that
 // are found select the few rules worth evaluating (selector.go).

@@ -26,11 +26,12 @@ type unit struct {
 	params    []string
 	variables map[string]*runtime.Node
 	fragments map[string]*Fragment
+	hoisted   map[int64]*runtime.Node // subexpressions that are nodes of their own
 }
 
 func (c *Compiler) check(source *lang.Node, params []Param) (*unit, error) {
 	parsed := c.cache.parse(source.Text)
-	u := &unit{Compiler: c, origin: origin{source, parsed}, variables: map[string]*runtime.Node{}, fragments: map[string]*Fragment{}}
+	u := &unit{Compiler: c, origin: origin{source, parsed}, variables: map[string]*runtime.Node{}, fragments: map[string]*Fragment{}, hoisted: map[int64]*runtime.Node{}}
 	if len(parsed.errors) > 0 {
 		return nil, lang.Diagnostics{u.syntaxError(parsed.errors[0])}
 	}

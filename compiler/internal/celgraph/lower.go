@@ -20,6 +20,18 @@ func (u *unit) lower(e ast.Expr) (*runtime.Node, error) {
 	if node := u.variable(e, nil); node != nil {
 		return node, nil
 	}
+	if u.graph.Naive || u.isConstant(e, nil) {
+		return u.leaf(e)
+	}
+	// What depends on a name alone is better left whole, and remembered.
+	if name, _ := call(e); name != "" && u.tree.GetType(e.ID()).Kind() != types.BoolKind && u.soleName(u.shape(e).args) == nil {
+		if node, err := u.direct(e); node != nil || err != nil {
+			return node, err
+		}
+	}
+	if err := u.hoistRange(e); err != nil {
+		return nil, err
+	}
 	name, args := call(e)
 	var conditions []ast.Expr
 	switch name {
@@ -29,15 +41,12 @@ func (u *unit) lower(e ast.Expr) (*runtime.Node, error) {
 		conditions = args[:1]
 	}
 	untyped := func(e ast.Expr) bool { return u.tree.GetType(e.ID()).Kind() != types.BoolKind }
-	if conditions == nil || u.graph.Naive || slices.ContainsFunc(conditions, untyped) || u.isConstant(e, u.params) {
+	if conditions == nil || slices.ContainsFunc(conditions, untyped) {
 		return u.leaf(e)
 	}
-	nodes := make([]*runtime.Node, len(args))
-	for i, arg := range args {
-		var err error
-		if nodes[i], err = u.lower(arg); err != nil {
-			return nil, err
-		}
+	nodes, err := u.lowerAll(args)
+	if err != nil {
+		return nil, err
 	}
 	switch name {
 	case operators.Conditional:
@@ -52,6 +61,14 @@ func (u *unit) lower(e ast.Expr) (*runtime.Node, error) {
 	node := u.graph.Add("||", types.BoolType, either(true, nodes[0], nodes[1]), nodes...)
 	u.guards[node] = oneOf(u.guards[nodes[0]], u.guards[nodes[1]])
 	return node, nil
+}
+
+func (u *unit) lowerAll(list []ast.Expr) (nodes []*runtime.Node, err error) {
+	nodes = make([]*runtime.Node, len(list))
+	for i := 0; i < len(list) && err == nil; i++ {
+		nodes[i], err = u.lower(list[i])
+	}
+	return nodes, err
 }
 
 // either is CEL's || (decisive is true) or && (false): a decisive side wins even if the other fails.
@@ -148,8 +165,11 @@ func (u *unit) fold(e ast.Expr, s shape, run runtime.Run) (*runtime.Node, error)
 	return u.graph.Known(op, u.tree.GetType(e.ID()), v), nil
 }
 
-// variable returns the node that e names, if e is one of the policy's variables.
+// variable returns the node that e names, if e is one of the policy's variables or has been hoisted.
 func (u *unit) variable(e ast.Expr, locals []string) *runtime.Node {
+	if node := u.hoisted[e.ID()]; node != nil {
+		return node
+	}
 	if e.Kind() != ast.IdentKind || slices.Contains(locals, e.AsIdent()) {
 		return nil
 	}

@@ -1,0 +1,100 @@
+package celgraph
+
+import (
+	"fmt"
+
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/common/types/traits"
+
+	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/stdlib/cellib"
+)
+
+// direct lowers a call of one of cellib's functions, or the joining of two lists, to a node whose
+// arguments are nodes. They are then shared, and no CEL program stands between them. It returns
+// nil for any other expression, and where only cel-go can check the arguments' types.
+func (u *unit) direct(e ast.Expr) (*runtime.Node, error) {
+	name, args := call(e)
+	isList := func(e ast.Expr) bool { return u.tree.GetType(e.ID()).Kind() == types.ListKind }
+	if name == operators.Add && isList(args[0]) && isList(args[1]) {
+		nodes, err := u.lowerAll(args)
+		if err != nil {
+			return nil, err
+		}
+		return u.graph.Add("join", u.tree.GetType(e.ID()), joined(nodes[0], nodes[1]), nodes...), nil
+	}
+	function := u.libraryFunction(e)
+	if function == nil {
+		return nil, nil
+	}
+	for i, arg := range args {
+		if want := function.Params[i]; want != types.DynType && !want.IsExactType(u.tree.GetType(arg.ID())) {
+			return nil, nil
+		}
+	}
+	prepared, problem := u.prepare(e, nil)
+	if problem != nil {
+		return nil, problem
+	}
+	nodes, err := u.lowerAll(args)
+	if err != nil {
+		return nil, err
+	}
+	apply, taken := function.Call, nodes
+	if prepared.Call != nil {
+		apply, taken = prepared.Call, nodes[:len(nodes)-1]
+	}
+	at, skippable := u.place(e.ID()), u.elementwise(e, nil)
+	node := u.graph.Add(fmt.Sprint(name, function.Params), u.tree.GetType(e.ID()), func(f *runtime.Frame) runtime.Value {
+		if skippable && f.Eval(taken[0]).Ref == cellib.Empty {
+			return runtime.Value{Ref: cellib.Empty}
+		}
+		values := make([]ref.Val, len(taken))
+		for i, arg := range taken {
+			v := f.Eval(arg)
+			if v.Failed() {
+				return v
+			}
+			values[i] = v.CEL()
+		}
+		v := runtime.FromCEL(apply(values...))
+		if v.Failed() {
+			return runtime.Fail(at, "%s", v.Fault().Message)
+		}
+		return v
+	}, nodes...)
+	return node, nil
+}
+
+func joined(left, right *runtime.Node) runtime.Run {
+	return func(f *runtime.Frame) runtime.Value {
+		l := f.Eval(left)
+		if l.Failed() {
+			return l
+		}
+		r := f.Eval(right)
+		if r.Failed() {
+			return r
+		}
+		return runtime.Value{Ref: l.Ref.(traits.Lister).Add(r.Ref)}
+	}
+}
+
+// hoistRange makes the computed list that e loops over a node of its own, which the index can look into.
+func (u *unit) hoistRange(e ast.Expr) error {
+	if e.Kind() != ast.ComprehensionKind {
+		return nil
+	}
+	list := e.AsComprehension().IterRange()
+	if u.tree.GetType(list.ID()).Kind() != types.ListKind || u.path(list, nil) != nil || u.isConstant(list, nil) {
+		return nil
+	}
+	node, err := u.lower(list)
+	if err == nil {
+		u.hoisted[list.ID()] = node
+	}
+	return err
+}
