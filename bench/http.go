@@ -20,8 +20,8 @@ import (
 
 const (
 	clients    = 8
-	loadRounds = 3
-	loadTime   = 2 * time.Second
+	loadRounds = 9
+	loadTime   = 700 * time.Millisecond
 )
 
 // A server is a process of its own that decides the gate, on loopback.
@@ -40,6 +40,7 @@ func benchHTTP(recorded *recording) {
 	defer func() { check(os.RemoveAll(dir)) }()
 	policy, state, rules := filepath.Join(dir, "policy"), filepath.Join(dir, "state"), twelveRules()
 	check(os.Mkdir(policy, 0o700))
+	check(os.Mkdir(filepath.Join(dir, "logs"), 0o700))
 	check(os.WriteFile(filepath.Join(policy, "gate.bdsl"), []byte(rules.bdsl), 0o600))
 	check(os.WriteFile(filepath.Join(dir, "gate.rego"), []byte(rules.rego), 0o600))
 
@@ -78,7 +79,7 @@ func start(name, dir string, command ...string) *server {
 	free := must(net.Listen("tcp", "127.0.0.1:0"))
 	s := &server{name: name, address: free.Addr().String()}
 	check(free.Close())
-	output := must(os.CreateTemp(dir, "log"))
+	output := must(os.CreateTemp(filepath.Join(dir, "logs"), "")) // not beside the policy, where bdsl would hear of each write
 	defer func() { check(output.Close()) }()
 	s.process = exec.Command(command[0], append(command[1:], s.address)...)
 	s.process.Stdout, s.process.Stderr = output, output

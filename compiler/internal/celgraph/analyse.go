@@ -227,7 +227,12 @@ func (u *unit) activity(loop ast.ComprehensionExpr, bound bindings) *guard {
 	case name == operators.Conditional && args[2].AsIdent() == loop.AccuVar():
 		turn = u.guard(args[0], bound)
 	}
-	return some(u.probe(element, anything).any(), turn, outermost)
+	// If the body has the elements looked up anyway, that also tells whether there are any.
+	elements := u.probes[probeKey(element, texts)]
+	if elements == nil {
+		elements = u.probe(element, anything)
+	}
+	return some(elements.any(), turn, outermost)
 }
 
 func (u *unit) value(e ast.Expr, bound bindings) ref.Val {

@@ -25,6 +25,9 @@ type guard struct {
 
 	// If one of these is marked, some value of its probe makes the condition true.
 	witnesses []*atom
+
+	// A decisive guard answers maybe only for an input that it did not expect.
+	decisive bool
 }
 
 // before returns a node's run that asks the guard first.
@@ -62,7 +65,7 @@ func holds(a *atom, exact bool) *guard {
 	if exact && a.probe.plural() {
 		g.witnesses = []*atom{a}
 	} else if exact {
-		found = yes
+		found, g.decisive = yes, true
 	}
 	probe := a.probe.node
 	g.ask = func(f *runtime.Frame) answer {
@@ -94,11 +97,15 @@ func among(a *atom, list *path) *guard {
 	return g
 }
 
+func areDecisive(left, right *guard) bool {
+	return left != nil && right != nil && left.decisive && right.decisive
+}
+
 func both(left, right *guard) *guard {
 	if left == nil && right == nil {
 		return nil
 	}
-	return &guard{needs: slices.Concat(left.needed(), right.needed()), ask: func(f *runtime.Frame) answer {
+	return &guard{needs: slices.Concat(left.needed(), right.needed()), decisive: areDecisive(left, right), ask: func(f *runtime.Frame) answer {
 		if a := left.answer(f); a != no {
 			return min(a, right.answer(f))
 		}
@@ -110,7 +117,7 @@ func oneOf(left, right *guard) *guard {
 	if left == nil && right == nil {
 		return nil
 	}
-	g := &guard{ask: func(f *runtime.Frame) answer {
+	g := &guard{decisive: areDecisive(left, right), ask: func(f *runtime.Frame) answer {
 		if a := left.answer(f); a != yes {
 			return max(a, right.answer(f))
 		}
@@ -136,7 +143,7 @@ func not(g *guard) *guard {
 	if g == nil {
 		return nil
 	}
-	return &guard{ask: func(f *runtime.Frame) answer { return yes - g.ask(f) }}
+	return &guard{decisive: g.decisive, ask: func(f *runtime.Frame) answer { return yes - g.ask(f) }}
 }
 
 // some guards "body holds for some element", given the atom that says that there are elements.

@@ -115,6 +115,9 @@ func (p *probe) look(f *runtime.Frame, v any) bool {
 }
 
 func (p *probe) lookUp(f *runtime.Frame, text string) {
+	if p.present != nil {
+		p.present.mark(f)
+	}
 	var equal []*atom
 	if p.equals != nil {
 		equal = p.equals[text]

@@ -52,15 +52,22 @@ func (u *unit) lower(e ast.Expr) (*runtime.Node, error) {
 	case operators.Conditional:
 		return u.graph.Add("?:", u.tree.GetType(e.ID()), choose(nodes[0], nodes[1], nodes[2]), nodes...), nil
 	case operators.LogicalNot:
-		return u.graph.Add("!", types.BoolType, negate(nodes[0]), nodes...), nil
+		return u.connective("!", not(u.guards[nodes[0]]), negate(nodes[0]), nodes), nil
 	case operators.LogicalAnd:
-		node := u.graph.Add("&&", types.BoolType, either(false, nodes[0], nodes[1]), nodes...)
-		u.guards[node] = both(u.guards[nodes[0]], u.guards[nodes[1]])
-		return node, nil
+		return u.connective("&&", both(u.guards[nodes[0]], u.guards[nodes[1]]), either(false, nodes[0], nodes[1]), nodes), nil
 	}
-	node := u.graph.Add("||", types.BoolType, either(true, nodes[0], nodes[1]), nodes...)
-	u.guards[node] = oneOf(u.guards[nodes[0]], u.guards[nodes[1]])
-	return node, nil
+	return u.connective("||", oneOf(u.guards[nodes[0]], u.guards[nodes[1]]), either(true, nodes[0], nodes[1]), nodes), nil
+}
+
+func (u *unit) connective(op string, g *guard, run runtime.Run, operands []*runtime.Node) *runtime.Node {
+	// A test of atoms alone is quicker asked whole than node by node. Otherwise asking first
+	// would run the right side of && before CEL has ruled on the left.
+	if g != nil && g.decisive {
+		run = g.before(run)
+	}
+	node := u.graph.Add(op, types.BoolType, run, operands...)
+	u.guards[node] = g
+	return node
 }
 
 func (u *unit) lowerAll(list []ast.Expr) (nodes []*runtime.Node, err error) {

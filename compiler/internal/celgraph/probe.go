@@ -48,14 +48,17 @@ type atom struct {
 func (a *atom) mark(f *runtime.Frame)        { f.Marks[a.bit/64] |= 1 << (a.bit % 64) }
 func (a *atom) marked(f *runtime.Frame) bool { return f.Marks[a.bit/64]&(1<<(a.bit%64)) != 0 }
 
+func probeKey(on *path, expects expectation) string {
+	return fmt.Sprint(expects, " of ", on.root.ID, on)
+}
+
 func (c *Compiler) probe(on *path, expects expectation) *probe {
-	op := fmt.Sprint("index ", expects, " ", on)
-	key := fmt.Sprint(on.root.ID, op)
+	key := probeKey(on, expects)
 	if p := c.probes[key]; p != nil {
 		return p
 	}
 	p := &probe{path: *on, expects: expects, graph: c.graph, atoms: map[string]*atom{}, equals: map[string][]*atom{}}
-	p.node = c.graph.Add(op, runtime.BoolType, p.run, on.root)
+	p.node = c.graph.Add("index "+key, runtime.BoolType, p.run, on.root)
 	c.probes[key] = p
 	return p
 }

@@ -15,7 +15,7 @@ type Selector struct {
 	always    []int
 	probes    []*runtime.Node
 	triggers  []uint64 // the bits of the atoms that select anything
-	byTrigger map[int][]int
+	byTrigger [][]int
 }
 
 // Selector indexes conditions, each under the need of its guard that the fewest others share.
@@ -33,7 +33,7 @@ func (c *Compiler) Selector(conditions []*runtime.Node) *Selector {
 	}
 	// Selecting probes run at every event. That would undo the laziness of a value which few conditions need.
 	costly := func(a *atom) bool { return len(a.probe.root.Args) > 0 && len(readers[a.probe.root]) < worthProbing }
-	s := &Selector{triggers: make([]uint64, c.graph.Marks/64+1), byTrigger: map[int][]int{}}
+	s := &Selector{triggers: make([]uint64, c.graph.Marks/64+1), byTrigger: make([][]int, c.graph.Marks)}
 	for i, condition := range conditions {
 		rarest, least := []*atom(nil), 0
 		for _, atoms := range c.guards[condition].needed() {
