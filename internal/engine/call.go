@@ -21,7 +21,7 @@ func (t *turn) call() error {
 	if identity.Failed() {
 		t.doubt(d, identity.Fault())
 	} else {
-		t.change.Call.Identity = t.hasher.Hash(identity.CEL())
+		t.change.Call.Identity = t.scope.Identity(identity.CEL())
 	}
 	switch {
 	case t.event.Tool == "" && !t.event.FeaturesOnly && t.event.Exceeded == "":

@@ -64,6 +64,9 @@ func (p *Pattern) Literals() []string { return p.literals() }
 // Up to this many substring searches beat one pass of an automaton.
 const fewLiterals = 6
 
+// Up to this length, narrowing a text down costs more than it saves.
+const shortText = 64
+
 func (p *Pattern) newMatcher() func(string) bool {
 	if plain, ok := plainForms(p.tree); ok {
 		return func(s string) bool {
@@ -77,7 +80,7 @@ func (p *Pattern) newMatcher() func(string) bool {
 			!slices.ContainsFunc(literals, func(l string) bool { return strings.Contains(s, l) }) {
 			return false
 		}
-		if anchored {
+		if anchored || len(s) <= shortText {
 			return p.regexp().MatchString(s)
 		}
 		return search().matches(s)

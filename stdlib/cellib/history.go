@@ -22,7 +22,7 @@ func historyInputs() []Input {
 	repeats := func(name, doc string, get func(session.Repeats) int) Input {
 		return Input{Name: name, Doc: doc, Type: types.IntType, When: WithCall, Needs: []string{CallIdentity},
 			Get: func(s *Scope, needs []ref.Val) ref.Val {
-				return types.Int(get(s.Session.History.Of(s.Hasher.Hash(needs[0]))))
+				return types.Int(get(s.Session.History.Of(s.Identity(needs[0]))))
 			}}
 	}
 	return []Input{
@@ -40,4 +40,12 @@ func historyInputs() []Input {
 		textsInput("history.tools", "The tools of the last five calls, oldest first.", WithCall,
 			func(s *Scope) []string { return s.Session.History.Tools }),
 	}
+}
+
+// Identity returns the hash of the event's [CallIdentity], which may be as long as a file and so is hashed once.
+func (s *Scope) Identity(identity ref.Val) uint64 {
+	if s.identity == 0 {
+		s.identity = s.Hasher.Hash(identity)
+	}
+	return s.identity
 }

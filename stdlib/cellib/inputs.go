@@ -30,7 +30,8 @@ type Scope struct {
 	Route    *Route
 	Judge    Judge
 
-	input Document
+	input    Document
+	identity uint64
 }
 
 // inputValue is [Value] for the one input that an event has, and allocates nothing for an object.
