@@ -44,12 +44,7 @@ func (u *unit) guard(e ast.Expr, bound bindings) *guard {
 		return always(certainly(bool(b)))
 	}
 	if node := u.variable(e, bound.names()); node != nil {
-		return &guard{needs: u.guards[node].needed(), ask: func(f *runtime.Frame) answer {
-			if b, ok := f.Eval(node).Ref.(types.Bool); ok {
-				return certainly(bool(b))
-			}
-			return maybe
-		}}
+		return u.evaluated(node)
 	}
 	if p := u.path(e, bound); p != nil {
 		return holds(u.probe(p, truths).any(), true)
@@ -76,6 +71,16 @@ func (u *unit) guard(e ast.Expr, bound bindings) *guard {
 	default:
 		return u.function(e, bound)
 	}
+}
+
+// evaluated guards a condition that is a named node, which others share, by its value.
+func (u *unit) evaluated(node *runtime.Node) *guard {
+	return &guard{needs: u.guards[node].needed(), decisive: true, ask: func(f *runtime.Frame) answer {
+		if b, ok := f.Eval(node).Ref.(types.Bool); ok {
+			return certainly(bool(b))
+		}
+		return maybe
+	}}
 }
 
 func certainly(b bool) answer {
@@ -117,20 +122,25 @@ func (u *unit) comparison(operator string, left, right ast.Expr, bound bindings)
 	if !ok || whole < -exactlyHeld || whole > exactlyHeld {
 		return nil
 	}
-	expects := numbers
-	if name, args := call(left); name == overloads.Size && u.tree.GetType(args[0].ID()).Kind() == types.ListKind {
-		left, expects = args[0], sizes
+	r, limit := relationOf(operator), float64(whole)
+	name, args := call(left)
+	if name != overloads.Size || u.tree.GetType(args[0].ID()).Kind() != types.ListKind {
+		if p := u.path(left, bound); p != nil {
+			return holds(u.probe(p, numbers).compared(r, limit), true)
+		}
+		return nil
+	}
+	list := u.path(args[0], bound)
+	if list == nil && len(bound) == 0 {
 		// A computed list becomes a node of its own, which may be known to be empty, and is shared.
-		if len(bound) == 0 && u.path(left, nil) == nil {
-			if node, err := u.lower(left); err == nil {
-				return holds(u.probe(&path{root: node}, sizes).compared(relationOf(operator), float64(whole)), true)
-			}
+		if node, err := u.lower(args[0]); err == nil {
+			list = &path{root: node}
 		}
 	}
-	if p := u.path(left, bound); p != nil {
-		return holds(u.probe(p, expects).compared(relationOf(operator), float64(whole)), true)
+	if list == nil {
+		return nil
 	}
-	return nil
+	return u.sized(list, r, limit, true)
 }
 
 func (u *unit) membership(item, list ast.Expr, bound bindings) *guard {

@@ -32,7 +32,7 @@ func (u *unit) filled(e ast.Expr, bound bindings) *guard {
 		return nil
 	}
 	if p := u.path(e, bound); p != nil {
-		return holds(u.probe(p, sizes).compared(relation{above: true}, 0), false)
+		return u.sized(p, relation{above: true}, 0, false)
 	}
 	if isEmptyList(e) {
 		return always(no)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/stdlib/cellib"
 )
 
 // An answer is what the index can tell of a condition. No and yes are certain: CEL would give
@@ -148,12 +149,15 @@ func not(g *guard) *guard {
 
 // some guards "body holds for some element", given the atom that says that there are elements.
 func some(elements *atom, body *guard, outermost bool) *guard {
+	isRoot := len(elements.probe.hops) == 1
 	var witnesses []*atom
 	if body != nil && outermost { // or a witness might be about the element of another loop
 		witnesses = slices.DeleteFunc(slices.Clone(body.witnesses), func(a *atom) bool { return !a.probe.within(&elements.probe.path) })
 	}
 	g := &guard{ask: func(f *runtime.Frame) answer {
 		switch {
+		case isRoot && f.Eval(elements.probe.root).Ref == cellib.Empty:
+			return no
 		case !f.Eval(elements.probe.node).True():
 			return maybe
 		case !elements.marked(f), body.answer(f) == no:

@@ -48,15 +48,21 @@ func (u *unit) lower(e ast.Expr) (*runtime.Node, error) {
 	if err != nil {
 		return nil, err
 	}
+	guards := make([]*guard, len(conditions))
+	for i, condition := range conditions {
+		if guards[i] = u.guards[nodes[i]]; u.variable(condition, nil) != nil {
+			guards[i] = u.evaluated(nodes[i])
+		}
+	}
 	switch name {
 	case operators.Conditional:
 		return u.graph.Add("?:", u.tree.GetType(e.ID()), choose(nodes[0], nodes[1], nodes[2]), nodes...), nil
 	case operators.LogicalNot:
-		return u.connective("!", not(u.guards[nodes[0]]), negate(nodes[0]), nodes), nil
+		return u.connective("!", not(guards[0]), negate(nodes[0]), nodes), nil
 	case operators.LogicalAnd:
-		return u.connective("&&", both(u.guards[nodes[0]], u.guards[nodes[1]]), either(false, nodes[0], nodes[1]), nodes), nil
+		return u.connective("&&", both(guards[0], guards[1]), either(false, nodes[0], nodes[1]), nodes), nil
 	}
-	return u.connective("||", oneOf(u.guards[nodes[0]], u.guards[nodes[1]]), either(true, nodes[0], nodes[1]), nodes), nil
+	return u.connective("||", oneOf(guards[0], guards[1]), either(true, nodes[0], nodes[1]), nodes), nil
 }
 
 func (u *unit) connective(op string, g *guard, run runtime.Run, operands []*runtime.Node) *runtime.Node {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/stdlib/cellib"
 )
 
 // Up to here a float64 holds every whole number, and so compares them as CEL does.
@@ -51,4 +52,27 @@ func (p *probe) compare(f *runtime.Frame, x float64) bool {
 		}
 	}
 	return !math.IsNaN(x)
+}
+
+// sized guards a relation between the length of the list at a path and a limit.
+func (c *Compiler) sized(list *path, r relation, limit float64, exact bool) *guard {
+	g := holds(c.probe(list, sizes).compared(r, limit), exact)
+	if len(list.hops) > 0 {
+		return g
+	}
+	// Most such lists are empty and have one reader, so looking at the node beats running a probe.
+	probed, ifEmpty := g.ask, no
+	if r.holds(0, limit) {
+		ifEmpty = maybe
+		if exact {
+			ifEmpty = yes
+		}
+	}
+	g.ask = func(f *runtime.Frame) answer {
+		if f.Eval(list.root).Ref == cellib.Empty {
+			return ifEmpty
+		}
+		return probed(f)
+	}
+	return g
 }
