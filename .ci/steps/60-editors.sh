@@ -4,7 +4,7 @@ set -euo pipefail
 
 # Debian 12 has no Helix, and its Neovim predates semantic tokens.
 editors=${XDG_CACHE_HOME:-$HOME/.cache}/bdsl-tools/editors
-[[ -x $editors/bin/nvim ]] || micromamba create -q -y -p "$editors" -c conda-forge nvim=0.12 helix
+[[ -x $editors/bin/nvim ]] || micromamba create -q -y -p "$editors" --override-channels -c conda-forge nvim=0.12 helix
 
 make build vsix
 scratch=$(mktemp -d)

@@ -60,7 +60,12 @@ func (c *checkCmd) Run() error {
 		if traps := engine.CheckDials(p); traps.Failed() {
 			return traps, ""
 		}
-		return nil, fmt.Sprintf("ok: policy %s has %d dials, %d profiles, %d features and %d rules",
+		// The policy is sound, but the daemon would not take it.
+		failures := engine.RunTests(p)
+		for _, failure := range failures {
+			failure.Warning = true
+		}
+		return failures, fmt.Sprintf("ok: policy %s has %d dials, %d profiles, %d features and %d rules",
 			p.Hash, len(p.Dials), len(p.Profiles), len(p.Features), len(p.Rules))
 	})
 }
