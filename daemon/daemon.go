@@ -37,6 +37,8 @@ type Options struct {
 
 // A Daemon is a state folder being served.
 type Daemon struct {
+	findable bool // its address file has been written
+
 	options Options
 	log     *slog.Logger
 	token   string
@@ -71,6 +73,10 @@ func Start(options Options) (*Daemon, error) {
 	d.metrics = newMetrics(d)
 	if err := d.start(); err != nil {
 		return nil, errors.Join(err, d.close())
+	}
+	// Before anything says that the daemon is up, since scripts wait for that and then look for it.
+	if err := d.writeAddress(); err != nil {
+		d.log.Error("cannot write the address file; until it can be, hooks and commands may not find this daemon", "error", err)
 	}
 	return d, nil
 }
@@ -155,7 +161,7 @@ func (d *Daemon) logStoreHealth() {
 // Serve answers requests until ctx ends. It then finishes those in hand, and frees the state folder.
 func (d *Daemon) Serve(ctx context.Context) error {
 	jobs, ctx := errgroup.WithContext(ctx)
-	background := []func(context.Context){d.publishAddress, d.expireRecords, func(ctx context.Context) { d.watcher.Run(ctx, d.reload) }}
+	background := []func(context.Context){d.keepAddress, d.expireRecords, func(ctx context.Context) { d.watcher.Run(ctx, d.reload) }}
 	if d.fleet != nil {
 		background = append(background, d.fleet.Run)
 	}

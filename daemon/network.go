@@ -105,18 +105,20 @@ func (d *Daemon) Link() string {
 	return "http://" + address + "/t/" + url.PathEscape(d.token) + "/"
 }
 
-// publishAddress tells hooks and commands where the daemon is. The token's file is there before it.
-func (d *Daemon) publishAddress(ctx context.Context) {
-	path := filepath.Join(d.options.StateDir, "address")
+func (d *Daemon) addressFile() string { return filepath.Join(d.options.StateDir, "address") }
+
+// writeAddress tells hooks and commands where the daemon is. The token's file is there before it.
+func (d *Daemon) writeAddress() error {
+	err := atomicfile.Write(d.addressFile(), []byte(d.listeners.localAddress()), 0o600)
+	d.findable = err == nil
+	return err
+}
+
+// keepAddress writes the address file if that could not be done at the start, and removes it at the end.
+func (d *Daemon) keepAddress(ctx context.Context) {
 	// Left behind, it would send the token to whoever takes the port next.
-	defer os.Remove(path)
-	for first := true; ctx.Err() == nil; first = false {
-		err := atomicfile.Write(path, []byte(d.listeners.localAddress()), 0o600)
-		if err == nil {
-			break
-		} else if first {
-			d.log.Error("cannot write the address file; until it can be, hooks and commands may not find this daemon", "error", err)
-		}
+	defer os.Remove(d.addressFile())
+	for ctx.Err() == nil && !d.findable && d.writeAddress() != nil {
 		pause(ctx, 5*time.Second)
 	}
 	<-ctx.Done()
