@@ -37,8 +37,6 @@ type Options struct {
 
 // A Daemon is a state folder being served.
 type Daemon struct {
-	findable bool // its address file has been written
-
 	options Options
 	log     *slog.Logger
 	token   string
@@ -57,6 +55,7 @@ type Daemon struct {
 	folder  atomic.Pointer[PolicyStatus]
 
 	listeners    listeners
+	findable     bool          // the address file has been written
 	refusals     sync.Map      // those already logged
 	largeBodies  chan struct{} // a place for each that may be decoded at once
 	storeFailing atomic.Bool

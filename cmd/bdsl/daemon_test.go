@@ -28,7 +28,7 @@ type served struct {
 	http    *http.Client
 }
 
-// startDaemon runs bdsl serve in dir, and returns once it has written its address to state.
+// startDaemon runs bdsl serve in dir, and returns once it answers at the address that it wrote to state.
 func startDaemon(dir, state string, env []string, args ...string) (*served, error) {
 	s := &served{
 		process: exec.Command("bdsl", append([]string{"serve", "--state", state}, args...)...),
@@ -54,6 +54,10 @@ func startDaemon(dir, state string, env []string, args ...string) (*served, erro
 	for deadline := time.After(patience); ; {
 		if found, err := client.Find(state); err == nil {
 			s.Client = *found
+			if _, _, err := s.request(http.MethodGet, "/ready", ""); err != nil {
+				s.kill()
+				return nil, err
+			}
 			return s, nil
 		}
 		select {
