@@ -34,11 +34,6 @@ type Function struct {
 // Prepared is a function whose last argument has been compiled.
 type Prepared struct {
 	Call func(args ...ref.Val) ref.Val // takes the other arguments
-
-	// If OneOf is not nil, Call is false unless Field of its first argument (or, with no Field,
-	// that argument itself) is one of these strings. The compiler uses this to skip the call.
-	Field string
-	OneOf []string
 }
 
 // Inputs returns the variables that events provide, by name.

@@ -69,7 +69,7 @@ func (u *unit) guard(e ast.Expr, bound bindings) *guard {
 	case overloads.Contains, overloads.StartsWith, overloads.EndsWith, overloads.Matches:
 		return u.search(name, args, bound)
 	default:
-		return u.function(e, bound)
+		return u.fragment(name, args, bound)
 	}
 }
 
@@ -174,33 +174,22 @@ func (u *unit) search(function string, args []ast.Expr, bound bindings) *guard {
 	return holds(u.probe(p, texts).containing(literals...), function == overloads.Contains)
 }
 
-// function looks through a call to a fragment, or takes a prepared function's word for what it needs.
-func (u *unit) function(e ast.Expr, bound bindings) *guard {
-	name, args := call(e)
-	var paths []*path
-	for _, arg := range args {
-		paths = append(paths, u.path(arg, bound))
-	}
-	if f := u.fragments[name]; f != nil {
-		var params bindings
-		for i, param := range f.Params {
-			// An argument that might fail would fail the call, whatever the body makes of it.
-			if (paths[i] == nil || !paths[i].safe) && u.value(args[i], bound) == nil {
-				return nil
-			}
-			params = params.with(param.Name, paths[i])
-		}
-		return f.body.guard(f.body.tree.Expr(), params)
-	}
-	prepared, _ := u.prepare(e, bound.names())
-	if prepared.OneOf == nil || len(args) != 2 || paths[0] == nil {
+// fragment looks through a call to one of the policy's fragments.
+func (u *unit) fragment(name string, args []ast.Expr, bound bindings) *guard {
+	f := u.fragments[name]
+	if f == nil {
 		return nil
 	}
-	p := paths[0]
-	if prepared.Field != "" {
-		p = p.field(u.tree.GetType(args[0].ID()), prepared.Field)
+	var params bindings
+	for i, param := range f.Params {
+		p := u.path(args[i], bound)
+		// An argument that might fail would fail the call, whatever the body makes of it.
+		if (p == nil || !p.safe) && u.value(args[i], bound) == nil {
+			return nil
+		}
+		params = params.with(param.Name, p)
 	}
-	return holds(u.probe(p, texts).equal(prepared.OneOf...), false)
+	return f.body.guard(f.body.tree.Expr(), params)
 }
 
 // quantifier guards the exists and all macros.

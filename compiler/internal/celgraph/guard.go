@@ -62,14 +62,30 @@ func always(a answer) *guard { return &guard{ask: func(*runtime.Frame) answer { 
 
 // holds guards a condition that implies the atom. If it is exact, a value that marks the atom makes it true.
 func holds(a *atom, exact bool) *guard {
-	found, g := maybe, &guard{needs: [][]*atom{{a}}}
-	if exact && a.probe.plural() {
-		g.witnesses = []*atom{a}
-	} else if exact {
-		found, g.decisive = yes, true
+	if exact && !a.probe.plural() {
+		g := marking(a, yes)
+		g.decisive = true
+		return g
 	}
+	g := marking(a, maybe)
+	if exact {
+		g.witnesses = []*atom{a}
+	}
+	return g
+}
+
+// among guards the condition that the atom holds for an element of the list at a path.
+func among(a *atom, list *path) *guard {
+	if list.plural() {
+		return holds(a, true)
+	}
+	return marking(a, yes)
+}
+
+// marking answers no unless the atom is marked, and then gives found.
+func marking(a *atom, found answer) *guard {
 	probe := a.probe.node
-	g.ask = func(f *runtime.Frame) answer {
+	return &guard{needs: [][]*atom{{a}}, ask: func(f *runtime.Frame) answer {
 		switch {
 		case !f.Eval(probe).True():
 			return maybe
@@ -77,25 +93,7 @@ func holds(a *atom, exact bool) *guard {
 			return found
 		}
 		return no
-	}
-	return g
-}
-
-// among guards the condition that the atom holds for an element of the list at a path.
-func among(a *atom, list *path) *guard {
-	g := holds(a, true)
-	if !list.plural() {
-		unsure := g.ask
-		g.witnesses, g.ask = nil, func(f *runtime.Frame) answer {
-			if unsure(f) == no {
-				return no
-			} else if f.Eval(a.probe.node).True() {
-				return yes
-			}
-			return maybe
-		}
-	}
-	return g
+	}}
 }
 
 func areDecisive(left, right *guard) bool {

@@ -142,8 +142,9 @@ func (u *unit) leaf(e ast.Expr) (*runtime.Node, error) {
 	if allKnown(shape.args) {
 		return u.fold(e, shape, run)
 	}
-	if key := u.soleName(shape.args); key != nil && !u.graph.Naive {
-		run = remembering(key, run)
+	name := u.soleName(shape.args)
+	if name != nil && !u.graph.Naive {
+		run = remembering(name, run)
 	}
 	var g *guard
 	switch {
@@ -155,7 +156,7 @@ func (u *unit) leaf(e ast.Expr) (*runtime.Node, error) {
 		run = u.skipIfEmpty(e, run)
 	}
 	node := u.graph.Add(shape.text, typ, run, shape.args...)
-	u.guards[node], u.sources[node], u.namedBy[node] = g, source{u, e}, u.soleName(shape.args)
+	u.guards[node], u.sources[node], u.namedBy[node] = g, source{u, e}, name
 	return node, nil
 }
 
