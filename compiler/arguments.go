@@ -185,32 +185,14 @@ func (d *definition) lower(v stdlib.Value, n *lang.Node, when cellib.Occasion, w
 	if !d.check(c.available(node, when, n.Span)) {
 		return nil
 	}
-	if len(want) == 0 || node.Type == types.ErrorType || slices.ContainsFunc(want, func(t *types.Type) bool { return fits(node.Type, t) }) {
+	if len(want) == 0 || node.Type == types.ErrorType || slices.ContainsFunc(want, func(t *types.Type) bool { return runtime.Fits(node.Type, t) }) {
 		return node
 	}
 	if node.Type.Kind() != types.DynKind {
 		d.reject(n.Span, "type", "got %s, want %s", node.Type, typeNames(want))
 		return nil
 	}
-	return c.graph.Add("as "+typeNames(want), want[0], func(f *runtime.Frame) runtime.Value {
-		v := f.Eval(node)
-		got, _ := v.CEL().Type().(*types.Type)
-		if v.Failed() || slices.ContainsFunc(want, func(t *types.Type) bool { return got != nil && fits(got, t) }) {
-			return v
-		}
-		return runtime.Fail(n.Span, "got %s, want %s", v.CEL().Type().TypeName(), typeNames(want))
-	}, node)
-}
-
-// fits reports whether a value of type got will do where want is wanted.
-func fits(got, want *types.Type) bool {
-	switch want {
-	case runtime.NumberType:
-		return got.Kind() == types.DoubleKind || got.Kind() == types.IntKind || got.Kind() == types.UintKind
-	case runtime.TextType:
-		return got.Kind() == types.StringKind || got == runtime.SymbolType
-	}
-	return want.IsAssignableType(got) || got.Kind() == want.Kind() && got.IsAssignableType(want)
+	return c.graph.Checked(node, want, typeNames(want), n.Span)
 }
 
 func typeNames(want []*types.Type) string {

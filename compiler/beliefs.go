@@ -3,50 +3,13 @@ package compiler
 import (
 	"slices"
 
-	"github.com/google/cel-go/common/types"
-	"github.com/google/cel-go/common/types/ref"
-
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/belief"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/stdlib"
 	"github.com/bdsl-lang/bdsl/stdlib/cellib"
 )
-
-// A Belief is how often something is true, given the values of some features.
-type Belief struct {
-	Named
-	Features   []*Feature
-	Prior      belief.Prior
-	Stated     []*Prior
-	Refusal    bool     // a refusal, not an approval, counts as yes
-	LearnsFrom []string // the causes of the verdicts whose answers teach it; nil for all that teach no other
-
-	// Node gives a [Posterior]. Subject, if not nil, says which of many such beliefs is meant.
-	Node, Subject *runtime.Node
-
-	// Training.
-	CountsFile       string
-	Counted          []*Feature // the columns of that file
-	Trained          []Trained
-	Label, LabelWhen *runtime.Node // may be nil
-
-	index      int
-	measure    stdlib.Value
-	confidence *runtime.Node
-	countsAt   lang.Span
-}
-
-// A Posterior is a belief in one context.
-type Posterior struct {
-	ref.Val // lets a frame hold it; CEL never sees one
-	cellib.Estimate
-	Alpha, Beta float64
-	Stated      *Prior // the one that moved it, if any
-}
-
-// Probability returns the posterior's mean.
-func (p *Posterior) Probability() float64 { return p.Alpha / (p.Alpha + p.Beta) }
 
 func beliefForms() []Form {
 	return []Form{
@@ -73,7 +36,7 @@ func beliefForms() []Form {
 }
 
 func compileBelief(d *definition) any {
-	b := &Belief{
+	b := &policy.Belief{
 		Named:      d.Named,
 		Features:   d.beliefFeatures(),
 		Prior:      d.beliefPrior(),
@@ -82,34 +45,33 @@ func compileBelief(d *definition) any {
 		Subject:    d.expression(d.options["per"], anyOccasion, runtime.TextType),
 		Label:      d.condition(d.options["label"], cellib.AtTraining),
 		LabelWhen:  d.condition(d.options["label-when"], cellib.AtTraining),
-		confidence: d.expression(d.options["confidence"], anyOccasion, runtime.NumberType),
-	}
-	if counts := d.options["counts"]; counts != nil {
-		b.CountsFile, b.countsAt = knownAs(d, counts, ""), counts.Span
+		Confidence: d.expression(d.options["confidence"], anyOccasion, runtime.NumberType),
+		CountsFile: knownAs(d, d.options["counts"], ""),
 	}
 	for _, cause := range several(d.options["learns-from"]) {
 		b.LearnsFrom = append(b.LearnsFrom, d.word(cause))
 	}
 	b.Counted = slices.Clone(b.Features)
 	for _, name := range several(d.options["also-counts"]) {
-		b.Counted = withFeature(b.Counted, need[*Feature](d, "feature", name))
+		b.Counted = withFeature(b.Counted, need[*policy.Feature](d, "feature", name))
 	}
 	if !d.failed {
-		b.addNodes(d.compiler.graph)
+		b.AddNodes(d.compiler.graph)
+		d.compiler.measures[b] = stdlib.Beta(b.Alpha, b.Beta)
 	}
 	return b
 }
 
-func (d *definition) beliefFeatures() []*Feature {
-	var features []*Feature
-	add := func(f *Feature, at lang.Span) {
+func (d *definition) beliefFeatures() []*policy.Feature {
+	var features []*policy.Feature
+	add := func(f *policy.Feature, at lang.Span) {
 		features = withFeature(features, f)
 		if len(features) > belief.MaxFeatures && !d.failed {
 			d.reject(at, "limit", "this gives belief %s more than %d features, the most that can be averaged exactly", d.Name, belief.MaxFeatures)
 		}
 	}
 	for _, name := range several(d.options["features"]) {
-		add(need[*Feature](d, "feature", name), name.Span)
+		add(need[*policy.Feature](d, "feature", name), name.Span)
 	}
 	if extend := d.options["extend"]; extend != nil {
 		at := extend.Span
@@ -132,14 +94,14 @@ func (d *definition) beliefFeatures() []*Feature {
 	for _, other := range d.compiler.definitions {
 		if other.is("feature") && slices.ContainsFunc(several(other.options["informs"]), func(n *lang.Node) bool { return n.Text == d.Name }) {
 			if f, err := d.compiler.force(other, other.Place); d.check(err) {
-				add(f.(*Feature), other.Place)
+				add(f.(*policy.Feature), other.Place)
 			}
 		}
 	}
 	return features
 }
 
-func withFeature(features []*Feature, f *Feature) []*Feature {
+func withFeature(features []*policy.Feature, f *policy.Feature) []*policy.Feature {
 	if f == nil || slices.Contains(features, f) {
 		return features
 	}
@@ -161,28 +123,4 @@ func (d *definition) beliefPrior() belief.Prior {
 		d.reject(d.Place, "type", "%v", err)
 	}
 	return prior
-}
-
-func (b *Belief) addNodes(g *runtime.Graph) {
-	var args []*runtime.Node
-	for _, f := range b.Features {
-		args = append(args, f.Node)
-	}
-	for _, prior := range b.Stated {
-		args = append(args, prior.When)
-	}
-	args = slices.DeleteFunc(append(args, b.Subject, b.confidence), func(n *runtime.Node) bool { return n == nil })
-	b.Node = g.Add("belief "+b.Name, types.NewOpaqueType("belief"), b.posterior, args...)
-	parameter := func(name string, get func(*Posterior) float64) *runtime.Node {
-		return g.Add(name, runtime.NumberType, func(f *runtime.Frame) runtime.Value {
-			v := f.Eval(b.Node)
-			if posterior, ok := v.Ref.(*Posterior); ok {
-				return runtime.Number(get(posterior))
-			}
-			return v
-		}, b.Node)
-	}
-	b.measure = stdlib.Beta(
-		parameter("alpha", func(p *Posterior) float64 { return p.Alpha }),
-		parameter("beta", func(p *Posterior) float64 { return p.Beta }))
 }

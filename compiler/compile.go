@@ -7,7 +7,7 @@
 // A policy is compiled in three steps. The user's definitions are laid over the shipped ones
 // (definitions.go). Each is then evaluated when it is first needed, by its form's own file
 // (forms.go lists them), which gives dependency order and finds cycles. Last, the results are
-// linked into a [Policy]. A definition that fails reports its error and silently fails those that
+// linked into a [policy.Policy]. A definition that fails reports its error and silently fails those that
 // need it, so one run reports every error once.
 package compiler
 
@@ -19,6 +19,7 @@ import (
 	"github.com/bdsl-lang/bdsl/compiler/internal/celgraph"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/stdlib"
 	"github.com/bdsl-lang/bdsl/stdlib/cellib"
 )
@@ -30,7 +31,7 @@ type Options struct {
 }
 
 // Compile lays the user's files over the shipped policy. The policy is nil if there is any error.
-func Compile(user Sources, options Options) (*Policy, lang.Diagnostics) {
+func Compile(user Sources, options Options) (*policy.Policy, lang.Diagnostics) {
 	analysis := Analyze(user, options)
 	if analysis.Diagnostics.Failed() {
 		return nil, analysis.Diagnostics
@@ -51,13 +52,15 @@ type compiler struct {
 	byName      map[qualifiedName]*definition
 	evaluating  []*definition
 	settings    []profileFile
+	profiles    map[*policy.Profile]*dialSettings
+	measures    map[*policy.Belief]stdlib.Value // what each one's name stands for
 
 	variables map[string]*runtime.Node     // what CEL has asked for so far
 	lowered   map[*lang.Node]*runtime.Node // the CEL that has been compiled
 	celNames  map[string]string            // BDSL names by their spelling in CEL
 	inputs    map[*runtime.Node]*cellib.Input
 	occasions []cellib.Occasion // by node
-	supplied  []*Feature
+	supplied  []*policy.Feature
 	judged    map[string]bool // the beliefs that a judged form has weighed classifiers for
 	reported  map[lang.Diagnostic]bool
 	referred  map[Reference]bool
@@ -74,9 +77,10 @@ func Analyze(user Sources, options Options) *Analysis {
 
 	graph := &runtime.Graph{Naive: options.Naive}
 	c := &compiler{
-		Analysis: &Analysis{Policy: &Policy{Graph: graph}},
+		Analysis: &Analysis{Policy: &policy.Policy{Graph: graph}},
 		user:     user, cache: cache, graph: graph, evaluator: newEvaluator(graph),
 		userFiles: map[string]*lang.File{}, byName: map[qualifiedName]*definition{},
+		profiles: map[*policy.Profile]*dialSettings{}, measures: map[*policy.Belief]stdlib.Value{},
 		lowered: map[*lang.Node]*runtime.Node{}, variables: map[string]*runtime.Node{}, inputs: map[*runtime.Node]*cellib.Input{},
 		reported: map[lang.Diagnostic]bool{}, referred: map[Reference]bool{},
 	}
@@ -138,18 +142,18 @@ func (c *compiler) link() {
 	p.Hash = c.hash()
 	c.linkDials()
 	c.linkSession()
-	p.Features = append(valuesOf[*Feature](c), c.supplied...)
+	p.Features = append(valuesOf[*policy.Feature](c), c.supplied...)
 	c.linkBeliefs()
 	c.linkDecisions()
 	p.Secrets = c.linkSecrets()
 	p.Routing, p.Judges, p.Results = c.linkRouting(), c.linkJudges(), c.linkResults()
-	for _, tests := range valuesOf[[]*Test](c) {
+	for _, tests := range valuesOf[[]*policy.Test](c) {
 		p.Tests = append(p.Tests, tests...)
 	}
 	c.checkUnused()
 	c.checkReplacements()
 	c.cel.Finish()
-	p.cel = c.cel
+	p.Origins = c.cel
 }
 
 // errReported fails whatever needs a definition whose error is already among the diagnostics.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime/belief"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // Counts is the content of a .counts.json file.
@@ -25,29 +26,6 @@ type CountsRow struct {
 	Context []string `json:"ctx"`
 	Yes     float64  `json:"n1"`
 	No      float64  `json:"n0"`
-}
-
-// Trained is a row of counts in the terms of a belief's own features.
-type Trained struct {
-	Subject string
-	belief.Row
-}
-
-// Context places recorded feature values among the belief's contexts. A feature that was not
-// recorded takes its else value. A value that a feature no longer has becomes one that never
-// occurs, so that its counts still tell of the other features.
-func (b *Belief) Context(recorded func(feature string) (string, bool)) []uint16 {
-	context := make([]uint16, len(b.Features))
-	for i, f := range b.Features {
-		index := f.Else
-		if value, ok := recorded(f.Name); ok {
-			if index = slices.Index(f.Values, value); index < 0 {
-				index = len(f.Values)
-			}
-		}
-		context[i] = uint16(index)
-	}
-	return context
 }
 
 type parsedCounts struct {
@@ -66,9 +44,6 @@ func parseCounts(text []byte) (parsed parsedCounts) {
 	return parsed
 }
 
-// Beyond maxCounted, a belief's variance would be lost in rounding.
-const maxCounted = 1e12
-
 func (c *Counts) check() error {
 	total := 0.0
 	for i, row := range c.Rows {
@@ -76,35 +51,34 @@ func (c *Counts) check() error {
 			return fmt.Errorf("row %d needs a value for each of the %d features, and counts that are not negative", i+1, len(c.Features))
 		}
 		total += row.Yes + row.No
-		if total > maxCounted {
-			return fmt.Errorf("row %d takes the counts past their limit of %g", i+1, maxCounted)
+		if total > policy.MaxCounted {
+			return fmt.Errorf("row %d takes the counts past their limit of %g", i+1, policy.MaxCounted)
 		}
 	}
 	return nil
 }
 
 func (c *compiler) linkBeliefs() {
-	c.Policy.Beliefs = valuesOf[*Belief](c)
-	for i, b := range c.Policy.Beliefs {
-		b.index = i
+	for d, b := range definitionsOf[*policy.Belief](c) {
+		b.Index, c.Policy.Beliefs = len(c.Policy.Beliefs), append(c.Policy.Beliefs, b)
 		if b.CountsFile != "" {
-			c.loadCounts(b)
+			c.loadCounts(b, d.options["counts"].Span)
 		}
 	}
 }
 
-func (c *compiler) loadCounts(b *Belief) {
+func (c *compiler) loadCounts(b *policy.Belief, at lang.Span) {
 	text, found := c.user.Files[b.CountsFile]
 	if !found {
 		text, found = shippedPolicy().sources.Files[b.CountsFile]
 	}
 	if !found {
-		c.warn(b.countsAt, "no-counts", "the policy folder has no %s, so %s starts untrained; bdsl train writes such files, whose names end in .counts.json", b.CountsFile, b.Name)
+		c.warn(at, "no-counts", "the policy folder has no %s, so %s starts untrained; bdsl train writes such files, whose names end in .counts.json", b.CountsFile, b.Name)
 		return
 	}
 	counts := c.cache.counts.get(b.CountsFile, text, func() parsedCounts { return parseCounts(text) })
 	if counts.err != nil {
-		_ = c.report(lang.Errorf(b.countsAt, "bad-counts", "%s: %v", b.CountsFile, counts.err))
+		_ = c.report(lang.Errorf(at, "bad-counts", "%s: %v", b.CountsFile, counts.err))
 		return
 	}
 	columns := map[string]int{}
@@ -118,19 +92,19 @@ func (c *compiler) loadCounts(b *Belief) {
 			}
 			return "", false
 		})
-		b.Trained = append(b.Trained, Trained{row.Subject, belief.Row{Context: context, Counts: belief.Counts{Yes: row.Yes, No: row.No}}})
+		b.Trained = append(b.Trained, policy.Trained{Subject: row.Subject, Row: belief.Row{Context: context, Counts: belief.Counts{Yes: row.Yes, No: row.No}}})
 	}
 	c.warnOfUnknownValues(b)
 }
 
 // warnOfUnknownValues points out the values of a user's feature about which a trained belief knows nothing.
-func (c *compiler) warnOfUnknownValues(b *Belief) {
+func (c *compiler) warnOfUnknownValues(b *policy.Belief) {
 	for i, f := range b.Features {
 		for _, value := range f.Cases {
 			name := f.Values[value.Value]
 			if f.Shipped || value.Value == f.Else ||
-				slices.ContainsFunc(b.Trained, func(t Trained) bool { return int(t.Context[i]) == value.Value }) ||
-				slices.ContainsFunc(b.Stated, func(p *Prior) bool { return p.values[f] == name }) {
+				slices.ContainsFunc(b.Trained, func(t policy.Trained) bool { return int(t.Context[i]) == value.Value }) ||
+				slices.ContainsFunc(b.Stated, func(p *policy.Prior) bool { return p.Values[f] == name }) {
 				continue
 			}
 			c.warn(value.Place, "no-prior", "%s has no counts for this value; say what you know, as in (prior %[1]s (%s %s) :at-least 0.6)", b.Name, f.Name, name)

@@ -1,10 +1,12 @@
 package compiler
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
 	"github.com/bdsl-lang/bdsl/lang"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // maxChain bounds how many definitions may each need the next.
@@ -14,7 +16,7 @@ type qualifiedName struct{ space, name string }
 
 // A definition is one top-level form.
 type definition struct {
-	Named
+	policy.Named
 	clause
 	compiler *compiler
 	form     *Form
@@ -137,13 +139,22 @@ func need[T any](d *definition, form string, n *lang.Node) (value T) {
 	return value
 }
 
+// definitionsOf yields the definitions in force whose values are of type T, with those values.
+func definitionsOf[T any](c *compiler) iter.Seq2[*definition, T] {
+	return func(yield func(*definition, T) bool) {
+		for _, d := range c.definitions {
+			if v, ok := d.value.(T); ok && !d.failed && !yield(d, v) {
+				return
+			}
+		}
+	}
+}
+
 // valuesOf returns the values of type T among the definitions in force.
 func valuesOf[T any](c *compiler) []T {
 	var values []T
-	for _, d := range c.definitions {
-		if v, ok := d.value.(T); ok && !d.failed {
-			values = append(values, v)
-		}
+	for _, v := range definitionsOf[T](c) {
+		values = append(values, v)
 	}
 	return values
 }
@@ -169,7 +180,7 @@ func (c *compiler) checkUnused() {
 			shipped = append(shipped, d.Name)
 		}
 	}
-	dials := Names(c.Policy.Dials)
+	dials := policy.Names(c.Policy.Dials)
 	for _, d := range c.definitions {
 		if d.Shipped || d.used || d.replaced != nil || !d.is("define") {
 			continue

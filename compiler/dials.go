@@ -1,30 +1,13 @@
 package compiler
 
 import (
-	"cmp"
-	"fmt"
 	"math"
-	"slices"
-	"strings"
 
 	"github.com/google/cel-go/common/types"
 
 	"github.com/bdsl-lang/bdsl/runtime"
-	"github.com/bdsl-lang/bdsl/stdlib"
-	"github.com/bdsl-lang/bdsl/stdlib/cellib"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
-
-// A Dial is a number, string or boolean that profiles and events can set. It is an input of the graph.
-type Dial struct {
-	Named
-	Node     *runtime.Node
-	Default  runtime.Value
-	Min, Max float64
-	OneOf    []string
-	Stricter string // "higher", "lower" or ""; among OneOf, later is higher
-
-	index int
-}
 
 func dialForms() []Form {
 	return []Form{
@@ -47,7 +30,7 @@ func dialForms() []Form {
 }
 
 func compileDial(d *definition) any {
-	dial := &Dial{
+	dial := &policy.Dial{
 		Named:    d.Named,
 		Min:      knownAs(d, d.options["min"], math.Inf(-1)),
 		Max:      knownAs(d, d.options["max"], math.Inf(1)),
@@ -70,7 +53,7 @@ func compileDial(d *definition) any {
 	default:
 		return d.reject(d.args[0].Span, "type", "a dial is a number, a string or a boolean; a list cannot differ by profile")
 	}
-	dial.addNode(d.compiler.graph, typ)
+	dial.AddNode(d.compiler.graph, typ)
 	dial.Default = d.setting(dial, initial, d.args[0].Span)
 	return dial
 }
@@ -81,90 +64,10 @@ func compileDialSetting(d *definition) any {
 	if !d.check(err) {
 		return nil
 	}
-	dial := *shipped.(*Dial)
+	dial := *shipped.(*policy.Dial)
 	d.Doc = dial.Doc
 	dial.Named = d.Named
-	dial.addNode(d.compiler.graph, dial.Node.Type)
+	dial.AddNode(d.compiler.graph, dial.Node.Type)
 	dial.Default = d.setting(&dial, d.known(d.args[0]), d.args[0].Span)
 	return &dial
-}
-
-func (dial *Dial) addNode(g *runtime.Graph, typ *types.Type) {
-	op := "dial " + dial.Name
-	if !dial.Shipped {
-		op += " (yours)" // and so not the node of a shipped dial that it replaces
-	}
-	dial.Node = g.Add(op, typ, func(f *runtime.Frame) runtime.Value { return cellib.ScopeOf(f).Dials[dial.index] })
-}
-
-func (dial *Dial) variable() *runtime.Node { return dial.Node }
-
-// Value returns a setting, given as decoded JSON, as the dial holds it.
-func (dial *Dial) Value(setting any) (runtime.Value, error) {
-	if n, ok := setting.(int); ok {
-		setting = float64(n)
-	}
-	switch v := setting.(type) {
-	case float64:
-		if dial.Node.Type != runtime.NumberType {
-			break
-		}
-		if v >= dial.Min && v <= dial.Max && !math.IsInf(v, 0) {
-			return runtime.FromCEL(types.Double(v)), nil
-		}
-		return runtime.Value{}, fmt.Errorf("%s must be %s, not %v", dial.Name, dial.bounds(), v)
-	case string:
-		if dial.Node.Type != runtime.TextType {
-			break
-		}
-		if dial.OneOf == nil || slices.Contains(dial.OneOf, v) {
-			return runtime.Text(v), nil
-		}
-		return runtime.Value{}, fmt.Errorf("%s must be %s, not %q", dial.Name, strings.Join(dial.OneOf, " or "), v)
-	case bool:
-		if dial.Node.Type == runtime.BoolType {
-			return runtime.Bool(v), nil
-		}
-	}
-	return runtime.Value{}, fmt.Errorf("%s must be %s", dial.Name, stdlib.Describe(dial.Node))
-}
-
-// Plain undoes [Dial.Value].
-func (dial *Dial) Plain(v runtime.Value) any { return v.CEL().Value() }
-
-func (dial *Dial) bounds() string {
-	switch low, high := !math.IsInf(dial.Min, 0), !math.IsInf(dial.Max, 0); {
-	case low && high:
-		return fmt.Sprintf("from %v to %v", dial.Min, dial.Max)
-	case low:
-		return fmt.Sprintf("at least %v and finite", dial.Min)
-	case high:
-		return fmt.Sprintf("at most %v and finite", dial.Max)
-	}
-	return "finite"
-}
-
-// Settings returns the name of a profile, "" meaning the default, and its dials with overrides applied.
-// The caller must not change them.
-func (p *Policy) Settings(profile string, overrides map[string]any) (string, []runtime.Value, error) {
-	chosen := p.DefaultProfile
-	if profile != "" {
-		if chosen = Find(p.Profiles, profile); chosen == nil {
-			return "", nil, fmt.Errorf("unknown profile %q; the policy has %s", profile, strings.Join(Names(p.Profiles), ", "))
-		}
-	}
-	if len(overrides) == 0 {
-		return chosen.Name, chosen.Dials, nil
-	}
-	values := slices.Clone(chosen.Dials)
-	var problem error
-	for name, setting := range overrides {
-		dial := Find(p.Dials, name)
-		if dial == nil {
-			return "", nil, fmt.Errorf("unknown dial %q; the policy has %s", name, strings.Join(Names(p.Dials), ", "))
-		}
-		v, err := dial.Value(setting)
-		values[dial.index], problem = v, cmp.Or(problem, err)
-	}
-	return chosen.Name, values, problem
 }

@@ -4,12 +4,13 @@ import (
 	"github.com/bdsl-lang/bdsl/compiler/internal/celgraph"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/stdlib"
 )
 
 // An Analysis is all that the compiler found out about a policy, for editors.
 type Analysis struct {
-	Policy      *Policy // incomplete, and not to be run, if there are errors
+	Policy      *policy.Policy // incomplete, and not to be run, if there are errors
 	Diagnostics lang.Diagnostics
 	Files       []*lang.File // the shipped ones first
 	Definitions []*Definition
@@ -18,12 +19,12 @@ type Analysis struct {
 
 // A Definition is a top-level form that is in force.
 type Definition struct {
-	Named
+	policy.Named
 	Space    string
 	Node     *lang.Node
 	Replaces lang.Span // the name of the shipped definition that it replaces, if any
 	Type     string    // "" if it has none, or failed
-	Value    any       // a *Dial, *Feature, *Rule and so on, or the value of a define; nil if it failed
+	Value    any       // a *policy.Dial, *policy.Rule and so on, or the value of a define; nil if it failed
 }
 
 // A Reference is a use of a definition's name. Inside CEL the name may be spelt with _ for -.

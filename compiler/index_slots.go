@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/bdsl-lang/bdsl/lang"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // A Slot is a place where a name is written as data, so that compiling it records no [Reference]:
@@ -62,7 +63,7 @@ func (s *slotFinder) name(at lang.Span, space string) {
 
 func (s *slotFinder) value(at lang.Span, feature string) {
 	s.add(at, "", func() []string {
-		if f := Find(s.Policy.Features, feature); f != nil {
+		if f := policy.Find(s.Policy.Features, feature); f != nil {
 			return f.Values
 		}
 		return nil
@@ -70,7 +71,7 @@ func (s *slotFinder) value(at lang.Span, feature string) {
 }
 
 func (s *slotFinder) actions() []string {
-	actions := []string{Stop}
+	actions := []string{policy.Stop}
 	for _, decision := range s.Policy.Decisions {
 		actions = append(actions, decision.Order...)
 	}
@@ -88,11 +89,11 @@ func (s *slotFinder) test(n *lang.Node) {
 		case option == "profile", option == "rule":
 			s.name(unquoted(item), option)
 		case option == "belief":
-			s.add(unquoted(item), valueSpace, func() []string { return Names(s.Policy.Beliefs) })
+			s.add(unquoted(item), valueSpace, func() []string { return policy.Names(s.Policy.Beliefs) })
 		case option == "dials":
 			for _, key := range quotedIn(item.Span) {
 				if strings.HasPrefix(strings.TrimSpace(item.File.Text[key.End+1:item.End]), ":") {
-					s.add(key, valueSpace, func() []string { return Names(s.Policy.Dials) })
+					s.add(key, valueSpace, func() []string { return policy.Names(s.Policy.Dials) })
 				}
 			}
 		case option == "features":

@@ -10,35 +10,8 @@ import (
 	"github.com/bdsl-lang/bdsl/internal/judge"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
-
-// Judges is the part of a policy that asks outside classifiers.
-type Judges struct {
-	Classifiers []*Classifier
-}
-
-// A Classifier is an outside service. All of its judges' questions go in one request.
-type Classifier struct {
-	Named
-	Judges  []*Judge
-	Informs string        // the belief that its answers are evidence about, or ""
-	Node    *runtime.Node // gives a [Hearing]
-
-	service     judge.Service
-	notes       string
-	state, cost *runtime.Node
-	reliability
-}
-
-// A Judge is one question. CEL reads its answer as judges['NAME'].
-type Judge struct {
-	Named
-	Question judge.Question
-
-	by       *Classifier
-	node     *runtime.Node
-	contexts [][]uint16 // of each grade, in its classifier's reliability
-}
 
 func judgeForms() []Form {
 	return []Form{
@@ -77,28 +50,26 @@ func judgeForms() []Form {
 const maxJudgeSeconds = 60
 
 func compileClassifier(d *definition) any {
-	c := &Classifier{
+	c := &policy.Classifier{
 		Named: d.Named,
-		service: judge.Service{
+		Service: judge.Service{
 			API:     d.oneOf(d.options["api"], judge.Jev, judge.OpenAI),
 			URL:     knownAs(d, d.options["url"], ""),
 			Model:   knownAs(d, d.options["model"], ""),
 			KeyEnv:  d.word(d.options["key-env"]),
 			Timeout: time.Duration(d.judgeNumber("timeout", 0, maxJudgeSeconds) * float64(time.Second)),
 		},
-		notes:       knownAs(d, d.options["notes"], ""),
-		state:       d.expression(d.judgeOption("state"), anyOccasion),
-		cost:        d.expression(d.judgeOption("cost"), anyOccasion, runtime.NumberType),
-		reliability: reliability{trust: d.judgeNumber("trust", 1, 1e6), confidence: d.judgeNumber("confidence", 0, 1e6)},
+		Notes:       knownAs(d, d.options["notes"], ""),
+		State:       d.expression(d.judgeOption("state"), anyOccasion),
+		Cost:        d.expression(d.judgeOption("cost"), anyOccasion, runtime.NumberType),
+		Reliability: policy.Reliability{Trust: d.judgeNumber("trust", 1, 1e6), Confidence: d.judgeNumber("confidence", 0, 1e6)},
 	}
 	if informs := d.options["informs"]; informs != nil && d.mention("belief", informs) != nil {
 		c.Informs = informs.Text
 	}
-	if counts := d.options["counts"]; counts != nil {
-		c.countsFile, c.countsAt = knownAs(d, counts, ""), counts.Span
-	}
-	if !d.failed && d.checkService(&c.service) {
-		c.Node = d.compiler.graph.Add("classifier "+d.Name, hearingType, c.hear, c.state)
+	c.CountsFile = knownAs(d, d.options["counts"], "")
+	if !d.failed && d.checkService(&c.Service) {
+		c.AddNode(d.compiler.graph)
 	}
 	return c
 }
@@ -141,10 +112,10 @@ func (d *definition) checkService(s *judge.Service) bool {
 const maxChoices, maxLevels = 255, 10
 
 func compileJudge(d *definition) any {
-	j := &Judge{
+	j := &policy.Judge{
 		Named:    d.Named,
 		Question: judge.Question{Name: d.Name, Kind: judge.YesNo, Text: knownAs(d, d.options["asks"], "")},
-		by:       need[*Classifier](d, "classifier", d.options["by"]),
+		By:       need[*policy.Classifier](d, "classifier", d.options["by"]),
 	}
 	typ := runtime.NumberType
 	switch choices, levels := d.options["choices"], d.options["levels"]; {
@@ -158,7 +129,7 @@ func compileJudge(d *definition) any {
 		})
 	}
 	if !d.failed {
-		j.node = d.compiler.graph.Add("judge "+d.Name, typ, j.answer, j.by.Node)
+		j.AddNode(d.compiler.graph, typ)
 	}
 	return j
 }
@@ -186,22 +157,20 @@ func (d *definition) judgeOptions(list *lang.Node, most int, read func(*lang.Nod
 	return options
 }
 
-func (j *Judge) variable() *runtime.Node { return j.node }
-
-func (c *compiler) linkJudges() *Judges {
-	classifiers := valuesOf[*Classifier](c)
+func (c *compiler) linkJudges() *policy.Judges {
+	classifiers := valuesOf[*policy.Classifier](c)
 	if classifiers == nil {
-		return &Judges{}
+		return &policy.Judges{}
 	}
-	for _, j := range valuesOf[*Judge](c) {
-		j.by.Judges = append(j.by.Judges, j)
+	for _, j := range valuesOf[*policy.Judge](c) {
+		j.By.Judges = append(j.By.Judges, j)
 	}
-	for _, classifier := range classifiers {
+	for d, classifier := range definitionsOf[*policy.Classifier](c) {
 		if len(classifier.Judges) == 0 && !c.Diagnostics.Failed() {
 			c.warn(classifier.Place, "unused", "no judge is :by %s, so it is never called", classifier.Name)
 		}
 		if classifier.Informs != "" {
-			c.linkReliability(classifier)
+			c.linkReliability(d, classifier)
 		}
 	}
 	for _, rule := range c.Policy.Rules {
@@ -210,13 +179,13 @@ func (c *compiler) linkJudges() *Judges {
 	for _, f := range c.Policy.Features {
 		c.forbidJudges(classifiers, "a feature", f.Place, f.Node)
 	}
-	return &Judges{classifiers}
+	return &policy.Judges{Classifiers: classifiers}
 }
 
 // forbidJudges keeps requests out of what is evaluated for every call.
-func (c *compiler) forbidJudges(classifiers []*Classifier, what string, at lang.Span, node *runtime.Node) {
+func (c *compiler) forbidJudges(classifiers []*policy.Classifier, what string, at lang.Span, node *runtime.Node) {
 	reached := c.reachable([]*runtime.Node{node})
-	if slices.ContainsFunc(classifiers, func(classifier *Classifier) bool { return reached[classifier.Node.ID] }) {
+	if slices.ContainsFunc(classifiers, func(classifier *policy.Classifier) bool { return reached[classifier.Node.ID] }) {
 		_ = c.report(lang.Errorf(at, "unavailable",
 			"%s cannot read a judge, which is asked only about what rules leave open; give its classifier :informs, or read it in a decision", what))
 	}

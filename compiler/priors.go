@@ -8,18 +8,9 @@ import (
 
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/stdlib"
 )
-
-// A Prior is what the author knows of a belief where some features have given values.
-type Prior struct {
-	Named
-	When            *runtime.Node
-	AtLeast, AtMost float64
-	Stakes          float64
-
-	values map[*Feature]string
-}
 
 func priorForm() Form {
 	return Form{
@@ -48,12 +39,12 @@ func priorName(d *definition) string {
 
 func compilePrior(d *definition) any {
 	d.mention("belief", d.node.Items[1])
-	prior := &Prior{
+	prior := &policy.Prior{
 		Named:   d.Named,
 		AtLeast: knownAs(d, d.options["at-least"], 0.0),
 		AtMost:  knownAs(d, d.options["at-most"], 1.0),
 		Stakes:  knownAs(d, d.options["stakes"], 0.0),
-		values:  map[*Feature]string{},
+		Values:  map[*policy.Feature]string{},
 	}
 	if prior.AtLeast < 0 || prior.AtLeast >= 1 || prior.AtMost <= 0 || prior.AtMost > 1 || prior.AtLeast > prior.AtMost {
 		d.reject(d.node.Span, "type", ":at-least and :at-most are probabilities between 0 and 1, in that order; for a certainty, write a rule")
@@ -64,40 +55,31 @@ func compilePrior(d *definition) any {
 		if len(pair.Items) != 2 {
 			return d.reject(pair.Span, "syntax", "a prior's condition is written (FEATURE VALUE)")
 		}
-		if f := need[*Feature](d, "feature", pair.Items[0]); f != nil {
+		if f := need[*policy.Feature](d, "feature", pair.Items[0]); f != nil {
 			// A shipped prior must outlive a user's edit of its feature.
-			prior.values[f] = d.word(pair.Items[1])
+			prior.Values[f] = d.word(pair.Items[1])
 			if !d.Shipped || f.Shipped {
 				d.oneOf(pair.Items[1], f.Values...)
 			}
-			nodes, values = append(nodes, f.Node), append(values, prior.values[f])
+			nodes, values = append(nodes, f.Node), append(values, prior.Values[f])
 		}
 	}
-	prior.When = d.compiler.graph.Add(fmt.Sprintf("are %q", values), runtime.BoolType, func(f *runtime.Frame) runtime.Value {
-		for i, node := range nodes {
-			if v := f.Eval(node); v.Failed() {
-				return v
-			} else if v.Text() != values[i] {
-				return runtime.Bool(false)
-			}
-		}
-		return runtime.Bool(true)
-	}, nodes...)
+	prior.AddNode(d.compiler.graph, nodes, values)
 	return prior
 }
 
 // statedPriors returns the priors of the belief d. The last wins a conflict: the user's over
 // the shipped ones, and then the highest lower bound.
-func (d *definition) statedPriors() []*Prior {
-	var priors []*Prior
+func (d *definition) statedPriors() []*policy.Prior {
+	var priors []*policy.Prior
 	for _, other := range d.compiler.definitions {
 		if other.is("prior") && other.node.Items[1].Text == d.Name {
 			if prior, err := d.compiler.force(other, other.Place); d.check(err) {
-				priors = append(priors, prior.(*Prior))
+				priors = append(priors, prior.(*policy.Prior))
 			}
 		}
 	}
-	slices.SortStableFunc(priors, func(a, b *Prior) int {
+	slices.SortStableFunc(priors, func(a, b *policy.Prior) int {
 		switch {
 		case a.Shipped == b.Shipped:
 			return cmp.Compare(a.AtLeast, b.AtLeast)
@@ -114,13 +96,13 @@ func (c *compiler) stakesForm(n *lang.Node, _ *scope) (stdlib.Value, error) {
 	if len(n.Items) != 2 {
 		return nil, lang.Errorf(n.Span, "syntax", "stakes is written (stakes BELIEF)")
 	}
-	b := need[*Belief](&definition{compiler: c}, "belief", n.Items[1])
+	b := need[*policy.Belief](&definition{compiler: c}, "belief", n.Items[1])
 	if b == nil {
 		return nil, errReported
 	}
 	return c.evaluator.machine.Run(func() stdlib.Value {
 		m, highest := c.evaluator.machine, stdlib.Value(0.0)
-		for _, prior := range slices.SortedFunc(slices.Values(b.Stated), func(a, b *Prior) int { return cmp.Compare(a.Stakes, b.Stakes) }) {
+		for _, prior := range slices.SortedFunc(slices.Values(b.Stated), func(a, b *policy.Prior) int { return cmp.Compare(a.Stakes, b.Stakes) }) {
 			if prior.Stakes > 0 {
 				highest = m.If(prior.When, func() stdlib.Value { return prior.Stakes }, func() stdlib.Value { return highest })
 			}

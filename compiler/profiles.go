@@ -7,47 +7,54 @@ import (
 
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/stdlib"
 )
 
-// A Profile gives every dial a value.
-type Profile struct {
-	Named
-	Dials []runtime.Value // in the order of Policy.Dials
+// dialSettings is what a profile says of dials, before it is linked.
+type dialSettings struct {
+	own     map[*policy.Dial]runtime.Value
+	extends *dialSettings
+}
 
-	own     map[*Dial]runtime.Value
-	extends *Profile
+func (c *compiler) newProfile(named policy.Named) *policy.Profile {
+	profile := &policy.Profile{Named: named}
+	c.profiles[profile] = &dialSettings{own: map[*policy.Dial]runtime.Value{}}
+	return profile
 }
 
 func compileProfile(d *definition) any {
-	profile := &Profile{Named: d.Named, own: map[*Dial]runtime.Value{}}
+	profile := d.compiler.newProfile(d.Named)
+	var extends *policy.Profile
 	if parent := d.options["extends"]; parent != nil && parent.Text == d.Name && d.replaced != nil {
 		shipped, err := d.compiler.force(d.replaced, parent.Span)
-		profile.extends, _ = shipped.(*Profile)
+		extends, _ = shipped.(*policy.Profile)
 		d.check(err)
 	} else {
-		profile.extends = need[*Profile](d, "profile", parent)
+		extends = need[*policy.Profile](d, "profile", parent)
 	}
+	settings := d.compiler.profiles[profile]
+	settings.extends = d.compiler.profiles[extends]
 	for _, pair := range d.args {
 		if len(pair.Items) != 2 {
 			d.reject(pair.Span, "syntax", "a setting is written (DIAL VALUE)")
 			continue
 		}
 		name, value := pair.Items[0], pair.Items[1]
-		dial := need[*Dial](d, "dial", name)
-		if _, twice := profile.own[dial]; twice {
+		dial := need[*policy.Dial](d, "dial", name)
+		if _, twice := settings.own[dial]; twice {
 			d.reject(name.Span, "duplicate", "%s is set twice", dial.Name)
 		} else if dial != nil && dial.OneOf != nil && value.Kind == lang.Symbol {
-			profile.own[dial] = d.setting(dial, value.Text, value.Span)
+			settings.own[dial] = d.setting(dial, value.Text, value.Span)
 		} else if dial != nil {
-			profile.own[dial] = d.setting(dial, d.known(value), value.Span)
+			settings.own[dial] = d.setting(dial, d.known(value), value.Span)
 		}
 	}
 	return profile
 }
 
 // setting checks a value for a dial. A nil one has already failed.
-func (d *definition) setting(dial *Dial, plain any, at lang.Span) runtime.Value {
+func (d *definition) setting(dial *policy.Dial, plain any, at lang.Span) runtime.Value {
 	v, err := dial.Value(plain)
 	if err != nil && plain != nil {
 		d.reject(at, "dial-range", "%v", err)
@@ -55,25 +62,25 @@ func (d *definition) setting(dial *Dial, plain any, at lang.Span) runtime.Value 
 	return v
 }
 
-func (p *Profile) settings() map[*Dial]runtime.Value {
-	if p == nil {
-		return map[*Dial]runtime.Value{}
+func (s *dialSettings) all() map[*policy.Dial]runtime.Value {
+	if s == nil {
+		return map[*policy.Dial]runtime.Value{}
 	}
-	settings := p.extends.settings()
-	maps.Copy(settings, p.own)
+	settings := s.extends.all()
+	maps.Copy(settings, s.own)
 	return settings
 }
 
 func (c *compiler) linkDials() {
 	p := c.Policy
-	p.Dials, p.Profiles = valuesOf[*Dial](c), valuesOf[*Profile](c)
+	p.Dials, p.Profiles = valuesOf[*policy.Dial](c), valuesOf[*policy.Profile](c)
 	for _, file := range c.settings {
 		c.applyProfileFile(file)
 	}
 	for _, profile := range p.Profiles {
-		settings := profile.settings()
+		settings := c.profiles[profile].all()
 		for i, dial := range p.Dials {
-			dial.index = i
+			dial.Index = i
 			v, set := settings[dial]
 			if !set {
 				v = dial.Default
@@ -84,7 +91,7 @@ func (c *compiler) linkDials() {
 	p.DefaultProfile = c.defaultProfile()
 }
 
-func (c *compiler) defaultProfile() *Profile {
+func (c *compiler) defaultProfile() *policy.Profile {
 	d, err := c.lookup(valueSpace, "default-profile", lang.Span{})
 	if d == nil || err != nil {
 		return nil
@@ -95,9 +102,9 @@ func (c *compiler) defaultProfile() *Profile {
 		d.reject(d.Place, "type", `default-profile names a profile, as in (define default-profile "balanced")`)
 		return nil
 	}
-	profile := Find(c.Policy.Profiles, name)
+	profile := policy.Find(c.Policy.Profiles, name)
 	if profile == nil && c.byName[qualifiedName{"profile", name}] == nil { // one that failed has its own error
-		d.check(lang.Errorf(d.args[0].Span, "unknown-profile", "unknown profile %q", name).Suggest(name, Names(c.Policy.Profiles)))
+		d.check(lang.Errorf(d.args[0].Span, "unknown-profile", "unknown profile %q", name).Suggest(name, policy.Names(c.Policy.Profiles)))
 	}
 	return profile
 }
@@ -129,9 +136,9 @@ func (c *compiler) gatherProfileFile(profile string, nodes []*lang.Node) {
 }
 
 func (c *compiler) applyProfileFile(file profileFile) {
-	profile := Find(c.Policy.Profiles, file.profile)
+	profile := policy.Find(c.Policy.Profiles, file.profile)
 	if profile == nil {
-		profile = &Profile{Named: Named{Name: file.profile}, own: map[*Dial]runtime.Value{}}
+		profile = c.newProfile(policy.Named{Name: file.profile})
 		c.Policy.Profiles = append(c.Policy.Profiles, profile)
 	}
 	var earlier *scope
@@ -143,14 +150,14 @@ func (c *compiler) applyProfileFile(file profileFile) {
 		}
 		earlier = earlier.bind(d.Name, v)
 		plain, known := plainValue(v)
-		dial := Find(c.Policy.Dials, d.Name)
+		dial := policy.Find(c.Policy.Dials, d.Name)
 		switch {
 		case dial != nil && known:
-			profile.own[dial] = d.setting(dial, plain, d.args[0].Span)
+			c.profiles[profile].own[dial] = d.setting(dial, plain, d.args[0].Span)
 		case dial != nil:
 			d.reject(d.args[0].Span, "not-constant", "a dial cannot be set to %s", describeUnknown(v))
 		case shared == nil:
-			if problem := lang.Errorf(d.Place, "unknown-dial", "unknown dial %q", d.Name).Suggest(d.Name, Names(c.Policy.Dials)); problem.Fix != "" {
+			if problem := lang.Errorf(d.Place, "unknown-dial", "unknown dial %q", d.Name).Suggest(d.Name, policy.Names(c.Policy.Dials)); problem.Fix != "" {
 				d.check(problem)
 			}
 		case !samePlain(plain, shared.value):

@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"github.com/google/cel-go/common/types"
-	"github.com/google/cel-go/common/types/ref"
 
 	"github.com/bdsl-lang/bdsl/compiler/internal/celgraph"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/stdlib"
 	"github.com/bdsl-lang/bdsl/stdlib/cellib"
 )
@@ -39,12 +39,7 @@ func (r resolver) Variable(name string, at lang.Span) (*runtime.Node, error) {
 	if node := r.variables[name]; node != nil {
 		return node, nil
 	}
-	var node *runtime.Node
-	if v, ok := d.value.(interface{ variable() *runtime.Node }); ok {
-		node = v.variable()
-	} else {
-		node = r.nodeOf(d.value)
-	}
+	node := r.variable(d.value)
 	switch {
 	case isEntry && table == "dials" && !d.is("dial"):
 		return nil, nil
@@ -55,6 +50,21 @@ func (r resolver) Variable(name string, at lang.Span) (*runtime.Node, error) {
 	}
 	r.variables[name] = node
 	return node, nil
+}
+
+// variable returns the node that CEL reads for a definition's value, or nil if it cannot hold one.
+func (r resolver) variable(value any) *runtime.Node {
+	switch v := value.(type) {
+	case *policy.Dial:
+		return v.Node
+	case *policy.Feature:
+		return v.Node
+	case *policy.Counter:
+		return v.Node
+	case *policy.Judge:
+		return v.Node
+	}
+	return r.nodeOf(value)
 }
 
 func (d *definition) describe() string {
@@ -124,17 +134,7 @@ func (c *compiler) input(name string, at lang.Span) (*runtime.Node, error) {
 		}
 		needs = append(needs, node)
 	}
-	node := c.graph.Add(name, input.Type, func(f *runtime.Frame) runtime.Value {
-		var values []ref.Val
-		for _, needed := range needs {
-			v := f.Eval(needed)
-			if v.Failed() {
-				return v
-			}
-			values = append(values, v.CEL())
-		}
-		return runtime.FromCEL(input.Get(cellib.ScopeOf(f), values))
-	}, needs...)
+	node := policy.InputNode(c.graph, name, input, needs)
 	if input.IsName {
 		c.cel.Name(node)
 	}

@@ -1,30 +1,12 @@
 package compiler
 
 import (
-	"slices"
-
 	"github.com/bdsl-lang/bdsl/internal/pattern"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/stdlib/cellib"
 )
-
-// Results is the part of a policy that reviews a call's result.
-type Results struct {
-	Masked  *runtime.Node // whether the result's secrets are masked for the agent
-	Rules   []*ResultRule // the user's new ones first
-	Classes []string
-	Advice  map[string]*runtime.Node // by class
-}
-
-// A ResultRule classes the results that it matches, or advises on them.
-type ResultRule struct {
-	Named
-	When            *runtime.Node
-	Failure, Advice *runtime.Node // either may be nil
-
-	added bool // it is the user's, and takes no shipped rule's place
-}
 
 type failureAdvice struct {
 	class string
@@ -51,11 +33,10 @@ func resultForms() []Form {
 }
 
 func compileResultRule(d *definition) any {
-	rule := &ResultRule{
+	rule := &policy.ResultRule{
 		Named:  d.Named,
 		When:   d.condition(d.options["when"], cellib.AtResult),
 		Advice: d.expression(d.options["advice"], cellib.AtResult, runtime.TextType),
-		added:  !d.Shipped && d.replaced == nil,
 	}
 	switch class := d.options["failure"]; {
 	case class == nil && d.options["advice"] == nil:
@@ -81,12 +62,7 @@ func (d *definition) andMatches(when *runtime.Node, regex *lang.Node) *runtime.N
 	if !d.check(err) || d.failed {
 		return nil
 	}
-	return d.compiler.graph.Add("and matches "+expr, runtime.BoolType, func(f *runtime.Frame) runtime.Value {
-		if v := f.Eval(when); !v.True() {
-			return v
-		}
-		return runtime.Bool(p.MatchString(f.Eval(output).Text()))
-	}, when, output)
+	return policy.AndMatches(d.compiler.graph, when, output, expr, p)
 }
 
 func compileAdvice(d *definition) any {
@@ -111,18 +87,21 @@ func (c *compiler) failureClasses() []string {
 	return nil
 }
 
-func (c *compiler) linkResults() *Results {
-	r := &Results{
+func (c *compiler) linkResults() *policy.Results {
+	r := &policy.Results{
 		Masked:  c.required("mask-result", cellib.AtResult, runtime.BoolType),
 		Classes: c.failureClasses(),
 		Advice:  map[string]*runtime.Node{},
 	}
-	rules := valuesOf[*ResultRule](c)
-	// What the user adds is gathered last.
-	if first := slices.IndexFunc(rules, func(rule *ResultRule) bool { return rule.added }); first >= 0 {
-		rules = slices.Concat(rules[first:], rules[:first])
+	var added, rest []*policy.ResultRule
+	for d, rule := range definitionsOf[*policy.ResultRule](c) {
+		if !d.Shipped && d.replaced == nil {
+			added = append(added, rule)
+		} else {
+			rest = append(rest, rule)
+		}
 	}
-	r.Rules = rules
+	r.Rules = append(added, rest...)
 	for _, advice := range valuesOf[failureAdvice](c) {
 		r.Advice[advice.class] = advice.text
 	}

@@ -10,36 +10,12 @@ import (
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/stdlib/cellib"
 )
 
 // routerName names the router that answers route events.
 const routerName = "prompts"
-
-// Routing rates one model for one prompt. The engine evaluates it for each model of a roster.
-type Routing struct {
-	Named
-	Models   []wire.Candidate // for events that bring no roster
-	Features []*Feature       // of the prompt alone
-	Beliefs  []*Belief
-
-	Correct *Belief
-	Utility *runtime.Node
-
-	// Any of the rest may be nil.
-	CanServe, Learning, Stop, Reason *runtime.Node
-	// Rival is not computed: the engine pins it to the highest Offer among the other models.
-	Offer, Rival *runtime.Node
-
-	Signal *Signal
-}
-
-// A Signal says how a tool's result is evidence of whether the model was right.
-type Signal struct {
-	Succeeded            *runtime.Node // at a result
-	IfSuccess, IfFailure *runtime.Node // the chance that the model is right
-	WhenRight, WhenWrong *Belief       // that a tool succeeds
-}
 
 func routeForms() []Form {
 	return []Form{{
@@ -74,10 +50,10 @@ func compileRouter(d *definition) any {
 		}
 		return d.lower(d.evalIn(d.options[option], s), d.options[option], cellib.AtRoute, want)
 	}
-	r := &Routing{
+	r := &policy.Routing{
 		Named:    d.Named,
 		Models:   d.roster(d.options["models"]),
-		Correct:  need[*Belief](d, "belief", d.options["belief"]),
+		Correct:  need[*policy.Belief](d, "belief", d.options["belief"]),
 		CanServe: d.condition(d.options["can-serve"], cellib.AtRoute),
 		Utility:  lower("utility"),
 		Stop:     lower("stop"),
@@ -91,9 +67,7 @@ func compileRouter(d *definition) any {
 	}
 	s = s.bind("utility", r.Utility)
 	r.Offer = cmp.Or(lower("offer"), r.Utility)
-	r.Rival = d.compiler.graph.Add("rival", runtime.NumberType, func(*runtime.Frame) runtime.Value {
-		return runtime.Fail(d.Place, "this model has no rival")
-	})
+	r.AddRival(d.compiler.graph)
 	s = s.bind("rival", r.Rival)
 	r.Learning = lower("learning")
 	if r.Learning != nil {
@@ -105,8 +79,8 @@ func compileRouter(d *definition) any {
 	return r
 }
 
-func (d *definition) signal(ifSuccess, ifFailure *runtime.Node) *Signal {
-	s := &Signal{Succeeded: d.condition(d.options["succeeded"], cellib.AtResult), IfSuccess: ifSuccess, IfFailure: ifFailure}
+func (d *definition) signal(ifSuccess, ifFailure *runtime.Node) *policy.Signal {
+	s := &policy.Signal{Succeeded: d.condition(d.options["succeeded"], cellib.AtResult), IfSuccess: ifSuccess, IfFailure: ifFailure}
 	beliefs := several(d.options["reliability"])
 	switch given := []bool{s.Succeeded != nil, ifSuccess != nil, ifFailure != nil, beliefs != nil}; {
 	case d.failed || !slices.Contains(given, true):
@@ -115,7 +89,7 @@ func (d *definition) signal(ifSuccess, ifFailure *runtime.Node) *Signal {
 		d.reject(d.Place, "missing-option", ":succeeded, :if-success, :if-failure and :reliability (BELIEF BELIEF) go together")
 		return nil
 	}
-	s.WhenRight, s.WhenWrong = need[*Belief](d, "belief", beliefs[0]), need[*Belief](d, "belief", beliefs[1])
+	s.WhenRight, s.WhenWrong = need[*policy.Belief](d, "belief", beliefs[0]), need[*policy.Belief](d, "belief", beliefs[1])
 	return s
 }
 
@@ -173,8 +147,8 @@ func declaredModel(entry any) (model wire.Candidate, err error) {
 	return model, nil
 }
 
-func (c *compiler) linkRouting() *Routing {
-	routers := valuesOf[*Routing](c)
+func (c *compiler) linkRouting() *policy.Routing {
+	routers := valuesOf[*policy.Routing](c)
 	if len(routers) == 0 {
 		return nil
 	}

@@ -6,21 +6,8 @@ import (
 
 	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
-
-// A Rule settles a decision whenever its condition holds, before any belief is asked.
-type Rule struct {
-	Named
-	Action       string
-	When         *runtime.Node
-	Reason       *runtime.Node // nil if it is always Wording
-	Wording      string
-	OverriddenBy []*Rule
-
-	decision   *Decision
-	strictness int
-	overrides  []*definition
-}
 
 func ruleForms() []Form {
 	return []Form{{
@@ -37,17 +24,16 @@ func ruleForms() []Form {
 }
 
 func compileRule(d *definition) any {
-	rule := &Rule{Named: d.Named}
+	rule := &policy.Rule{Named: d.Named}
 	when := anyOccasion
 	if name := d.options["for"]; name != nil {
-		rule.decision = need[*Decision](d, "decision", name)
+		rule.Decision = need[*policy.Decision](d, "decision", name)
 	} else if found, err := d.compiler.force(d.compiler.byName[qualifiedName{"decision", toolCall}], d.Place); d.check(err) {
-		rule.decision = found.(*Decision)
+		rule.Decision = found.(*policy.Decision)
 	}
-	if rule.decision != nil {
-		when = rule.decision.occasion
-		rule.Action = d.oneOf(d.options["then"], rule.decision.Order...)
-		rule.strictness = slices.Index(rule.decision.Order, rule.Action)
+	if rule.Decision != nil {
+		when = occasionOfDecision(rule.Decision.Name)
+		rule.Action = d.oneOf(d.options["then"], rule.Decision.Order...)
 	}
 	rule.When = d.condition(d.options["when"], when)
 	rule.Reason = d.expression(d.options["reason"], when, runtime.TextType)
@@ -58,27 +44,32 @@ func compileRule(d *definition) any {
 		}
 	}
 	for _, name := range several(d.options["overrides"]) {
-		if other := d.mention("rule", name); other == d {
+		if d.mention("rule", name) == d {
 			d.reject(name.Span, "cycle", "a rule cannot override itself")
-		} else if other != nil {
-			rule.overrides = append(rule.overrides, other)
 		}
 	}
 	return rule
 }
 
 func (c *compiler) linkRules() {
-	c.Policy.Rules = valuesOf[*Rule](c)
+	c.Policy.Rules = valuesOf[*policy.Rule](c)
+	// Gathered first, since an error below fails the rule that is overridden.
+	overrides := map[*policy.Rule][]*definition{}
+	for d, rule := range definitionsOf[*policy.Rule](c) {
+		for _, name := range several(d.options["overrides"]) {
+			overrides[rule] = append(overrides[rule], d.mention("rule", name))
+		}
+	}
 	for _, rule := range c.Policy.Rules {
-		rule.decision.Rules = append(rule.decision.Rules, rule)
-		for _, d := range rule.overrides {
-			other, ok := d.value.(*Rule)
+		rule.Decision.Rules = append(rule.Decision.Rules, rule)
+		for _, d := range overrides[rule] {
+			other, ok := d.value.(*policy.Rule)
 			if !ok {
 				continue
 			}
-			if other.decision != rule.decision {
+			if other.Decision != rule.Decision {
 				d.reject(rule.Place, "type", "%s overrides %s, which belongs to another decision", rule.Name, other.Name)
-			} else if rule.yieldsTo(other, map[*Rule]bool{}) {
+			} else if yieldsTo(rule, other, map[*policy.Rule]bool{}) {
 				d.reject(rule.Place, "cycle", "%s and %s override each other, so neither would count", rule.Name, other.Name)
 			} else {
 				other.OverriddenBy = append(other.OverriddenBy, rule)
@@ -88,10 +79,10 @@ func (c *compiler) linkRules() {
 }
 
 // yieldsTo reports whether a chain of overrides leads from other to r.
-func (r *Rule) yieldsTo(other *Rule, seen map[*Rule]bool) bool {
+func yieldsTo(r, other *policy.Rule, seen map[*policy.Rule]bool) bool {
 	if seen[r] {
 		return false
 	}
 	seen[r] = true
-	return slices.ContainsFunc(r.OverriddenBy, func(by *Rule) bool { return by == other || by.yieldsTo(other, seen) })
+	return slices.ContainsFunc(r.OverriddenBy, func(by *policy.Rule) bool { return by == other || yieldsTo(by, other, seen) })
 }

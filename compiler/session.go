@@ -8,19 +8,10 @@ import (
 	"github.com/bdsl-lang/bdsl/internal/pattern"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/stdlib/cellib"
 	"github.com/bdsl-lang/bdsl/stdlib/secrets"
 )
-
-// A Counter is a whole number that each session keeps, updated at each result.
-type Counter struct {
-	Named
-	Add   *runtime.Node // a boolean or a number
-	Reset *runtime.Node // may be nil
-
-	node *runtime.Node
-	from *definition
-}
 
 // sessionForms say what a session remembers, and what it must not.
 func sessionForms() []Form {
@@ -41,23 +32,19 @@ func sessionForms() []Form {
 
 // compileCounter leaves the counter's expressions to linkSession: they may read the counter itself.
 func compileCounter(d *definition) any {
-	node := d.compiler.graph.Add("counter "+d.Name, types.IntType, func(f *runtime.Frame) runtime.Value {
-		return runtime.FromCEL(types.Int(cellib.ScopeOf(f).Session.Counters[d.Name]))
-	})
-	return &Counter{Named: d.Named, node: node, from: d}
+	counter := &policy.Counter{Named: d.Named}
+	counter.AddNode(d.compiler.graph)
+	return counter
 }
-
-func (c *Counter) variable() *runtime.Node { return c.node }
 
 func (c *compiler) linkSession() {
 	p := c.Policy
-	p.Counters, p.Sources = valuesOf[*Counter](c), valuesOf[*TaintSource](c)
-	for _, counter := range p.Counters {
-		d := counter.from
+	p.Counters, p.Sources = valuesOf[*policy.Counter](c), valuesOf[*policy.TaintSource](c)
+	for d, counter := range definitionsOf[*policy.Counter](c) {
 		counter.Add = d.expression(d.options["add"], cellib.AtResult, types.BoolType, runtime.NumberType)
-		counter.Reset, counter.from = d.condition(d.options["reset"], cellib.AtResult), nil
+		counter.Reset = d.condition(d.options["reset"], cellib.AtResult)
 	}
-	for _, sink := range valuesOf[*taintSink](c) {
+	for _, sink := range valuesOf[*policy.TaintSink](c) {
 		p.Sinks = append(p.Sinks, sink.Named)
 	}
 	p.Flows, _ = c.input(flowsInput, lang.Span{})

@@ -10,30 +10,8 @@ import (
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/lang"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
-
-// A Test is a short session, and what the policy should make of it.
-type Test struct {
-	Named
-	Steps []Step
-}
-
-// A Step sends an event or, if Want is not nil, checks the reply to the latest one.
-type Step struct {
-	Place lang.Span
-	Event wire.Event
-	Want  *Want
-}
-
-// Want is what a reply must hold.
-type Want struct {
-	Action   string            // "" for any; [Stop] for any but the loosest
-	Fields   map[string]string // by option name
-	Features map[string]string
-}
-
-// Stop is the wanted action that any but the loosest satisfies.
-const Stop = "stop"
 
 func testForms() []Form {
 	return []Form{{
@@ -81,14 +59,14 @@ func Steps() []Form {
 type testBuilder struct {
 	*definition
 	common wire.Event
-	main   *Test
-	forks  []*Test
+	main   *policy.Test
+	forks  []*policy.Test
 	id     string // of the latest event that has one
 	wants  bool
 }
 
 func compileTest(d *definition) any {
-	t := &testBuilder{definition: d, main: &Test{Named: d.Named}, common: wire.Event{
+	t := &testBuilder{definition: d, main: &policy.Test{Named: d.Named}, common: wire.Event{
 		Session: "test",
 		Profile: d.word(d.options["profile"]),
 		Cwd:     knownAs(d, d.options["cwd"], "/home/dev/app"),
@@ -140,24 +118,24 @@ func (t *testBuilder) add(kind string, step clause) {
 		t.decode(step.args[0], &event)
 	case "want":
 		t.wants = true
-		t.main.Steps = append(t.main.Steps, Step{Place: step.node.Span, Want: t.want(step)})
+		t.main.Steps = append(t.main.Steps, policy.Step{Place: step.node.Span, Want: t.want(step)})
 		return
 	case "want-each":
 		t.fork(step)
 		return
 	}
-	t.main.Steps = append(t.main.Steps, Step{Place: step.node.Span, Event: event})
+	t.main.Steps = append(t.main.Steps, policy.Step{Place: step.node.Span, Event: event})
 }
 
 func (t *testBuilder) fork(step clause) {
 	want, call := t.want(step), t.common
 	call.Type, call.ID, call.Tool = wire.Call, "each", knownAs(t.definition, step.args[1], "")
 	field := knownAs(t.definition, step.args[2], "")
-	before := slices.DeleteFunc(slices.Clone(t.main.Steps), func(s Step) bool { return s.Want != nil })
+	before := slices.DeleteFunc(slices.Clone(t.main.Steps), func(s policy.Step) bool { return s.Want != nil })
 	for _, value := range step.args[3:] {
 		call.Input = map[string]any{field: t.known(value)}
-		steps := []Step{{Place: value.Span, Event: call}, {Place: value.Span, Want: want}}
-		t.forks = append(t.forks, &Test{Named: t.Named, Steps: slices.Concat(before, steps)})
+		steps := []policy.Step{{Place: value.Span, Event: call}, {Place: value.Span, Want: want}}
+		t.forks = append(t.forks, &policy.Test{Named: t.Named, Steps: slices.Concat(before, steps)})
 	}
 }
 
@@ -166,8 +144,8 @@ func (t *testBuilder) nextID() string {
 	return t.id
 }
 
-func (t *testBuilder) want(step clause) *Want {
-	want := &Want{Fields: map[string]string{}, Features: t.pairs(step.options["features"])}
+func (t *testBuilder) want(step clause) *policy.Want {
+	want := &policy.Want{Fields: map[string]string{}, Features: t.pairs(step.options["features"])}
 	if len(step.args) > 0 {
 		want.Action = t.word(step.args[0])
 	} else if len(step.options) == 0 {

@@ -11,6 +11,7 @@ import (
 	"github.com/bdsl-lang/bdsl/compiler/internal/celgraph"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/stdlib"
 	"github.com/bdsl-lang/bdsl/stdlib/cellib"
 )
@@ -89,10 +90,10 @@ func (c *compiler) global(name *lang.Node) (stdlib.Value, bool, error) {
 // asValue returns what the name of a definition stands for in an expression.
 func (d *definition) asValue() stdlib.Value {
 	switch v := d.value.(type) {
-	case *Dial:
+	case *policy.Dial:
 		return v.Node
-	case *Belief:
-		return v.measure
+	case *policy.Belief:
+		return d.compiler.measures[v]
 	}
 	return d.value
 }
@@ -112,7 +113,7 @@ func (c *compiler) shippedForm(n *lang.Node, _ *scope) (stdlib.Value, error) {
 		return nil, lang.Errorf(name.Span, "unknown-name", "the shipped policy has no value %q", name.Text).Suggest(name.Text, c.namesIn(valueSpace))
 	}
 	v, err := c.force(d, name.Span)
-	if dial, ok := v.(*Dial); ok {
+	if dial, ok := v.(*policy.Dial); ok {
 		return dial.Plain(dial.Default), nil
 	}
 	return v, err

@@ -6,6 +6,7 @@ package runtime
 
 import (
 	"encoding/binary"
+	"slices"
 	"strconv"
 	"sync"
 
@@ -93,4 +94,16 @@ func (g *Graph) Known(op string, typ *types.Type, v Value) *Node {
 	n := g.Add(op, typ, nil)
 	n.constant = v
 	return n
+}
+
+// Checked returns a node that fails unless node's value fits one of the types in want, which wanted names.
+func (g *Graph) Checked(node *Node, want []*types.Type, wanted string, at Place) *Node {
+	return g.Add("as "+wanted, want[0], func(f *Frame) Value {
+		v := f.Eval(node)
+		got, _ := v.CEL().Type().(*types.Type)
+		if v.Failed() || slices.ContainsFunc(want, func(t *types.Type) bool { return got != nil && Fits(got, t) }) {
+			return v
+		}
+		return Fail(at, "got %s, want %s", v.CEL().Type().TypeName(), wanted)
+	}, node)
 }

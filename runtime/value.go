@@ -16,6 +16,17 @@ var (
 	SymbolType = types.NewOpaqueType("symbol") // held as text at run time
 )
 
+// Fits reports whether a value of type got will do where want is wanted.
+func Fits(got, want *types.Type) bool {
+	switch want {
+	case NumberType:
+		return got.Kind() == types.DoubleKind || got.Kind() == types.IntKind || got.Kind() == types.UintKind
+	case TextType:
+		return got.Kind() == types.StringKind || got == SymbolType
+	}
+	return want.IsAssignableType(got) || got.Kind() == want.Kind() && got.IsAssignableType(want)
+}
+
 // A Value is the result of a node. Numbers stay unboxed, so that arithmetic never allocates.
 type Value struct {
 	Num float64 // set for every number

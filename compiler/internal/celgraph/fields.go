@@ -9,26 +9,16 @@ import (
 	"github.com/google/cel-go/common/types"
 
 	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
-// A Field is a place in untyped JSON that an expression reads, with what its use suggests it holds.
-type Field struct {
-	Root *runtime.Node
-	Keys []string
-
-	Texts   []string  // it is a string, and is compared with these
-	Numbers []float64 // what it is compared with, if it is none of the others
-	Bool    bool
-	List    bool
-}
-
 // Fields returns the JSON that a node's own CEL reads.
-func (c *Compiler) Fields(node *runtime.Node) []Field {
+func (c *Compiler) Fields(node *runtime.Node) []policy.Field {
 	source, ok := c.sources[node]
 	if !ok {
 		return nil
 	}
-	var fields []Field
+	var fields []policy.Field
 	var visit func(e, parent ast.Expr, locals []string)
 	visit = func(e, parent ast.Expr, locals []string) {
 		var bound bindings
@@ -50,8 +40,8 @@ type source struct {
 	expression ast.Expr
 }
 
-func usage(p *path, e, parent ast.Expr) Field {
-	field := Field{Root: p.root}
+func usage(p *path, e, parent ast.Expr) policy.Field {
+	field := policy.Field{Root: p.root}
 	for _, h := range p.hops {
 		field.Keys = append(field.Keys, *h.key)
 	}

@@ -1,7 +1,10 @@
-package compiler
+// Package policy holds a compiled policy, and what each of its parts does at an event.
+//
+// The compiler fills in a part's fields and has it add its nodes to the graph. From then on nothing
+// writes to it. A node's run stands beside the type that it belongs to.
+package policy
 
 import (
-	"github.com/bdsl-lang/bdsl/compiler/internal/celgraph"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/stdlib/secrets"
@@ -36,7 +39,7 @@ type Policy struct {
 	Results *Results
 	Tests   []*Test
 
-	cel *celgraph.Compiler
+	Origins Origins
 }
 
 // Named is what every definition has.
@@ -49,10 +52,13 @@ type Named struct {
 
 func (n Named) named() string { return n.Name }
 
+// An Item is anything that embeds [Named].
+type Item interface{ named() string }
+
 // Find returns the item with this name, or nil.
 func Find[T any, P interface {
 	*T
-	named() string
+	Item
 }](items []P, name string) P {
 	for _, item := range items {
 		if item.named() == name {
@@ -63,7 +69,7 @@ func Find[T any, P interface {
 }
 
 // Names returns the names of items.
-func Names[P interface{ named() string }](items []P) []string {
+func Names[P Item](items []P) []string {
 	names := make([]string, len(items))
 	for i, item := range items {
 		names[i] = item.named()

@@ -1,4 +1,4 @@
-package compiler
+package policy
 
 import (
 	"slices"
@@ -6,7 +6,6 @@ import (
 
 	"github.com/google/cel-go/common/types"
 
-	"github.com/bdsl-lang/bdsl/compiler/internal/celgraph"
 	"github.com/bdsl-lang/bdsl/runtime"
 )
 
@@ -26,8 +25,24 @@ type Unknown struct {
 	Field   *Field   // if it is a place in Node's JSON
 }
 
-// A Field is a place in JSON that CEL reads.
-type Field = celgraph.Field
+// A Field is a place in untyped JSON that an expression reads, with what its use suggests it holds.
+type Field struct {
+	Root *runtime.Node
+	Keys []string
+
+	Texts   []string  // it is a string, and is compared with these
+	Numbers []float64 // what it is compared with, if it is none of the others
+	Bool    bool
+	List    bool
+}
+
+// Origins knows the CEL that a graph's nodes were made from.
+type Origins interface {
+	// Describe names a node for a person.
+	Describe(*runtime.Node) string
+	// Fields returns the JSON that a node's own CEL reads.
+	Fields(*runtime.Node) []Field
+}
 
 // Influence returns how a dial reaches a decision, or nil if it does not.
 func (p *Policy) Influence(dial *Dial, d *Decision) *Influence {
@@ -82,7 +97,7 @@ func (s *influenceSearch) isDial(n *runtime.Node) bool {
 }
 
 func isScalar(n *runtime.Node) bool {
-	return n.Type.Kind() == types.BoolKind || fits(n.Type, runtime.NumberType)
+	return n.Type.Kind() == types.BoolKind || runtime.Fits(n.Type, runtime.NumberType)
 }
 
 // visit descends as far as it can choose values, so that those it chooses are consistent with one another.
@@ -92,7 +107,7 @@ func (s *influenceSearch) visit(n *runtime.Node) {
 	}
 	s.seen[n] = true
 	if v, known := n.Constant(); known {
-		if fits(n.Type, runtime.NumberType) {
+		if runtime.Fits(n.Type, runtime.NumberType) {
 			s.Numbers = append(s.Numbers, v.Num)
 		}
 		return
@@ -102,10 +117,10 @@ func (s *influenceSearch) visit(n *runtime.Node) {
 		return
 	}
 	if isScalar(n) && !s.dialled[n.ID] && (s.intricate[n.ID] || len(n.Args) == 0 || strings.HasPrefix(n.Op, "judge ")) {
-		s.Unknowns = append(s.Unknowns, Unknown{Node: n, Name: s.policy.cel.Describe(n)})
+		s.Unknowns = append(s.Unknowns, Unknown{Node: n, Name: s.policy.Origins.Describe(n)})
 		return
 	}
-	for _, field := range s.policy.cel.Fields(n) {
+	for _, field := range s.policy.Origins.Fields(n) {
 		name := strings.Join(append([]string{field.Root.Op}, field.Keys...), ".")
 		s.Numbers = append(s.Numbers, field.Numbers...)
 		if i := slices.IndexFunc(s.Unknowns, func(u Unknown) bool { return u.Name == name }); i < 0 {

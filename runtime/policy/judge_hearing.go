@@ -1,4 +1,4 @@
-package compiler
+package policy
 
 import (
 	"errors"
@@ -47,19 +47,19 @@ func (c *Classifier) hear(f *runtime.Frame) runtime.Value {
 }
 
 func (c *Classifier) ask(f *runtime.Frame, through cellib.Judge) ([]judge.Answer, error) {
-	shown := f.Eval(c.state)
+	shown := f.Eval(c.State)
 	if shown.Failed() {
 		return nil, shown.Fault()
 	}
 	state := cellib.Native(shown.CEL())
-	if c.notes != "" {
-		state = map[string]any{"subject": state, "policy_notes": c.notes}
+	if c.Notes != "" {
+		state = map[string]any{"subject": state, "policy_notes": c.Notes}
 	}
 	questions := make([]judge.Question, len(c.Judges))
 	for i, j := range c.Judges {
 		questions[i] = j.Question
 	}
-	return through.Ask(&c.service, state, questions)
+	return through.Ask(&c.Service, state, questions)
 }
 
 // supplied returns the answers that an event brings among its features, as tests and recordings do.
@@ -91,14 +91,14 @@ var errNotCalled = errors.New("judges are not called here; supply the answer amo
 
 // answer is the run of a judge's node.
 func (j *Judge) answer(f *runtime.Frame) runtime.Value {
-	h := f.Eval(j.by.Node).Ref.(*Hearing)
+	h := f.Eval(j.By.Node).Ref.(*Hearing)
 	switch {
 	case h.Err != nil:
 		return runtime.Fail(j.Place, "%v", h.Err)
 	case h.Answers == nil:
 		return runtime.Fail(j.Place, "%v", errNotCalled)
 	}
-	return runtime.FromCEL(cellib.Value(j.Plain(h.Answers[slices.Index(j.by.Judges, j)])))
+	return runtime.FromCEL(cellib.Value(j.Plain(h.Answers[slices.Index(j.By.Judges, j)])))
 }
 
 // Plain returns an answer as CEL sees it: a choice's label, or a number.

@@ -1,9 +1,25 @@
-package compiler
+package policy
 
 import (
+	"github.com/google/cel-go/common/types/ref"
+
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/stdlib/cellib"
 )
+
+// A Posterior is a belief in one context.
+type Posterior struct {
+	ref.Val // lets a frame hold it; CEL never sees one
+	cellib.Estimate
+	Alpha, Beta float64
+	Stated      *Prior // the one that moved it, if any
+}
+
+// Probability returns the posterior's mean.
+func (p *Posterior) Probability() float64 { return p.Alpha / (p.Alpha + p.Beta) }
+
+// Beyond MaxCounted, a belief's variance would be lost in rounding.
+const MaxCounted = 1e12
 
 // posterior is the run of a belief's node. It gives the Beta with the mean and variance of the
 // structure average, which is all that the value of one more answer depends on.
@@ -30,12 +46,12 @@ func (b *Belief) posterior(f *runtime.Frame) runtime.Value {
 			return subject
 		}
 	}
-	apart := b.confidence != nil || len(b.Stated) > 0
-	p := &Posterior{Estimate: s.Beliefs.Estimate(b.index, subject.Text(), context, known, apart)}
-	mean, strength := p.Mean, min(p.Mean*(1-p.Mean)/p.Variance-1, maxCounted) // a variance may round to 0
+	apart := b.Confidence != nil || len(b.Stated) > 0
+	p := &Posterior{Estimate: s.Beliefs.Estimate(b.Index, subject.Text(), context, known, apart)}
+	mean, strength := p.Mean, min(p.Mean*(1-p.Mean)/p.Variance-1, MaxCounted) // a variance may round to 0
 	stated := strength                                                        // what a stated prior is worth: all that it can be, however little has been seen there
-	if b.confidence != nil {
-		limit := f.Eval(b.confidence)
+	if b.Confidence != nil {
+		limit := f.Eval(b.Confidence)
 		if limit.Failed() {
 			return limit
 		}

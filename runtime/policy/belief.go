@@ -1,0 +1,103 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/google/cel-go/common/types"
+
+	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/belief"
+)
+
+// A Belief is how often something is true, given the values of some features.
+type Belief struct {
+	Named
+	Index      int // in Policy.Beliefs
+	Features   []*Feature
+	Prior      belief.Prior
+	Stated     []*Prior
+	Refusal    bool     // a refusal, not an approval, counts as yes
+	LearnsFrom []string // the causes of the verdicts whose answers teach it; nil for all that teach no other
+
+	// Node gives a [Posterior]. Subject, if not nil, says which of many such beliefs is meant.
+	Node, Subject *runtime.Node
+	Alpha, Beta   *runtime.Node // of the posterior
+	Confidence    *runtime.Node // may be nil
+
+	// Training.
+	CountsFile       string
+	Counted          []*Feature // the columns of that file
+	Trained          []Trained
+	Label, LabelWhen *runtime.Node // may be nil
+}
+
+// Trained is a row of counts in the terms of a belief's own features.
+type Trained struct {
+	Subject string
+	belief.Row
+}
+
+// Context places recorded feature values among the belief's contexts. A feature that was not
+// recorded takes its else value. A value that a feature no longer has becomes one that never
+// occurs, so that its counts still tell of the other features.
+func (b *Belief) Context(recorded func(feature string) (string, bool)) []uint16 {
+	context := make([]uint16, len(b.Features))
+	for i, f := range b.Features {
+		index := f.Else
+		if value, ok := recorded(f.Name); ok {
+			if index = slices.Index(f.Values, value); index < 0 {
+				index = len(f.Values)
+			}
+		}
+		context[i] = uint16(index)
+	}
+	return context
+}
+
+// AddNodes sets Node, Alpha and Beta.
+func (b *Belief) AddNodes(g *runtime.Graph) {
+	var args []*runtime.Node
+	for _, f := range b.Features {
+		args = append(args, f.Node)
+	}
+	for _, prior := range b.Stated {
+		args = append(args, prior.When)
+	}
+	args = slices.DeleteFunc(append(args, b.Subject, b.Confidence), func(n *runtime.Node) bool { return n == nil })
+	b.Node = g.Add("belief "+b.Name, types.NewOpaqueType("belief"), b.posterior, args...)
+	parameter := func(name string, get func(*Posterior) float64) *runtime.Node {
+		return g.Add(name, runtime.NumberType, func(f *runtime.Frame) runtime.Value {
+			v := f.Eval(b.Node)
+			if posterior, ok := v.Ref.(*Posterior); ok {
+				return runtime.Number(get(posterior))
+			}
+			return v
+		}, b.Node)
+	}
+	b.Alpha = parameter("alpha", func(p *Posterior) float64 { return p.Alpha })
+	b.Beta = parameter("beta", func(p *Posterior) float64 { return p.Beta })
+}
+
+// A Prior is what the author knows of a belief where some features have given values.
+type Prior struct {
+	Named
+	When            *runtime.Node
+	AtLeast, AtMost float64
+	Stakes          float64
+	Values          map[*Feature]string
+}
+
+// AddNode sets When, which holds if the node of each feature gives the value beside it.
+func (prior *Prior) AddNode(g *runtime.Graph, features []*runtime.Node, values []string) {
+	prior.When = g.Add(fmt.Sprintf("are %q", values), runtime.BoolType, func(f *runtime.Frame) runtime.Value {
+		for i, node := range features {
+			if v := f.Eval(node); v.Failed() {
+				return v
+			} else if v.Text() != values[i] {
+				return runtime.Bool(false)
+			}
+		}
+		return runtime.Bool(true)
+	}, features...)
+}

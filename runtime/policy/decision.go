@@ -1,0 +1,110 @@
+package policy
+
+import (
+	"slices"
+
+	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime"
+)
+
+// Utilities that differ by less than this are a tie: they are equal but for rounding.
+const tieTolerance = 1e-12
+
+// A Decision chooses among actions: by its rules if one matches, and otherwise by expected utility.
+type Decision struct {
+	Named
+	Actions []Action // ties go to the earliest
+	Order   []string // the actions' names, loosest first
+	OnError string   // the least that an evaluation error leads to
+
+	Action        *runtime.Node
+	Cause, Reason *runtime.Node // may be nil
+
+	Rules    []*Rule // strictest first
+	Features []*Feature
+	Beliefs  []*Belief
+
+	Selector *runtime.Selector // among Rules
+
+	fixed map[string]float64 // the utilities, if they are constants
+}
+
+// An Action is one thing that a decision may choose.
+type Action struct {
+	Name    string
+	Utility *runtime.Node
+}
+
+// A Rule settles a decision whenever its condition holds, before any belief is asked.
+type Rule struct {
+	Named
+	Action       string
+	When         *runtime.Node
+	Reason       *runtime.Node // nil if it is always Wording
+	Wording      string
+	OverriddenBy []*Rule
+	Decision     *Decision
+}
+
+// Weigh returns the node that names the action with the highest utility. Call it once Actions is complete.
+func (decision *Decision) Weigh(g *runtime.Graph) *runtime.Node {
+	varies := func(a Action) bool { _, known := a.Utility.Constant(); return !known }
+	if !slices.ContainsFunc(decision.Actions, varies) {
+		decision.fixed, _ = decision.Utilities(nil)
+	}
+	op := "best of"
+	var utilities []*runtime.Node
+	var names []runtime.Value
+	for _, action := range decision.Actions {
+		op += " " + action.Name
+		utilities, names = append(utilities, action.Utility), append(names, runtime.Text(action.Name))
+	}
+	return g.Add(op, runtime.SymbolType, func(f *runtime.Frame) runtime.Value {
+		best, highest := 0, 0.0
+		for i, utility := range utilities {
+			if v := f.Eval(utility); v.Failed() {
+				return v
+			} else if i == 0 || v.Num > highest+tieTolerance {
+				best, highest = i, v.Num
+			}
+		}
+		return names[best]
+	}, utilities...)
+}
+
+// Candidates appends to buffer the positions in Rules, in order, of those that might match or fail.
+func (decision *Decision) Candidates(f *runtime.Frame, buffer []int) []int {
+	return decision.Selector.Select(f, buffer)
+}
+
+// Utilities returns each action's expected utility, in a map that the caller must not change.
+func (decision *Decision) Utilities(f *runtime.Frame) (map[string]float64, error) {
+	if decision.fixed != nil {
+		return decision.fixed, nil
+	}
+	utilities := make(map[string]float64, len(decision.Actions))
+	for _, action := range decision.Actions {
+		v := f.Eval(action.Utility)
+		if v.Failed() {
+			return nil, v.Fault()
+		}
+		utilities[action.Name] = wire.Representable(v.Num)
+	}
+	return utilities, nil
+}
+
+// Strictness returns an action's position in Order, or -1.
+func (decision *Decision) Strictness(action string) int { return slices.Index(decision.Order, action) }
+
+// Taught returns the belief that an answer about a verdict with this cause teaches, or nil.
+func (decision *Decision) Taught(cause string) *Belief {
+	for _, b := range decision.Beliefs {
+		if slices.Contains(b.LearnsFrom, cause) {
+			return b
+		}
+	}
+	if i := slices.IndexFunc(decision.Beliefs, func(b *Belief) bool { return b.LearnsFrom == nil }); i >= 0 {
+		return decision.Beliefs[i]
+	}
+	return nil
+}
