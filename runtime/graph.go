@@ -16,15 +16,34 @@ import (
 // A Run computes a node's value. It asks the frame for the arguments that it needs.
 type Run func(*Frame) Value
 
+// A Kind says what a node is, to the passes that treat some nodes apart.
+type Kind uint8
+
+// The kinds of node.
+const (
+	Other Kind = iota
+	Dial
+	Judge     // a judge's answer
+	Negation  // BDSL's not, of its one argument
+	Logarithm // of its one argument
+)
+
 // A Node is one typed operation of a graph.
 type Node struct {
 	run  Run    // nil for a constant; beside ID, since evaluation reads both
 	ID   int    // index in Graph.Nodes; arguments come first
-	Op   string // with Args, it identifies the computation
+	Op   string // with Args, it identifies the computation; a pass reads Kind, never this text
+	Kind Kind
 	Type *types.Type
 	Args []*Node
 
 	constant Value
+}
+
+// As gives the node a kind, and returns it.
+func (n *Node) As(kind Kind) *Node {
+	n.Kind = kind
+	return n
 }
 
 // Constant returns the node's value if that is known without an event.

@@ -121,7 +121,7 @@ func undecided(v Value) bool {
 // merge returns the value that is a where test holds and b elsewhere.
 func (m *Machine) merge(test *runtime.Node, a, b Value) Value {
 	m.Charge(1)
-	if test.Op == "not" && len(test.Args) == 1 && !m.Graph.Naive {
+	if test.Kind == runtime.Negation && !m.Graph.Naive {
 		return m.merge(test.Args[0], b, a)
 	}
 	if xs, ok := a.(List); ok && len(xs) > 0 {

@@ -43,7 +43,8 @@ func (m *Machine) not(x Value) Value {
 		return !known
 	}
 	return m.Each(x, func(x Value) Value {
-		return m.unary("not", runtime.BoolType, m.scalar(x, boolean), func(v runtime.Value) runtime.Value { return runtime.Bool(!v.True()) })
+		negate := func(v runtime.Value) runtime.Value { return runtime.Bool(!v.True()) }
+		return m.unary("not", runtime.BoolType, m.scalar(x, boolean), negate).As(runtime.Negation)
 	})
 }
 

@@ -189,7 +189,11 @@ func (m *Machine) log(x Value) Value {
 	if p, ok := x.(*polynomial); ok {
 		return logarithm{p}
 	}
-	return m.function("log", x, math.Log)
+	y := m.function("log", x, math.Log)
+	if node, ok := y.(*runtime.Node); ok {
+		return node.As(runtime.Logarithm)
+	}
+	return y
 }
 
 func (m *Machine) exp(x Value) Value {
@@ -197,7 +201,7 @@ func (m *Machine) exp(x Value) Value {
 	case logarithm:
 		return x.of
 	case *runtime.Node:
-		if x.Op == "log" && len(x.Args) == 1 && !m.Graph.Naive {
+		if x.Kind == runtime.Logarithm && !m.Graph.Naive {
 			// All that is left of the logarithm is its failure on a negative number.
 			return m.function("exp of log", x.Args[0], func(a float64) float64 {
 				if a < 0 {

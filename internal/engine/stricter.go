@@ -204,7 +204,7 @@ func scalar(n *runtime.Node, x float64) runtime.Value {
 		return runtime.Bool(x >= 0.5)
 	case n.Type.Kind() == types.IntKind:
 		return runtime.FromCEL(types.Int(math.Round(x)))
-	case strings.HasPrefix(n.Op, "judge "):
+	case n.Kind == runtime.Judge:
 		return runtime.Number(min(math.Abs(x), 1))
 	}
 	return runtime.Number(x)

@@ -37,7 +37,7 @@ func (dial *Dial) AddNode(g *runtime.Graph, typ *types.Type) {
 	if !dial.Shipped {
 		op += " (yours)" // and so not the node of a shipped dial that it replaces
 	}
-	dial.Node = g.Add(op, typ, func(f *runtime.Frame) runtime.Value { return cellib.ScopeOf(f).Dials[dial.Index] })
+	dial.Node = g.Add(op, typ, func(f *runtime.Frame) runtime.Value { return cellib.ScopeOf(f).Dials[dial.Index] }).As(runtime.Dial)
 }
 
 // Value returns a setting, given as decoded JSON, as the dial holds it.

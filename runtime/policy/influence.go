@@ -84,16 +84,12 @@ func (s *influenceSearch) classify(dial *Dial) {
 		_, known := n.Constant()
 		_, named := s.named[n]
 		dialled := n == dial.Node
-		intricate := !known && len(n.Args) == 0 && !isScalar(n) && n.Type.Kind() != types.DynKind && n.Type.Kind() != types.MapKind && !s.isDial(n)
+		intricate := !known && len(n.Args) == 0 && !isScalar(n) && n.Type.Kind() != types.DynKind && n.Type.Kind() != types.MapKind && n.Kind != runtime.Dial
 		for _, arg := range n.Args {
 			dialled, intricate = dialled || s.dialled[arg.ID], intricate || s.intricate[arg.ID]
 		}
 		s.dialled, s.intricate = append(s.dialled, dialled), append(s.intricate, intricate && !named)
 	}
-}
-
-func (s *influenceSearch) isDial(n *runtime.Node) bool {
-	return slices.ContainsFunc(s.policy.Dials, func(d *Dial) bool { return d.Node == n })
 }
 
 func isScalar(n *runtime.Node) bool {
@@ -102,7 +98,7 @@ func isScalar(n *runtime.Node) bool {
 
 // visit descends as far as it can choose values, so that those it chooses are consistent with one another.
 func (s *influenceSearch) visit(n *runtime.Node) {
-	if s.seen[n] || s.isDial(n) {
+	if s.seen[n] || n.Kind == runtime.Dial {
 		return
 	}
 	s.seen[n] = true
@@ -116,7 +112,7 @@ func (s *influenceSearch) visit(n *runtime.Node) {
 		s.Unknowns = append(s.Unknowns, unknown)
 		return
 	}
-	if isScalar(n) && !s.dialled[n.ID] && (s.intricate[n.ID] || len(n.Args) == 0 || strings.HasPrefix(n.Op, "judge ")) {
+	if isScalar(n) && !s.dialled[n.ID] && (s.intricate[n.ID] || len(n.Args) == 0 || n.Kind == runtime.Judge) {
 		s.Unknowns = append(s.Unknowns, Unknown{Node: n, Name: s.policy.Origins.Describe(n)})
 		return
 	}

@@ -42,5 +42,5 @@ func (c *Classifier) AddNode(g *runtime.Graph) {
 
 // AddNode sets Node, which gives the answer as a value of this type.
 func (j *Judge) AddNode(g *runtime.Graph, typ *types.Type) {
-	j.Node = g.Add("judge "+j.Name, typ, j.answer, j.By.Node)
+	j.Node = g.Add("judge "+j.Name, typ, j.answer, j.By.Node).As(runtime.Judge)
 }
