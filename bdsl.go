@@ -7,6 +7,7 @@
 package bdsl
 
 import (
+	"context"
 	"encoding/json"
 	"path/filepath"
 	"slices"
@@ -88,8 +89,13 @@ func (e *Engine) compile() (*compiler.Policy, error) {
 // Handle decides an event. A call always gets a verdict, which is at least [Ask] if anything went
 // wrong; only other events can be refused with an error. Send an event of type "end" to free a session.
 func (e *Engine) Handle(event *Event) (Reply, error) {
+	return e.HandleContext(context.Background(), event)
+}
+
+// HandleContext is [Engine.Handle] for a caller that may stop waiting.
+func (e *Engine) HandleContext(ctx context.Context, event *Event) (Reply, error) {
 	if isDecoded(event.Input) && isDecoded(event.Output) {
-		return e.engine.Handle(event)
+		return e.engine.HandleContext(ctx, event)
 	}
 	decoded := *event
 	text, err := json.Marshal([]any{event.Input, event.Output})
@@ -100,7 +106,7 @@ func (e *Engine) Handle(event *Event) (Reply, error) {
 	if decoded.Input, decoded.Output = values[0], values[1]; err != nil {
 		decoded.Exceeded = "its input or output cannot be written as JSON"
 	}
-	return e.engine.Handle(&decoded)
+	return e.engine.HandleContext(ctx, &decoded)
 }
 
 // isDecoded reports whether v holds only what [json.Unmarshal] makes, which is all that a policy can read.

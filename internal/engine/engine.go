@@ -6,6 +6,7 @@
 package engine
 
 import (
+	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
@@ -115,13 +116,20 @@ func (e *Engine) SetPooled(others []Tally) {
 }
 
 // Handle decides an event. It keeps the event's input until the result arrives, so the caller must not change it.
-func (e *Engine) Handle(event *wire.Event) (wire.Reply, error) { return e.run(event, nil) }
+func (e *Engine) Handle(event *wire.Event) (wire.Reply, error) {
+	return e.HandleContext(context.Background(), event)
+}
+
+// HandleContext is [Engine.Handle] for a caller that may stop waiting.
+func (e *Engine) HandleContext(ctx context.Context, event *wire.Event) (wire.Reply, error) {
+	return e.run(ctx, event, nil)
+}
 
 // Train is [Engine.Handle] for a recorded event, and also returns what its labels teach each belief.
 func (e *Engine) Train(event *wire.Event, marks Marks) (wire.Reply, []Tally, error) {
 	var taught []Tally
 	var unlabelled error // kept from the turn, which would make a verdict of it
-	reply, err := e.run(event, func(t *turn) error {
+	reply, err := e.run(context.Background(), event, func(t *turn) error {
 		taught, unlabelled = t.labelled(marks)
 		return nil
 	})
@@ -129,7 +137,7 @@ func (e *Engine) Train(event *wire.Event, marks Marks) (wire.Reply, []Tally, err
 }
 
 // run handles an event, and shows its turn to inspect before the session changes.
-func (e *Engine) run(event *wire.Event, inspect func(*turn) error) (reply wire.Reply, err error) {
+func (e *Engine) run(ctx context.Context, event *wire.Event, inspect func(*turn) error) (reply wire.Reply, err error) {
 	t := e.newTurn(event)
 	defer t.release()
 	defer func() {
@@ -137,6 +145,9 @@ func (e *Engine) run(event *wire.Event, inspect func(*turn) error) (reply wire.R
 			reply, err = t.refuse(fmt.Errorf("internal error: %v", panicked))
 		}
 	}()
+	if err := ctx.Err(); err != nil && event.Type == wire.Call {
+		return t.refuse(err)
+	}
 	if err := t.handle(inspect); err != nil {
 		return t.refuse(err)
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -36,7 +37,7 @@ func (r Rehearsal) Try(event *wire.Event) (wire.Reply, error) { return r.try(eve
 func (r Rehearsal) try(event *wire.Event, inspect func(*turn)) (wire.Reply, error) {
 	fresh := *event
 	fresh.ID = "" // or it might be taken for a repeat, and not be decided at all
-	return r.run(&fresh, func(t *turn) error {
+	return r.run(context.Background(), &fresh, func(t *turn) error {
 		inspect(t)
 		t.repeated = true // and so is not committed
 		return nil
