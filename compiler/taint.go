@@ -111,7 +111,7 @@ func (sink *taintSink) flows(f *runtime.Frame, flows []*cellib.Flow) (_ []*celli
 	}
 	s := cellib.ScopeOf(f)
 	if s.Session.Taint.Overflowed {
-		return nil, runtime.Fail(sink.Place, "taint is incomplete: a result was past the size limit, or the session past the limit of %d values", session.MaxValues)
+		return nil, runtime.Fail(sink.Place, "taint is incomplete: a result or the parent session could not be read, or the session is past the limit of %d values", session.MaxValues)
 	}
 	targets, failure := Texts(f, sink.target, sink.Place)
 	if failure.Failed() {

@@ -41,7 +41,10 @@ type memory struct {
 	seen     map[[2]string]bool     // the type and id of other events
 	allowed  map[uint64]bool        // the identities of calls that may run once
 	era      int                    // how many times the session has ended
+	begun    bool                   // it has had an event
 	finished bool                   // its latest event was an end
+	ended    *session.State         // as it was before that end, for a child that is yet to speak
+	unstored []session.Legacy       // inherited by turns that stored nothing
 }
 
 // A verdict is all that the keys of a decision's evidence are made from.
@@ -83,6 +86,12 @@ func (c *conversation) saw(event *wire.Event) bool { return c.seen[[2]string{eve
 // apply makes an event's change, both as events come and as the session is restored.
 func (c *conversation) apply(event *wire.Event, reply *wire.Reply, ch *change) {
 	c.Apply(&ch.Change)
+	c.begun, c.unstored = true, nil
+	if event.Type != wire.End {
+		c.ended = nil
+	} else if !c.finished {
+		c.ended = new(c.State)
+	}
 	c.finished = event.Type == wire.End
 	about := c.decided[event.ID]
 	switch event.Type {
@@ -104,6 +113,10 @@ func (c *conversation) apply(event *wire.Event, reply *wire.Reply, ch *change) {
 		c.State, c.seen, c.allowed = session.State{}, nil, nil
 		c.era++
 	case wire.Result:
+		if event.Notice {
+			c.see(event)
+			break
+		}
 		c.routes[c.Routing.Latest.ID].teach(ch.Taught)
 		if about != nil {
 			about.returned = true

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 
 	"github.com/bdsl-lang/bdsl/compiler"
@@ -17,6 +18,11 @@ import (
 const maxPrompt = 1 << 16
 
 func (t *turn) user() error {
+	if t.event.Origin != "" {
+		return fmt.Errorf("%w: only bdsl hook event reads an origin; send what no person wrote as a result with notice set", ErrInvalid)
+	}
+	// What could not be read may have held a notice.
+	t.change.Unread = t.event.Exceeded != ""
 	t.repeated = t.past.saw(t.event)
 	prompt, _ := t.policy.Secrets.Mask(t.event.Text)
 	t.change.Prompt, t.change.Time = new(safetext.Cut(prompt, maxPrompt)), t.scope.Time
@@ -33,7 +39,21 @@ func (t *turn) usage() error {
 	return t.routeUsage()
 }
 
+// notice only taints. It is no call's outcome, so it is not counted, and says nothing of the model.
+func (t *turn) notice() {
+	t.scope.Call = &wire.Event{Tool: wire.NoticeTool, Agent: t.event.Agent, Cwd: t.event.Cwd, Home: t.event.Home}
+	// A subagent's task comes from the session itself, so it is no news.
+	t.change.Woken = t.event.Agent == "" && !t.past.saw(t.event)
+	if t.change.Unread = t.event.Exceeded != ""; !t.change.Unread {
+		t.taint(false)
+	}
+}
+
 func (t *turn) result() error {
+	if t.event.Notice {
+		t.notice()
+		return nil
+	}
 	call := t.past.decided[t.event.ID]
 	awaited := call != nil && call.event != nil
 	if awaited {

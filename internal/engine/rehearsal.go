@@ -50,6 +50,8 @@ func (r Rehearsal) try(event *wire.Event, inspect func(*turn)) (wire.Reply, erro
 // looked at again, so where such an event no longer gives a feature its recorded value, it supplies that too.
 func (r Rehearsal) Recorded(record *Record) *wire.Event {
 	event := record.Event
+	event.Parent = ""
+	r.inheritAsRecorded(record)
 	if event.Time.IsZero() {
 		event.Time = record.Time
 	}

@@ -130,6 +130,9 @@ func (t *turn) join() (err error) {
 	if t.past, err = t.sessions.open(t.event.Session); err != nil {
 		return err
 	}
+	if err := t.inherit(); err != nil {
+		return err
+	}
 	t.scope.Session = &t.past.State
 	if t.scope.Time.IsZero() && !t.options.Frozen {
 		t.scope.Time = time.Now()
@@ -141,6 +144,9 @@ func (t *turn) join() (err error) {
 	}
 	if t.event.Cwd != t.past.Cwd {
 		t.change.Cwd = t.storable(t.event.Cwd)
+	}
+	if t.event.Root != t.past.Root {
+		t.change.Root = t.storable(t.event.Root)
 	}
 	if t.event.Home != t.past.Home {
 		t.change.Home = t.storable(t.event.Home)

@@ -53,6 +53,9 @@ func EntryOf(record *engine.Record) Entry {
 		entry.Verdict = either(event.Correct, "right", "wrong")
 	case wire.Result:
 		entry.Verdict, summary = either(&event.Error, "failed", ""), strings.TrimSpace(reply.Failure+" "+reply.Advice)
+		if event.Notice {
+			entry.Name = wire.NoticeTool
+		}
 	case wire.Usage:
 		summary = fmt.Sprintf("%s $%.4f, %d tokens in, %d out", event.Model, event.USD, event.InputTokens, event.OutputTokens)
 	}

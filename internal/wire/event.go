@@ -18,13 +18,18 @@ const (
 	Allow   = "allow"  // lets the stopped call with this ID through, once
 )
 
+// NoticeTool is the tool that a policy sees as the source of a notice.
+const NoticeTool = "notice"
+
 // An Event is one thing that happened in an agent's session. Type says which fields apply.
 type Event struct {
 	Type    string `json:"type"`
 	Session string `json:"session"`
 	ID      string `json:"id,omitempty"`
+	Parent  string `json:"parent,omitempty"` // the session that this one was forked from, or started by
 
 	Cwd             string         `json:"cwd,omitempty"`
+	Root            string         `json:"root,omitempty"` // the project's folder, which stays when Cwd follows a cd
 	Home            string         `json:"home,omitempty"`
 	Profile         string         `json:"profile,omitempty"`
 	Dials           map[string]any `json:"dials,omitempty"`
@@ -39,6 +44,8 @@ type Event struct {
 
 	// A user's prompt.
 	Text string `json:"text,omitempty"`
+	// Origin is the host's own word for who wrote it. Only an adapter's events have one: see package prompts.
+	Origin string `json:"origin,omitempty"`
 
 	// A call, or the input of a named decision.
 	Tool     string            `json:"tool,omitempty"`
@@ -52,6 +59,8 @@ type Event struct {
 	// A call's result.
 	Output any  `json:"output,omitempty"`
 	Error  bool `json:"error,omitempty"`
+	// Notice marks a result that answers no call: text in the user's place that the user did not write.
+	Notice bool `json:"notice,omitempty"`
 
 	// The user's answer about a call or a named decision.
 	Approve *bool  `json:"approve,omitempty"`

@@ -16,7 +16,9 @@ const keptPrompts = 8
 // State is one session's past. Its zero value is a new session.
 type State struct {
 	Cwd, Home string // the latest that any event gave
+	Root      string // the latest too, or else the first Cwd
 
+	Parents  []string // the sessions whose legacies it has
 	Prompts  []string
 	Counters map[string]int64
 	History  History
@@ -33,8 +35,12 @@ type State struct {
 
 // A Change is what one event did to a session.
 type Change struct {
+	Inherited []Legacy `json:"inherited,omitempty"`
+
 	Compacted bool   `json:"compacted,omitempty"`
+	Woken     bool   `json:"woken,omitempty"` // by news, after which a call is worth making again
 	Cwd       string `json:"cwd,omitempty"`
+	Root      string `json:"root,omitempty"`
 	Home      string `json:"home,omitempty"`
 
 	Prompt  *string   `json:"prompt,omitempty"`
@@ -56,7 +62,11 @@ type Change struct {
 // Apply makes a change.
 func (s *State) Apply(c *Change) {
 	s.Cwd, s.Home = cmp.Or(c.Cwd, s.Cwd), cmp.Or(c.Home, s.Home)
-	if c.Compacted {
+	s.Root = cmp.Or(c.Root, s.Root, s.Cwd)
+	for _, legacy := range c.Inherited {
+		s.Inherit(legacy)
+	}
+	if c.Compacted || c.Woken {
 		s.History.forget()
 	}
 	if c.Prompt != nil {

@@ -88,6 +88,9 @@ func (t *Taint) add(tainted Tainted) {
 	}
 	t.origins = append(t.origins, tainted.Origin)
 	for _, value := range tainted.Values {
+		if _, seen := t.values[i][value]; seen {
+			continue
+		}
 		if t.count >= MaxValues {
 			t.Overflowed = true
 			return

@@ -138,6 +138,7 @@ func eventInputs() []Input {
 			Type: types.NewMapType(types.StringType, types.DynType), When: WithCall,
 			Get: func(s *Scope, _ []ref.Val) ref.Val { return s.inputValue(arguments(s.Call.Input)) }},
 		textInput("call.cwd", "The agent's working directory, or ''.", WithCall, func(s *Scope) string { return cmp.Or(s.Call.Cwd, s.Session.Cwd) }),
+		textInput("call.root", "The project's folder, which stays when call.cwd follows a cd; or ''.", WithCall, (*Scope).root),
 		textInput("call.home", "The user's home directory, or ''.", WithCall, func(s *Scope) string { return cmp.Or(s.Call.Home, s.Session.Home) }),
 
 		textInput("result.output", "The result's text: of structured output, every string and number, a line each.", AtResult,

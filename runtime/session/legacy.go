@@ -1,0 +1,54 @@
+package session
+
+import (
+	"maps"
+	"slices"
+)
+
+// A Legacy is what a fork or a subagent starts with: all that its parent has read, and what the user asked of it.
+// It is a copy, so it lasts whatever becomes of the parent.
+type Legacy struct {
+	Parent     string    `json:"parent"`
+	Prompts    []string  `json:"prompts,omitempty"`
+	Trusted    Hashes    `json:"trusted,omitempty"`
+	Tainted    []Tainted `json:"tainted,omitempty"`
+	Incomplete bool      `json:"incomplete,omitempty"`
+}
+
+// Legacy returns what the session of this name leaves to a child.
+func (s *State) Legacy(name string) Legacy {
+	t := &s.Taint
+	tainted := make([]Tainted, len(t.Sources), len(t.Sources)+len(t.origins))
+	for i, source := range t.Sources {
+		tainted[i].Source = source // it may have matched and found no value
+	}
+	for _, origin := range t.origins {
+		tainted = append(tainted, Tainted{Origin: origin})
+	}
+	byOrigin := tainted[len(t.Sources):]
+	for _, values := range t.values {
+		for value, origin := range values {
+			byOrigin[origin].Values = append(byOrigin[origin].Values, value)
+		}
+	}
+	return Legacy{
+		Parent: name, Prompts: slices.Clone(s.Prompts), Trusted: slices.Collect(maps.Keys(t.trusted)), Tainted: tainted,
+		// The parent's next call would have answered for a fault, which may have cost it some taint.
+		Incomplete: t.Overflowed || s.Fault != "",
+	}
+}
+
+// Inherit takes a legacy in, once for each parent. The session's own prompts stay the latest.
+func (s *State) Inherit(l Legacy) {
+	if slices.Contains(s.Parents, l.Parent) {
+		return
+	}
+	s.Parents = append(s.Parents, l.Parent)
+	prompts := slices.Concat(l.Prompts, s.Prompts)
+	s.Prompts = prompts[max(0, len(prompts)-keptPrompts):]
+	for _, tainted := range l.Tainted {
+		s.Taint.add(tainted)
+	}
+	s.Taint.trust(l.Trusted)
+	s.Taint.Overflowed = s.Taint.Overflowed || l.Incomplete
+}
