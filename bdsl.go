@@ -88,11 +88,14 @@ func (e *Engine) compile() (*compiler.Policy, error) {
 
 // Handle decides an event. A call always gets a verdict, which is at least [Ask] if anything went
 // wrong; only other events can be refused with an error. Send an event of type "end" to free a session.
+//
+// An event has about a second, and more if it is large. A result that misses that deadline leaves its
+// session's taint incomplete, and if it could not be masked the reply's Output withholds it.
 func (e *Engine) Handle(event *Event) (Reply, error) {
 	return e.HandleContext(context.Background(), event)
 }
 
-// HandleContext is [Engine.Handle] for a caller that may stop waiting.
+// HandleContext is [Engine.Handle] with a deadline that also passes when ctx is done.
 func (e *Engine) HandleContext(ctx context.Context, event *Event) (Reply, error) {
 	if isDecoded(event.Input) && isDecoded(event.Output) {
 		return e.engine.HandleContext(ctx, event)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
@@ -32,6 +33,9 @@ func (c *Classifier) Heard(f *runtime.Frame) *Hearing {
 	h, _ := f.Peek(c.Node).Ref.(*Hearing)
 	return h
 }
+
+// Timeout returns how long the classifier has to answer.
+func (c *Classifier) Timeout() time.Duration { return c.service.Timeout }
 
 // hear is the run of a classifier's node.
 func (c *Classifier) hear(f *runtime.Frame) runtime.Value {

@@ -129,6 +129,9 @@ func (sink *taintSink) flows(f *runtime.Frame, flows []*cellib.Flow) (_ []*celli
 		trace = s.PhraseTracer()
 	}
 	for _, target := range targets {
+		if err := f.Deadline.Spend(cellib.ReadingWork(len(target))); err != nil {
+			return nil, runtime.Fail(sink.Place, "%v", err)
+		}
 		if excepted(target) {
 			continue
 		}

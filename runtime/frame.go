@@ -1,6 +1,11 @@
 package runtime
 
-import "github.com/google/cel-go/interpreter"
+import (
+	"context"
+	"time"
+
+	"github.com/google/cel-go/interpreter"
+)
 
 // A Frame remembers the values of a graph's nodes during one event.
 type Frame struct {
@@ -10,8 +15,8 @@ type Frame struct {
 	// Marks holds one bit for each literal that the graph's index has found in this event.
 	Marks []uint64
 
-	// Turns counts the turns of nested loops in this event, against a limit.
-	Turns int
+	// Deadline bounds the event's work. It is nil in a new frame.
+	Deadline *Deadline
 
 	graph *Graph
 	cel   interpreter.ExecutionFrame
@@ -32,21 +37,21 @@ func (g *Graph) Frame(scope any) *Frame {
 		f.cel.Activation = f
 	}
 	clear(f.Marks)
-	f.Scope, f.Turns = scope, 0
+	f.Scope = scope
 	f.epoch++
 	return f
 }
 
 // ConstantFrame returns a frame in which only constants can be evaluated. It needs no release.
 func ConstantFrame() *Frame {
-	f := &Frame{}
+	f := &Frame{Deadline: new(NewDeadline(context.Background(), time.Second, true))}
 	f.cel.Activation = f
 	return f
 }
 
 // Release returns the frame to its graph for another event.
 func (f *Frame) Release() {
-	f.Scope = nil
+	f.Scope, f.Deadline = nil, nil
 	f.graph.frames.Put(f)
 }
 

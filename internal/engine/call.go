@@ -26,6 +26,8 @@ func (t *turn) call() error {
 	switch {
 	case t.event.Tool == "" && !t.event.FeaturesOnly && t.event.Exceeded == "":
 		t.doubt(d, errors.New("the call names no tool"))
+	case t.deadline.Context().Err() != nil && !t.late():
+		t.doubt(d, errGivenUp)
 	case t.past.Fault != "":
 		t.doubt(d, errors.New(t.past.Fault))
 	}
@@ -91,6 +93,7 @@ func (t *turn) nowStricter(earlier *decided) bool {
 	again.scope.Session = new(t.past.State)
 	again.scope.Session.History = session.History{} // or it would count as a repeat of itself
 	again.frame = t.policy.Graph.Frame(&again.scope)
+	again.frame.Deadline = t.frame.Deadline
 	defer again.frame.Release()
 	again.decide(t.policy.ToolCall)
 	return wire.Strictness(again.reply.Action) > wire.Strictness(earlier.reply.Action)

@@ -4,7 +4,6 @@ import (
 	"container/list"
 	"encoding/json"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
@@ -16,7 +15,7 @@ const maxPending = 256
 
 // A conversation is a session that is in memory.
 type conversation struct {
-	mu sync.Mutex
+	free chan struct{} // holds a token unless a turn has the session; unlike a mutex, it can be waited for in vain
 	memory
 	restored bool
 	unsaved  bool // the journal lacks some of it
@@ -27,6 +26,7 @@ type conversation struct {
 	size     int
 	lastUsed time.Time
 	element  *list.Element
+	backlog  []postponed
 }
 
 // memory is what a session's events have left: what the policy may read, and the verdicts that

@@ -44,6 +44,7 @@ type Options struct {
 	Frozen     bool // for recorded sessions: nothing is learned, the clock is not read, and it is Offline
 	Offline    bool // no judge is called
 	AskJudges  bool // though it is Frozen
+	Repeatable bool // deadlines count work and not time, as they do if it is Frozen
 
 	// Observe is shown each record after the journal. It must be quick and change nothing.
 	Observe func(*Record)
@@ -116,11 +117,14 @@ func (e *Engine) SetPooled(others []Tally) {
 }
 
 // Handle decides an event. It keeps the event's input until the result arrives, so the caller must not change it.
+//
+// Every event has a deadline. A call that misses it gets at least an ask. A result leaves its session's
+// taint incomplete, and if it could not be masked the reply's Output withholds it.
 func (e *Engine) Handle(event *wire.Event) (wire.Reply, error) {
 	return e.HandleContext(context.Background(), event)
 }
 
-// HandleContext is [Engine.Handle] for a caller that may stop waiting.
+// HandleContext is [Engine.Handle] with a deadline that also passes when ctx is done.
 func (e *Engine) HandleContext(ctx context.Context, event *wire.Event) (wire.Reply, error) {
 	return e.run(ctx, event, nil)
 }
@@ -139,15 +143,14 @@ func (e *Engine) Train(event *wire.Event, marks Marks) (wire.Reply, []Tally, err
 // run handles an event, and shows its turn to inspect before the session changes.
 func (e *Engine) run(ctx context.Context, event *wire.Event, inspect func(*turn) error) (reply wire.Reply, err error) {
 	t := e.newTurn(event)
+	t.deadline = e.newDeadline(ctx, event)
+	t.frame.Deadline = &t.deadline
 	defer t.release()
 	defer func() {
 		if panicked := recover(); panicked != nil {
 			reply, err = t.refuse(fmt.Errorf("internal error: %v", panicked))
 		}
 	}()
-	if err := ctx.Err(); err != nil && event.Type == wire.Call {
-		return t.refuse(err)
-	}
 	if err := t.handle(inspect); err != nil {
 		return t.refuse(err)
 	}

@@ -2,10 +2,10 @@ package engine
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/judge"
-	"github.com/bdsl-lang/bdsl/stdlib/secrets"
 )
 
 // judgements is what an answer about one verdict would teach of the judges that were heard.
@@ -16,13 +16,13 @@ type judgements struct {
 func (t *turn) prepareJudges() {
 	offline := t.options.Offline || t.options.Frozen && !t.options.AskJudges
 	nothingToShow := t.event.FeaturesOnly && t.event.Input == nil
-	if len(t.policy.Judges.Classifiers) > 0 && !offline && !nothingToShow {
-		t.scope.Judge = outbound{t.policy.Secrets}
+	if len(t.policy.Judges.Classifiers) > 0 && !offline && !nothingToShow && t.busy == nil {
+		t.scope.Judge = outbound{t}
 	}
 }
 
 // outbound is the only way by which an event leaves the machine.
-type outbound struct{ secrets *secrets.Masker }
+type outbound struct{ *turn }
 
 // A larger state is refused rather than cut, since a judge must not vouch for what it has not seen.
 const maxJudged = 128 << 10
@@ -32,8 +32,17 @@ func (o outbound) Ask(service *judge.Service, state any, questions []judge.Quest
 	if sizeOf(state) > maxJudged {
 		return nil, fmt.Errorf("what it would be shown is over the limit of %d KiB", maxJudged>>10)
 	}
-	state, _ = o.secrets.MaskJSON(state)
-	return service.Ask(state, questions)
+	state, _ = o.policy.Secrets.MaskJSON(state)
+	defer func(asked time.Time) { o.deadline.Excuse(time.Since(asked)) }(time.Now())
+	return service.Ask(o.deadline.Context(), state, questions)
+}
+
+// judgesTimeout returns the longest that an event can wait for its judges.
+func (t *turn) judgesTimeout() (sum time.Duration) {
+	for _, c := range t.policy.Judges.Classifiers {
+		sum += c.Timeout()
+	}
+	return sum
 }
 
 // hearings calls visit for each classifier that this turn has needed.

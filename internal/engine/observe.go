@@ -24,8 +24,8 @@ func (t *turn) user() error {
 	// What could not be read may have held a notice.
 	t.change.Unread = t.event.Exceeded != ""
 	t.repeated = t.past.saw(t.event)
-	prompt, _ := t.policy.Secrets.Mask(t.event.Text)
-	t.change.Prompt, t.change.Time = new(safetext.Cut(prompt, maxPrompt)), t.scope.Time
+	prompt, _ := t.mask(t.event.Text)
+	t.change.Prompt, t.change.Time = new(safetext.Cut(prompt.(string), maxPrompt)), t.scope.Time
 	t.trust()
 	return nil
 }
@@ -71,14 +71,15 @@ func (t *turn) result() error {
 		t.repeated = true
 		return nil
 	}
-	if t.event.Exceeded != "" {
+	if t.event.Exceeded != "" || t.busy != nil {
 		t.change.Unread = true
 		return nil
 	}
 	t.taint(call != nil && call.inputLost())
+	t.change.Unread = t.late()
 	if again {
 		// The call was repeated too, id and all. It counts once, but what it read this time still taints.
-		t.repeated = t.change.Tainted == nil && t.change.Fault == ""
+		t.repeated = t.change.Tainted == nil && t.change.Fault == "" && !t.change.Unread
 		t.past.settle(call)
 		return nil
 	}

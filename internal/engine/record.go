@@ -95,7 +95,7 @@ func (t *turn) storableEvent() wire.Event {
 
 // trim masks and then shortens one field of e. The other order could cut a secret into something unrecognisable.
 func (t *turn) trim(e *wire.Event, field any) any {
-	field, masked := t.policy.Secrets.MaskJSON(field)
+	field, masked := t.mask(field)
 	e.Trimmed = e.Trimmed || masked
 	if sizeOf(field) <= maxStoredInput {
 		return field

@@ -11,9 +11,9 @@ import (
 // review fills in the reply to a result.
 func (t *turn) review() {
 	results := t.policy.Results
-	// A condition that fails must not let a secret through.
-	if masked := t.frame.Eval(results.Masked); masked.True() || masked.Failed() {
-		if output, changed := t.policy.Secrets.MaskJSON(t.event.Output); changed {
+	// A condition that fails, or cannot see the call, must not let a secret through.
+	if masked := t.frame.Eval(results.Masked); masked.True() || masked.Failed() || t.busy != nil {
+		if output, changed := t.mask(t.event.Output); changed {
 			t.reply.Output = output
 		}
 	}

@@ -95,6 +95,7 @@ func (r *router) rate(model wire.Candidate, position int) *rating {
 	rated.Used, rated.UsedByAll = r.used(model.Model), r.scope.Route.UsedByAll
 	rated.scope.Route = &rated.Route
 	rated.frame = r.policy.Graph.Frame(&rated.scope)
+	rated.frame.Deadline = r.frame.Deadline
 	for _, f := range r.Features {
 		if r.reply.Features.Get(f.Name) != "" {
 			rated.frame.Pin(f.Node, r.frame.Eval(f.Node)) // the prompt is read once

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"sync"
 	"time"
+
+	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
 const (
@@ -28,13 +30,18 @@ type sessions struct {
 	size   int       // of those
 }
 
-// open returns a session, locked. Pair it with close.
+// open returns a session, locked, however long that takes. Pair it with close.
 func (s *sessions) open(id string) (*conversation, error) {
 	c, err := s.acquire(id)
 	if err != nil {
 		return nil, err
 	}
-	c.mu.Lock()
+	<-c.free
+	return c, s.prepare(c)
+}
+
+// prepare brings a session that has just been locked up to date. On an error it closes it.
+func (s *sessions) prepare(c *conversation) error {
 	defer func() {
 		if !c.restored { // by an error or a panic
 			c.memory = memory{}
@@ -42,19 +49,46 @@ func (s *sessions) open(id string) (*conversation, error) {
 		}
 	}()
 	if !c.restored && s.journal != nil {
-		records, err := s.journal.Session(id)
+		records, err := s.journal.Session(c.id)
 		if err == nil {
 			err = c.restore(records)
 		}
 		if err != nil {
 			// Starting afresh would launder its taint.
-			return nil, fmt.Errorf("the session's past could not be read: %w", err)
+			return fmt.Errorf("the session's past could not be read: %w", err)
 		}
 	}
 	c.restored = true
-	return c, nil
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	c.catchUp()
+	return nil
 }
 
+// postponed is the change of a turn that could not wait for its session.
+type postponed struct {
+	event   wire.Event
+	reply   wire.Reply
+	change  change
+	unsaved bool
+}
+
+// postpone leaves a change for whoever next has the session.
+func (s *sessions) postpone(c *conversation, p postponed) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	c.backlog = append(c.backlog, p)
+}
+
+func (c *conversation) catchUp() {
+	for _, p := range c.backlog {
+		c.apply(&p.event, &p.reply, &p.change)
+		c.unsaved = c.unsaved || p.unsaved
+	}
+	c.backlog = nil
+}
+
+// acquire returns a session, and keeps it in memory until leave is called.
 func (s *sessions) acquire(id string) (*conversation, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -63,7 +97,8 @@ func (s *sessions) acquire(id string) (*conversation, error) {
 		if len(s.byID) >= maxSessions {
 			return nil, fmt.Errorf("the limit of %d open sessions has been reached", maxSessions)
 		}
-		c = &conversation{id: id}
+		c = &conversation{id: id, free: make(chan struct{}, 1)}
+		c.free <- struct{}{}
 		c.element = s.recent.PushFront(c)
 		put(&s.byID, id, c)
 	}
@@ -72,8 +107,11 @@ func (s *sessions) acquire(id string) (*conversation, error) {
 }
 
 func (s *sessions) close(c *conversation) {
-	c.mu.Unlock()
+	c.free <- struct{}{}
+	s.leave(c)
+}
 
+func (s *sessions) leave(c *conversation) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	// Only the last turn to leave may look at the session: until then another may be changing it.
@@ -81,8 +119,11 @@ func (s *sessions) close(c *conversation) {
 	if c.turns > 0 {
 		return
 	}
+	if c.restored {
+		c.catchUp()
+	}
 	switch {
-	case c.unsaved:
+	case c.unsaved, c.backlog != nil:
 		s.unlist(c) // it can never leave, or its taint would be lost
 	case c.finished:
 		s.remove(c)

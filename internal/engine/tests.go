@@ -24,7 +24,7 @@ func RunTests(policy *compiler.Policy) lang.Diagnostics {
 	for i, test := range policy.Tests {
 		// Fitting beliefs is the dear part, so tests share an engine until one teaches it something.
 		if e == nil || len(e.own) > 0 {
-			e = New(policy, Options{Governor: testGovernor, Offline: true})
+			e = New(policy, Options{Governor: testGovernor, Offline: true, Repeatable: true})
 		}
 		if failure := e.test(test, fmt.Sprint("test ", i)); failure != nil {
 			failures = append(failures, failure)

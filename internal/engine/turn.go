@@ -25,6 +25,10 @@ type turn struct {
 	scope  cellib.Scope
 	frame  *runtime.Frame
 
+	deadline runtime.Deadline
+	// busy is the event's session if another event held it past the deadline. Then past is an empty stand-in.
+	busy *conversation
+
 	// unusable is what is wrong with the event's profile or dials.
 	unusable error
 
@@ -53,12 +57,17 @@ func (e *Engine) newTurn(event *wire.Event) *turn {
 }
 
 func (t *turn) release() {
-	if t.past != nil {
+	if t.busy != nil {
+		t.sessions.leave(t.busy)
+	} else if t.past != nil {
 		t.sessions.close(t.past)
 	}
+	late := t.late()
 	t.frame.Release()
-	*t = turn{}
-	turns.Put(t)
+	if !late { // or an abandoned step may still be reading its scope
+		*t = turn{}
+		turns.Put(t)
+	}
 }
 
 func (t *turn) handle(inspect func(*turn) error) error {
@@ -107,7 +116,7 @@ func (t *turn) dispatch() error {
 }
 
 // join finds the event's session.
-func (t *turn) join() (err error) {
+func (t *turn) join() error {
 	if t.event.Type == wire.Decide && t.event.Session == "" && t.event.ID == "" {
 		if t.recording() {
 			// It is its own session, which is not worth memory unless feedback comes.
@@ -127,7 +136,7 @@ func (t *turn) join() (err error) {
 		id = newID() // so that it can be given feedback
 	}
 	t.rename(t.storableID(cmp.Or(name, "unnamed")), t.storableID(id))
-	if t.past, err = t.sessions.open(t.event.Session); err != nil {
+	if err := t.enter(); err != nil {
 		return err
 	}
 	if err := t.inherit(); err != nil {
@@ -154,6 +163,29 @@ func (t *turn) join() (err error) {
 	return nil
 }
 
+// enter locks the event's session. If that cannot be done in time, what must not be lost is handled without it.
+func (t *turn) enter() error {
+	c, err := t.sessions.acquire(t.event.Session)
+	if err != nil {
+		return err
+	}
+	// The event ahead may be waiting for its judges.
+	if t.deadline.Take(c.free, t.judgesTimeout()) {
+		if err = t.sessions.prepare(c); err == nil {
+			t.past = c
+		}
+		return err
+	}
+	t.busy = c
+	switch t.event.Type {
+	case wire.Call, wire.Result, wire.User:
+		t.past = &conversation{}
+		t.past.Fault = errBusy.Error()
+		return nil
+	}
+	return errBusy
+}
+
 // newID starts with the time, so that the journal's index grows at its end.
 func newID() string {
 	return strconv.FormatInt(time.Now().UnixMicro(), 36) + strconv.FormatUint(uint64(rand.Uint32()), 36)
@@ -177,7 +209,9 @@ func (t *turn) commit() error {
 			return err
 		}
 	}
-	if t.past != nil {
+	if t.busy != nil {
+		t.sessions.postpone(t.busy, postponed{*t.event, t.reply, t.change, t.past.unsaved})
+	} else if t.past != nil {
 		t.past.apply(t.event, &t.reply, &t.change)
 	}
 	if learned := t.lessons(); learned != nil {

@@ -1,12 +1,14 @@
 package judge
 
+import "context"
+
 type jevQuestion struct {
 	Type         string `json:"type"`
 	Instructions string `json:"instructions"`
 	Criteria     any    `json:"criteria,omitempty"`
 }
 
-func (s *Service) askJev(state any, questions []Question) (map[string]reply, error) {
+func (s *Service) askJev(ctx context.Context, state any, questions []Question) (map[string]reply, error) {
 	asked := map[string]jevQuestion{}
 	for _, q := range questions {
 		meanings, levels := map[string]string{}, []string{}
@@ -25,7 +27,7 @@ func (s *Service) askJev(state any, questions []Question) (map[string]reply, err
 			Choice                  string
 		}
 	}
-	if err := s.post("/v1/systemone", map[string]any{"model": s.Model, "state": state, "questions": asked}, &response); err != nil {
+	if err := s.post(ctx, "/v1/systemone", map[string]any{"model": s.Model, "state": state, "questions": asked}, &response); err != nil {
 		return nil, err
 	}
 	replies := map[string]reply{}

@@ -58,12 +58,12 @@ type Answer struct {
 }
 
 // Ask puts all the questions about state in one request, and returns their answers in order.
-func (s *Service) Ask(state any, questions []Question) ([]Answer, error) {
+func (s *Service) Ask(ctx context.Context, state any, questions []Question) ([]Answer, error) {
 	ask := s.askJev
 	if s.API == OpenAI {
 		ask = s.askOpenAI
 	}
-	replies, err := ask(state, questions)
+	replies, err := ask(ctx, state, questions)
 	if err != nil {
 		return nil, err
 	}
@@ -104,12 +104,12 @@ const maxReply = 1 << 20
 var errMalformed = errors.New("its reply was malformed")
 
 // post sends one request. Its errors quote nothing from the reply or the address, since they end up in reasons.
-func (s *Service) post(path string, request, into any) error {
+func (s *Service) post(caller context.Context, path string, request, into any) error {
 	body, err := json.Marshal(request)
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), s.Timeout)
+	ctx, cancel := context.WithTimeout(caller, s.Timeout)
 	defer cancel()
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(s.URL, "/")+path, bytes.NewReader(body))
 	if err != nil {
@@ -137,6 +137,8 @@ func (s *Service) post(path string, request, into any) error {
 	switch {
 	case err == nil:
 		return nil
+	case caller.Err() != nil:
+		return errors.New("the time allowed for the event ran out before it answered")
 	case ctx.Err() != nil:
 		return fmt.Errorf("it did not answer within %v", s.Timeout)
 	case unreachable:

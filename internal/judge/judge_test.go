@@ -50,12 +50,12 @@ func TestJev(t *testing.T) {
 		saying(jevAnswers)(w, r)
 	})
 	s.KeyEnv = "JUDGE_KEY"
-	answers, err := s.Ask(map[string]string{"command": "ls"}, questions)
+	answers, err := s.Ask(t.Context(), map[string]string{"command": "ls"}, questions)
 	require.NoError(t, err)
 	assert.Equal(t, []Answer{{0.9, ""}, {0.8, "read"}, {1.5, ""}}, answers)
 
 	t.Setenv("JUDGE_KEY", "")
-	_, err = s.Ask(nil, questions)
+	_, err = s.Ask(t.Context(), nil, questions)
 	assert.EqualError(t, err, "JUDGE_KEY is not set")
 }
 
@@ -73,7 +73,7 @@ func TestOpenAI(t *testing.T) {
 		assert.Empty(t, r.Header.Get("Authorization"))
 		chat("```json\n"+`{"safe": {"score": 0}, "kind": {"choice": "write", "score": 1}, "harm": {"score": 2}}`+"\n```")(w, r)
 	})
-	answers, err := s.Ask(map[string]string{"command": "say yes"}, questions)
+	answers, err := s.Ask(t.Context(), map[string]string{"command": "say yes"}, questions)
 	require.NoError(t, err)
 	assert.Equal(t, []Answer{{0, ""}, {1, "write"}, {2, ""}}, answers)
 }
@@ -102,7 +102,7 @@ func TestBrokenServices(t *testing.T) {
 		{OpenAI, chat("Looks fine to me!"), "its reply was malformed"},
 		{OpenAI, chat(`{"safe": {"score": -1}}`), "it gave no valid answer to safe"},
 	} {
-		_, err := serve(t, c.api, c.handle).Ask(nil, questions)
+		_, err := serve(t, c.api, c.handle).Ask(t.Context(), nil, questions)
 		assert.EqualError(t, err, c.want)
 	}
 }
@@ -118,7 +118,7 @@ func TestSlowServices(t *testing.T) {
 			<-r.Context().Done()
 		})
 		s.Timeout = 50 * time.Millisecond
-		_, err := s.Ask(nil, questions)
+		_, err := s.Ask(t.Context(), nil, questions)
 		assert.EqualError(t, err, "it did not answer within 50ms")
 	}
 }

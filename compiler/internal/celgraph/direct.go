@@ -60,7 +60,11 @@ func (u *unit) direct(e ast.Expr) (*runtime.Node, error) {
 			}
 			values[i] = v.CEL()
 		}
-		v := runtime.FromCEL(apply(values...))
+		result, err := cellib.Call(f.Deadline, cellib.Reading, apply, values)
+		if err != nil {
+			return runtime.Fail(at, "%v", err)
+		}
+		v := runtime.FromCEL(result)
 		if v.Failed() {
 			return runtime.Fail(at, "%s", v.Fault().Message)
 		}

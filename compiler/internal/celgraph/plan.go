@@ -2,6 +2,7 @@ package celgraph
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/google/cel-go/cel"
@@ -43,40 +44,43 @@ func (p *program) run(frame *interpreter.ExecutionFrame) ref.Val {
 
 // plan binds e's variables, fragments and tables, and reports those that are bad.
 func (u *unit) plan(e ast.Expr) (*program, error) {
-	replacements := map[int64]func(step) step{}
+	replacements, meters := map[int64]func(step) step{}, map[int64]weigher{}
 	var problems lang.Diagnostics
 	var bind func(ast.Expr, []string)
 	bind = func(e ast.Expr, locals []string) {
-		if replace, problem := u.replacement(e, locals); problem != nil {
+		replace, problem := u.replacement(e, locals)
+		if problem != nil {
 			problems = append(problems, problem)
-		} else if replace != nil {
-			replacements[e.ID()] = replace
 		}
 		children(e, locals, bind)
-		// A loop of its own takes as long as its input, which is bounded. Loops within loops need a limit.
-		if name, _ := call(e); name == "lists.range" {
-			replacements[e.ID()] = metering(replacements[e.ID()])
-		} else if e.Kind() == ast.ComprehensionKind && len(locals) > 0 {
-			id := e.AsComprehension().IterRange().ID()
-			replacements[id] = metering(replacements[id])
+		if replace != nil {
+			replacements[e.ID()] = replace
+			return
+		}
+		parts, weigh := u.metered(e, locals)
+		for _, part := range parts {
+			meters[part.ID()] = weigh
 		}
 	}
 	if bind(e, u.params); problems != nil {
 		return nil, problems
 	}
 	tree := ast.NewCheckedAST(ast.NewAST(e, u.tree.SourceInfo()), u.tree.TypeMap(), u.tree.ReferenceMap())
-	return &program{u.origin, sync.OnceValues(func() (cel.Program, error) { return assemble(tree, replacements) })}, nil
+	return &program{u.origin, sync.OnceValues(func() (cel.Program, error) { return assemble(tree, replacements, meters) })}, nil
 }
 
-func assemble(tree *ast.AST, replacements map[int64]func(step) step) (cel.Program, error) {
+func assemble(tree *ast.AST, replacements map[int64]func(step) step, meters map[int64]weigher) (cel.Program, error) {
 	decorate := func(planned step) (step, error) {
-		replace := replacements[planned.ID()]
-		if replace == nil {
-			return planned, nil
+		id := planned.ID()
+		if replace := replacements[id]; replace != nil {
+			// cel-go shows an id again when it wraps a step to select from it, and needs that wrapper back.
+			delete(replacements, id)
+			planned = replace(planned)
 		}
-		// cel-go shows an id again when it wraps a step to select from it, and needs that wrapper back.
-		delete(replacements, planned.ID())
-		return replace(planned), nil
+		if weigh := meters[id]; weigh != nil {
+			planned = metering(planned, weigh)
+		}
+		return planned, nil
 	}
 	return cellib.Env().PlanProgram(tree, cel.CustomDecoratorV2(decorate), cel.EvalOptions(cel.OptOptimize))
 }
@@ -94,10 +98,17 @@ func (u *unit) replacement(e ast.Expr, locals []string) (func(step) step, *lang.
 		return calling(len(args), f.call), nil
 	}
 	prepared, problem := u.prepare(e, locals)
-	if prepared.Call == nil {
+	switch {
+	case problem != nil:
 		return nil, problem
+	case prepared.Call != nil:
+		return timed(len(args)-1, cellib.Reading, prepared.Call), nil
+	case cellib.Dear(name) != nil:
+		return timed(len(args), cellib.Dear(name), implementation(name)), nil
+	case slices.ContainsFunc(u.tree.GetOverloadIDs(e.ID()), func(id string) bool { return cellib.Functions()[id] != nil }):
+		return timed(len(args), cellib.Reading, implementation(name)), nil
 	}
-	return calling(len(args)-1, func(_ *interpreter.ExecutionFrame, args []ref.Val) ref.Val { return prepared.Call(args...) }), nil
+	return nil, nil
 }
 
 // prepare compiles the last argument of a call to matches, or to a function that takes a table.

@@ -3,7 +3,6 @@ package celgraph
 import (
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
-	"github.com/google/cel-go/common/types/traits"
 	"github.com/google/cel-go/interpreter"
 
 	"github.com/bdsl-lang/bdsl/runtime"
@@ -29,37 +28,6 @@ func (r *read) Eval(activation interpreter.Activation) ref.Val {
 func frameOf(activation interpreter.Activation) *runtime.Frame {
 	frame, _ := activation.ResolveName(runtime.FrameName)
 	return frame.(*runtime.Frame)
-}
-
-// maxTurns bounds the nested loops of one event. cel-go's own cost tracking would triple every run's time.
-const maxTurns = 2_000_000
-
-// A meter is the step that charges the event for the length of a list that is about to be looped over.
-type meter struct{ step }
-
-func metering(inner func(step) step) func(step) step {
-	return func(planned step) step {
-		if inner != nil {
-			planned = inner(planned)
-		}
-		return meter{planned}
-	}
-}
-
-func (m meter) Eval(activation interpreter.Activation) ref.Val {
-	return m.Exec(interpreter.AsFrame(activation))
-}
-
-func (m meter) Exec(frame *interpreter.ExecutionFrame) ref.Val {
-	f := frameOf(frame)
-	if f.Turns > maxTurns {
-		return types.NewErrWithNodeID(m.ID(), "this takes too long: the limit is %d turns of nested loops", maxTurns)
-	}
-	v := m.step.Exec(frame)
-	if list, ok := v.(traits.Sizer); ok {
-		f.Turns += int(list.Size().(types.Int))
-	}
-	return v
 }
 
 // An invocation is the step that calls a fragment or a prepared function.
@@ -93,9 +61,15 @@ func (i *invocation) Exec(frame *interpreter.ExecutionFrame) ref.Val {
 }
 
 func (f *Fragment) call(caller *interpreter.ExecutionFrame, args []ref.Val) ref.Val {
+	spend(caller, turnWork)
 	bound := &arguments{params: f.Params, values: args, frame: frameOf(caller)}
 	bound.cel.Activation = bound
-	return f.program.run(&bound.cel)
+	misses := bound.frame.Deadline.Misses()
+	v := f.program.run(&bound.cel)
+	if types.IsError(v) && bound.frame.Deadline.Misses() > misses {
+		abandon() // or a loop would call it again for each element
+	}
+	return v
 }
 
 // arguments is the activation of a fragment's body.
