@@ -9,15 +9,19 @@ import (
 
 // inherit gives the session its parent's legacy, at the first event that names the parent.
 // That very event is decided with it, so it cannot wait for the commit.
-func (t *turn) inherit() (err error) {
+func (t *turn) inherit() error {
 	parent := t.storableID(t.event.Parent)
 	if parent != "" && parent != t.event.Session && !slices.Contains(t.past.Parents, parent) {
 		// Holding both sessions would deadlock two that name each other.
-		t.sessions.close(t.past)
-		t.past = nil
-		legacy := t.sessions.legacy(parent)
-		if t.past, err = t.sessions.open(t.event.Session); err != nil {
-			return err
+		if t.busy == nil {
+			t.sessions.close(t.past)
+			t.past = nil
+		}
+		legacy := t.legacy(parent)
+		if t.past == nil {
+			if err := t.enter(); err != nil {
+				return err
+			}
 		}
 		t.past.Inherit(legacy)
 		if t.options.OmitInputs {
@@ -29,14 +33,21 @@ func (t *turn) inherit() (err error) {
 	return nil
 }
 
-// legacy returns what a session leaves to a child. One that is unknown or unreadable may have read anything.
-func (s *sessions) legacy(id string) session.Legacy {
+// legacy returns what a session leaves to a child. One that is unknown, unreadable or too busy may have read anything.
+func (t *turn) legacy(id string) session.Legacy {
 	lost := session.Legacy{Parent: id, Incomplete: true}
-	c, err := s.open(id)
+	c, err := t.sessions.acquire(id)
 	if err != nil {
 		return lost
 	}
-	defer s.close(c)
+	if !t.wait(c) {
+		t.sessions.leave(c)
+		return lost
+	}
+	if t.sessions.prepare(c) != nil {
+		return lost
+	}
+	defer t.sessions.close(c)
 	switch {
 	case c.ended != nil:
 		return c.ended.Legacy(id)

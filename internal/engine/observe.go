@@ -44,7 +44,7 @@ func (t *turn) notice() {
 	t.scope.Call = &wire.Event{Tool: wire.NoticeTool, Agent: t.event.Agent, Cwd: t.event.Cwd, Home: t.event.Home}
 	// A subagent's task comes from the session itself, so it is no news.
 	t.change.Woken = t.event.Agent == "" && !t.past.saw(t.event)
-	if t.change.Unread = t.event.Exceeded != ""; !t.change.Unread {
+	if t.change.Unread = t.event.Exceeded != "" || t.busy != nil; !t.change.Unread {
 		t.taint(false)
 	}
 }
@@ -76,7 +76,6 @@ func (t *turn) result() error {
 		return nil
 	}
 	t.taint(call != nil && call.inputLost())
-	t.change.Unread = t.late()
 	if again {
 		// The call was repeated too, id and all. It counts once, but what it read this time still taints.
 		t.repeated = t.change.Tainted == nil && t.change.Fault == "" && !t.change.Unread

@@ -34,6 +34,7 @@ func (t *turn) taint(inputLost bool) {
 			t.change.Tainted = append(t.change.Tainted, session.Tainted{Origin: origin, Values: values})
 		}
 	}
+	t.change.Unread = t.change.Unread || t.late()
 }
 
 // values returns what a source taints in a text. Once time has run out taint is incomplete, whatever more is found.

@@ -163,29 +163,6 @@ func (t *turn) join() error {
 	return nil
 }
 
-// enter locks the event's session. If that cannot be done in time, what must not be lost is handled without it.
-func (t *turn) enter() error {
-	c, err := t.sessions.acquire(t.event.Session)
-	if err != nil {
-		return err
-	}
-	// The event ahead may be waiting for its judges.
-	if t.deadline.Take(c.free, t.judgesTimeout()) {
-		if err = t.sessions.prepare(c); err == nil {
-			t.past = c
-		}
-		return err
-	}
-	t.busy = c
-	switch t.event.Type {
-	case wire.Call, wire.Result, wire.User:
-		t.past = &conversation{}
-		t.past.Fault = errBusy.Error()
-		return nil
-	}
-	return errBusy
-}
-
 // newID starts with the time, so that the journal's index grows at its end.
 func newID() string {
 	return strconv.FormatInt(time.Now().UnixMicro(), 36) + strconv.FormatUint(uint64(rand.Uint32()), 36)
