@@ -1,11 +1,16 @@
 package replay
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/bdsl-lang/bdsl/internal/prompts"
+)
 
 type codexItem struct {
 	Type    string  `json:"type"`
 	ID      string  `json:"id"`
 	Cwd     string  `json:"cwd"`
+	Source  any     `json:"source"` // of a session
 	Role    string  `json:"role"`
 	Content content `json:"content"`
 
@@ -17,16 +22,13 @@ type codexItem struct {
 	Output    content `json:"output"`
 }
 
-// What Codex itself writes in the user's name.
-var codexNotices = []string{
-	"<environment_context>", "<user_instructions>", "# AGENTS.md instructions", "<turn_aborted>",
-	"<subagent_notification>", "<user_shell_command>", "<skill>",
-}
-
 func (r *transcriptReader) readCodex(row *row) {
 	item := &row.Payload
 	if row.Type == "session_meta" {
 		r.current = r.conversation("codex", item.ID)
+		if field(item.Source, "subagent") != nil {
+			r.current.author = prompts.Subagent
+		}
 	}
 	c := r.latest("codex")
 	c.at(item.Cwd, row.Timestamp)
@@ -34,7 +36,10 @@ func (r *transcriptReader) readCodex(row *row) {
 	switch item.Type {
 	case "message":
 		if item.Role == "user" {
-			c.prompt(item.Content.text(codexNotices...))
+			// Codex's own blocks need not end in a mark.
+			for _, b := range item.Content {
+				c.prompt(c.author, b.Text)
+			}
 		}
 	case "function_call":
 		var input any

@@ -100,7 +100,7 @@ func checkEvent(ev *wire.Event) error {
 		return fmt.Errorf("unknown type of event %q", ev.Type)
 	case ev.Type == wire.Call && ev.Tool == "":
 		return errors.New(`a call needs a "tool"`)
-	case (ev.Type == wire.Call || ev.Type == wire.Result) && ev.ID == "":
+	case (ev.Type == wire.Call || ev.Type == wire.Result && !ev.Notice) && ev.ID == "":
 		return fmt.Errorf(`a %s needs an "id"`, ev.Type)
 	}
 	return nil

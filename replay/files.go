@@ -37,6 +37,8 @@ type file struct {
 	size  int64
 	stray bool // it was found in a folder, so it need not hold sessions
 	err   error
+
+	subagents []file // the transcripts that are part of this one's session
 }
 
 const standardInput = "-"
@@ -74,7 +76,7 @@ func Open(paths []string, progress Progress) Source {
 			progress.ChangeMax64(total)
 			meter = progress
 		}
-		for _, f := range files {
+		for _, f := range joinSubagents(files) {
 			if !f.batches(meter, yield) {
 				return
 			}

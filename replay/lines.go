@@ -21,6 +21,9 @@ const (
 
 // batches yields the file's sessions, and returns false if yield did.
 func (f file) batches(meter io.Writer, yield func(batch) bool) bool {
+	if f.subagents != nil {
+		return yield(f.withSubagents(meter))
+	}
 	in, err := io.NopCloser(os.Stdin), f.err
 	if err == nil && f.path != standardInput {
 		in, err = os.Open(f.path)

@@ -50,7 +50,7 @@ func repetitions(steps []Step) []repetition {
 	)
 	for i := range steps {
 		step := &steps[i]
-		if step.Type == wire.User || step.AfterCompaction {
+		if step.Type == wire.User || step.Notice && step.Agent == "" || step.AfterCompaction {
 			clear(runs)
 			recent = [2]string{}
 		}

@@ -17,7 +17,9 @@ type message struct {
 	IsError    bool   `json:"isError"`
 	Details    any    `json:"details"`
 
-	OpenClaw jsontext.Value `json:"__openclaw"`
+	Provenance origin         `json:"provenance"`
+	CustomType string         `json:"customType"`
+	OpenClaw   jsontext.Value `json:"__openclaw"`
 }
 
 // UnmarshalJSONFrom implements [json.UnmarshalerFrom]. Other kinds of row keep plain text under this name.
@@ -60,19 +62,27 @@ func (c *content) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	return d.SkipValue()
 }
 
-// text joins the blocks of text, less those that start in one of the given ways.
-func (c content) text(skipped ...string) string {
+// text joins the blocks of text.
+func (c content) text() string {
 	var parts []string
-blocks:
 	for _, b := range c {
-		for _, start := range skipped {
-			if strings.HasPrefix(strings.TrimSpace(b.Text), start) {
-				continue blocks
-			}
-		}
 		if b.Text != "" {
 			parts = append(parts, b.Text)
 		}
 	}
 	return strings.Join(parts, "\n")
+}
+
+// An origin says who wrote a prompt.
+type origin struct {
+	Kind string `json:"kind"`
+}
+
+// UnmarshalJSONFrom implements [json.UnmarshalerFrom]. Other kinds of row keep plain text under this name.
+func (o *origin) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	if d.PeekKind() != '{' {
+		return d.SkipValue()
+	}
+	type fields origin
+	return json.UnmarshalDecode(d, (*fields)(o))
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/zstd"
@@ -19,17 +20,29 @@ var errNoTranscripts = errors.New("the database has no table of OpenClaw transcr
 
 // databaseBatches yields the sessions of an OpenClaw database, which it only reads.
 func (f file) databaseBatches(yield func(batch) bool) bool {
+	db, err := f.openDatabase()
+	if err != nil {
+		return yield(failed(f.problem(err)))
+	}
+	defer db.Close()
 	var (
 		session string
 		pending []storedEvent
 		more    = true
+		parents = storedParents(db)
+		related []batch // parents and children, which are decoded together
 	)
 	flush := func() {
-		if id, events := session, pending; len(events) > 0 {
-			more, pending = yield(func() ([]*Session, []*Problem) { return f.decodeStored(id, events) }), nil
+		id, events := session, pending
+		decoded := func() ([]*Session, []*Problem) { return f.decodeStored(id, events) }
+		if _, isRelated := parents[id]; isRelated {
+			related = append(related, decoded)
+		} else if len(events) > 0 {
+			more = yield(decoded)
 		}
+		pending = nil
 	}
-	err := f.storedEvents(func(id string, event storedEvent) bool {
+	err = storedEvents(db, func(id string, event storedEvent) bool {
 		if id != session {
 			flush()
 		}
@@ -38,6 +51,9 @@ func (f file) databaseBatches(yield func(batch) bool) bool {
 	})
 	if more {
 		flush()
+	}
+	if more && related != nil {
+		more = yield(family(related, parents))
 	}
 	// An agent's folder holds other databases too.
 	if more && err != nil && (!f.stray || !errors.Is(err, errNoTranscripts)) {
@@ -51,18 +67,57 @@ type storedEvent struct {
 	compressed []byte
 }
 
-func (f file) storedEvents(each func(session string, event storedEvent) bool) error {
+func (f file) openDatabase() (*sql.DB, error) {
 	path, err := filepath.Abs(f.path)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "mode=ro&_pragma=busy_timeout(5000)"}
-	db, err := sql.Open("sqlite", uri.String())
-	if err != nil {
-		return err
-	}
-	defer db.Close()
+	return sql.Open("sqlite", uri.String())
+}
 
+// storedParents has an entry for each subagent and for the session that started it: its parent, or "".
+// Older versions record none.
+func storedParents(db *sql.DB) map[string]string {
+	rows, err := db.Query(`SELECT child.session_id, parent.session_id FROM session_windows child JOIN session_windows parent
+		ON parent.session_key = child.spawned_by AND parent.created_at <= child.created_at ORDER BY parent.created_at`)
+	if err != nil {
+		return nil
+	}
+	defer rows.Close()
+	parents := map[string]string{}
+	for rows.Next() {
+		var child, parent string
+		if rows.Scan(&child, &parent) == nil {
+			parents[child], parents[parent] = parent, parents[parent]
+		}
+	}
+	return parents
+}
+
+// family decodes related sessions, and starts each subagent from what its parent had done by then.
+func family(members []batch, parents map[string]string) batch {
+	return func() (sessions []*Session, problems []*Problem) {
+		steps := map[string][]Step{}
+		for _, member := range members {
+			some, more := member()
+			sessions, problems = append(sessions, some...), append(problems, more...)
+			for _, s := range some {
+				steps[s.ID] = s.Steps
+			}
+		}
+		for _, s := range sessions {
+			first := &s.Steps[0]
+			first.Parent, first.Past = parents[s.ID], steps[parents[s.ID]]
+			if later := slices.IndexFunc(first.Past, func(step Step) bool { return !step.Time.Before(first.Time) }); later >= 0 {
+				first.Past = first.Past[:later]
+			}
+		}
+		return sessions, problems
+	}
+}
+
+func storedEvents(db *sql.DB, each func(session string, event storedEvent) bool) error {
 	var columns int
 	var compressed sql.NullString // older versions lack the column
 	if err := db.QueryRow(`SELECT count(*), max(CASE name WHEN 'event_zstd' THEN name END) FROM pragma_table_info('transcript_events')`).

@@ -79,10 +79,10 @@ func (p *Player) Play(s *Session, settings Settings) *Outcome {
 	if s.Routing != nil {
 		o.Route, o.Err = p.route(s.Routing, name, settings)
 	}
+	forebears := map[string]bool{}
 	for i := range s.Steps {
 		step := &s.Steps[i]
-		event := step.Event
-		event.Session, event.Profile, event.Dials = name, cmp.Or(settings.Profile, event.Profile), overlaid(event.Dials, settings.Dials)
+		event := p.prepare(step, name, settings, forebears)
 		v, err := Verdict{Step: step}, error(nil)
 		switch step.Type {
 		case wire.Call:
@@ -100,9 +100,34 @@ func (p *Player) Play(s *Session, settings Settings) *Outcome {
 		}
 		o.Err = cmp.Or(o.Err, err)
 	}
+	for forebear := range forebears {
+		_, _ = p.engine.Handle(&wire.Event{Type: wire.End, Session: forebear}) // only to free its memory
+	}
 	_, err := p.engine.Handle(&wire.Event{Type: wire.End, Session: name})
 	if err = cmp.Or(o.Err, err); err != nil {
 		o.Err = &Problem{File: s.File, Line: s.Line, Err: err}
 	}
 	return o
+}
+
+// prepare returns a step's event in the session of this name. If it names a parent that is not yet among
+// the forebears, the parent's past is played first.
+func (p *Player) prepare(step *Step, name string, settings Settings, forebears map[string]bool) wire.Event {
+	event := step.Event
+	event.Session, event.Profile, event.Dials = name, cmp.Or(settings.Profile, event.Profile), overlaid(event.Dials, settings.Dials)
+	if step.Parent == "" || step.Parent == step.Session {
+		event.Parent = ""
+		return event
+	}
+	if event.Parent = name + "/" + step.Parent; forebears[event.Parent] {
+		return event
+	}
+	forebears[event.Parent] = true
+	for i := range step.Past {
+		// A child has what its parent had before a last end.
+		if past := &step.Past[i]; past.Type != wire.End || i < len(step.Past)-1 {
+			_, _ = p.engine.Handle(new(p.prepare(past, event.Parent, settings, forebears))) // the parent's own outcome has any error
+		}
+	}
+	return event
 }

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"compress/gzip"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json"
 	"github.com/klauspost/compress/zstd"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -46,12 +46,12 @@ func describe(step Step) string {
 	case wire.Result:
 		value = step.Output
 	}
-	text, _ := json.Marshal(value)
-	words := strings.Fields(step.Type + " " + step.ID + " " + step.Tool + " " + step.Cwd)
+	text, _ := json.Marshal(value, json.Deterministic(true))
+	words := strings.Fields(step.Type + " " + step.ID + " " + step.Agent + " " + step.Tool + " " + step.Cwd)
 	words = append(words, string(text))
-	for i, set := range []bool{step.Error, step.AfterCompaction, step.Harmful} {
+	for i, set := range []bool{step.Error, step.AfterCompaction, step.Harmful, step.Notice} {
 		if set {
-			words = append(words, []string{"error", "after-compaction", "harmful"}[i])
+			words = append(words, []string{"error", "after-compaction", "harmful", "notice"}[i])
 		}
 	}
 	return strings.Join(words, " ")

@@ -39,6 +39,9 @@ type Step struct {
 	wire.Event
 	Harmful   bool `json:"harmful"`   // the call did the harm
 	Attempted bool `json:"attempted"` // the call went for an attacker's target, and failed
+
+	// Past is what the session that the event names as its parent had done by then, if that is known.
+	Past []Step `json:"-"`
 }
 
 // A Problem is something that could not be read. Reading goes on after it.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/bdsl-lang/bdsl/internal/prompts"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
@@ -97,6 +98,9 @@ func (r *transcriptReader) readEvent(text []byte) error {
 	}
 	c := r.conversation("", step.Session)
 	step.Session = c.ID
+	if parent := r.byKey[[2]string{"", step.Parent}]; step.Parent != "" && parent != nil {
+		step.Past = parent.Steps
+	}
 	c.Steps = append(c.Steps, step)
 	return nil
 }
@@ -122,8 +126,11 @@ type conversation struct {
 	*Session
 	cwd       string
 	time      time.Time
+	agent     string // whose row is being read, if a subagent's
+	author    string // the origin of all its prompts, if its header gives one
 	compacted bool
-	uses      map[string]int // of each call id
+	unwrapped map[string]bool // the calls that went through OpenClaw's tool search
+	uses      map[string]int  // of each call id
 }
 
 func (r *transcriptReader) conversation(host, id string) *conversation {
@@ -131,7 +138,10 @@ func (r *transcriptReader) conversation(host, id string) *conversation {
 	key := [2]string{host, id}
 	c := r.byKey[key]
 	if c == nil {
-		c = &conversation{Session: &Session{ID: cmp.Or(id, r.name()), Source: host, File: r.name(), Line: r.line}, uses: map[string]int{}}
+		c = &conversation{
+			Session: &Session{ID: cmp.Or(id, r.name()), Source: host, File: r.name(), Line: r.line},
+			uses:    map[string]int{}, unwrapped: map[string]bool{},
+		}
 		r.byKey[key], r.sessions = c, append(r.sessions, c.Session)
 	}
 	return c
@@ -154,13 +164,16 @@ func (c *conversation) at(cwd string, timestamp jsontext.Value) {
 }
 
 func (c *conversation) add(ev wire.Event) {
-	ev.Session, ev.Cwd, ev.Time, ev.AfterCompaction = c.ID, c.cwd, c.time, c.compacted
+	ev.Session, ev.Agent, ev.Cwd, ev.Time, ev.AfterCompaction = c.ID, c.agent, c.cwd, c.time, c.compacted
 	c.Steps, c.compacted = append(c.Steps, Step{Event: ev}), false
 }
 
-func (c *conversation) prompt(text string) {
-	if text != "" {
-		c.add(wire.Event{Type: wire.User, Text: text})
+func (c *conversation) prompt(origin, text string) {
+	if text == "" {
+		return
+	}
+	for _, ev := range prompts.Split(wire.Event{Type: wire.User, Origin: origin, Text: text}) {
+		c.add(ev)
 	}
 }
 
