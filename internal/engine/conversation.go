@@ -86,7 +86,10 @@ func (c *conversation) saw(event *wire.Event) bool { return c.seen[[2]string{eve
 // apply makes an event's change, both as events come and as the session is restored.
 func (c *conversation) apply(event *wire.Event, reply *wire.Reply, ch *change) {
 	c.Apply(&ch.Change)
-	c.begun, c.unstored = true, nil
+	c.begun = true
+	if ch.Inherited != nil {
+		c.unstored = nil
+	}
 	if event.Type != wire.End {
 		c.ended = nil
 	} else if !c.finished {
