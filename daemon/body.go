@@ -12,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/bdsl-lang/bdsl/daemon/internal/skim"
+	"github.com/bdsl-lang/bdsl/internal/skim"
 	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
 )
 
