@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bdsl-lang/bdsl/adapters/hook"
-	"github.com/bdsl-lang/bdsl/adapters/relay"
+	"github.com/bdsl-lang/bdsl/adapters/claudecode"
+	"github.com/bdsl-lang/bdsl/adapters/settings"
 	"github.com/bdsl-lang/bdsl/internal/jsonedit"
 )
 
@@ -18,13 +18,13 @@ func claudeCode(dir string) Host {
 		Name: "claude-code", Dir: dir, pluginDir: filepath.Join(dir, "skills", "bdsl"), config: filepath.Join(dir, "settings.json"),
 		files:  []string{".claude-plugin/plugin.json", "hooks/hooks.json", "common.js", "claude-code.js"},
 		enable: addHooks,
-		disable: func(settings *jsonedit.Document) {
-			for _, event := range hook.ClaudeCodeEvents() {
-				removeHooks(settings, event)
+		disable: func(config *jsonedit.Document) {
+			for _, event := range claudecode.Events() {
+				removeHooks(config, event)
 			}
 		},
-		obstacles: func(settings *jsonedit.Document) []string {
-			if settings.At("disableAllHooks").Text() == "true" {
+		obstacles: func(config *jsonedit.Document) []string {
+			if config.At("disableAllHooks").Text() == "true" {
 				return []string{"all hooks are off; remove disableAllHooks"}
 			}
 			return nil
@@ -39,37 +39,37 @@ type commandHook struct {
 	OnFailure string `json:"onFailure,omitempty"`
 }
 
-func addHooks(settings *jsonedit.Document, setup Setup) {
+func addHooks(config *jsonedit.Document, setup Setup) {
 	command := fmt.Sprintf("%s hook claude-code --policy %s --state %s", shellWord(setup.Binary), shellWord(setup.Policy), shellWord(setup.State))
-	own, _ := relay.ReadSettings(setup.Policy, "claude-code")
-	for _, event := range hook.ClaudeCodeEvents() {
-		want := commandHook{Type: "command", Command: command, Timeout: int(relay.HostTimeout.Seconds())}
+	own, _ := settings.Read(setup.Policy, "claude-code")
+	for _, event := range claudecode.Events() {
+		want := commandHook{Type: "command", Command: command, Timeout: int(settings.HostTimeout.Seconds())}
 		// Only Claude Code can refuse a call when the binary itself is gone.
 		if event == "PreToolUse" && own.FailClosed && !own.Shadow {
 			want.OnFailure = "block"
 		}
-		if found := ourHooks(settings, event); len(found) == 1 {
-			if old := settings.At(found[0]...); old.At("command").Text() == want.Command && old.At("onFailure").Text() == want.OnFailure {
+		if found := ourHooks(config, event); len(found) == 1 {
+			if old := config.At(found[0]...); old.At("command").Text() == want.Command && old.At("onFailure").Text() == want.OnFailure {
 				continue
 			}
 		}
-		removeHooks(settings, event)
-		settings.Append(map[string]any{"hooks": []commandHook{want}}, "hooks", event)
+		removeHooks(config, event)
+		config.Append(map[string]any{"hooks": []commandHook{want}}, "hooks", event)
 	}
 }
 
-func removeHooks(settings *jsonedit.Document, event string) {
-	for _, path := range slices.Backward(ourHooks(settings, event)) {
-		if group := path[:3]; len(settings.At(group...).At("hooks").List()) == 1 {
+func removeHooks(config *jsonedit.Document, event string) {
+	for _, path := range slices.Backward(ourHooks(config, event)) {
+		if group := path[:3]; len(config.At(group...).At("hooks").List()) == 1 {
 			path = group
 		}
-		settings.Delete(path...)
+		config.Delete(path...)
 	}
 }
 
 // ourHooks returns the paths of the handlers that run this hook, installed or written by hand.
-func ourHooks(settings *jsonedit.Document, event string) (paths [][]any) {
-	for g, group := range settings.At("hooks", event).List() {
+func ourHooks(config *jsonedit.Document, event string) (paths [][]any) {
+	for g, group := range config.At("hooks", event).List() {
 		for h, handler := range group.At("hooks").List() {
 			program, flags, isHook := strings.Cut(handler.At("command").Text(), " hook claude-code")
 			if isHook && (strings.Contains(program, "bdsl") || strings.HasPrefix(flags, " --policy '")) {

@@ -1,7 +1,7 @@
 // Package adapters installs bdsl into agents' hosts.
 //
-// An adapter only translates. Package hook is the command that hosts run, package relay does what all
-// adapters need, and plugin/ holds the JavaScript, which is embedded here.
+// An adapter only translates. Package hook is the command that hosts run, [Answer] is what it reaches,
+// package relay does what all adapters need, and plugin/ holds the JavaScript, which is embedded here.
 package adapters
 
 import (
@@ -14,7 +14,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/bdsl-lang/bdsl/adapters/relay"
+	"github.com/bdsl-lang/bdsl/adapters/settings"
 	"github.com/bdsl-lang/bdsl/internal/atomicfile"
 	"github.com/bdsl-lang/bdsl/internal/jsonedit"
 )
@@ -118,8 +118,8 @@ func (s Setup) module() []byte {
 
 // Configure sets one of a host's own settings in the policy folder, and returns the file if that changed it.
 func (h Host) Configure(policy, name string, value any) ([]string, error) {
-	files, err := editFile(filepath.Join(policy, relay.SettingsFile), func(settings *jsonedit.Document) {
-		settings.Set(value, "hosts", h.Name, name)
+	files, err := editFile(filepath.Join(policy, settings.File), func(document *jsonedit.Document) {
+		document.Set(value, "hosts", h.Name, name)
 	})
 	if err != nil {
 		return nil, err

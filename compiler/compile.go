@@ -104,6 +104,9 @@ func (c *compiler) read() {
 	}
 	c.Files = slices.Clone(shippedPolicy().parsed)
 	for _, name := range c.user.names() {
+		if meant := MeantName(name); meant != "" {
+			c.warn(lang.Span{}, NotLoaded, "%s is not read because of its name; if it should be, call it %s", filepath.Join(c.user.Dir, name), meant)
+		}
 		if !isBDSL(name) {
 			continue
 		}
@@ -138,6 +141,7 @@ func (c *compiler) link() {
 	p.Hash = c.hash()
 	c.linkDials()
 	c.linkSession()
+	p.ReadOnly, _ = c.input("call.read_only", lang.Span{}) // what it needs has reported its own errors
 	p.Features = append(valuesOf[*Feature](c), c.supplied...)
 	c.linkBeliefs()
 	c.linkDecisions()

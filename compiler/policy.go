@@ -13,6 +13,10 @@ type Policy struct {
 	Hash  string // of the sources
 	Graph *runtime.Graph
 
+	// Unloaded is why the user's folder is no part of it, though it should be. Only calls that are ReadOnly may then proceed.
+	Unloaded error
+	ReadOnly *runtime.Node
+
 	Dials          []*Dial
 	Profiles       []*Profile
 	DefaultProfile *Profile

@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -10,8 +11,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Limits on a policy folder.
@@ -33,20 +36,56 @@ func IsSource(name string) bool {
 
 func isBDSL(name string) bool { return strings.EqualFold(path.Ext(name), ".bdsl") }
 
-// ReadFolder reads the policy files in and below dir. It follows links, and passes over names
-// that start with a dot. A folder that does not exist is empty.
+// misnamed matches a slip in an extension, and what editors and downloads add to one. Backups are meant not to be read.
+var misnamed = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^(.+?\.)(?:(bsdl|bdls|dbsl|bdsll|bds|bdl)|(bdsl|json)(?:\.(?:txt|text|rtf|lisp|scm|json)|\.| +| \(\d+\)| copy))$`)
+})
+
+// NotLoaded is the code of the warning about a file that has a [MeantName].
+const NotLoaded = "not-loaded"
+
+// MeantName returns the name that a file which is not read was probably meant to have, or "".
+func MeantName(name string) string {
+	parts := misnamed().FindStringSubmatch(path.Base(name))
+	if parts == nil || IsSource(name) {
+		return ""
+	}
+	meant := parts[1] + cmp.Or(strings.ToLower(parts[3]), "bdsl")
+	if IsSource(meant) || meant == "hosts.json" {
+		return meant
+	}
+	return ""
+}
+
+// Concerns reports whether [ReadFolder] reads a file of this name.
+func Concerns(name string) bool { return IsSource(name) || MeantName(name) != "" }
+
+// ReadFolder reads the policy files in and below dir, and those that were probably meant to be. It follows links,
+// and passes over names that start with a dot. A folder that does not exist is empty, but a link that leads nowhere is an error.
 func ReadFolder(dir string) (Sources, error) {
 	r := folderReader{Sources: Sources{Dir: dir, Files: map[string][]byte{}}}
 	info, err := os.Stat(dir)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return r.Sources, nil
+		return r.Sources, brokenLink(dir)
 	case err != nil:
 		return r.Sources, err
 	case !info.IsDir():
 		return r.Sources, fmt.Errorf("%s is a file; a policy is a folder of .bdsl files", dir)
 	}
 	return r.Sources, r.read("", []fs.FileInfo{info})
+}
+
+// brokenLink returns an error if a missing path is missing because of a link on the way to it.
+func brokenLink(name string) error {
+	for ; name != filepath.Dir(name); name = filepath.Dir(name) {
+		if _, err := os.Stat(name); err == nil {
+			break
+		} else if target, err := os.Readlink(name); err == nil {
+			return fmt.Errorf("%s is a link to %s: %w", name, target, fs.ErrNotExist)
+		}
+	}
+	return nil
 }
 
 type folderReader struct {
@@ -78,7 +117,9 @@ func (r *folderReader) visit(name string, parents []fs.FileInfo) error {
 			return nil
 		}
 		return r.read(name, append(parents, info))
-	case !IsSource(name):
+	case err != nil && (path.Ext(name) == "" || path.Ext(name) == ".d"): // it may have led to a folder
+		return brokenLink(file)
+	case !Concerns(name):
 		return nil
 	case err != nil:
 		return err

@@ -3,23 +3,15 @@ package daemon
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
-	"strconv"
-	"strings"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/bdsl-lang/bdsl/internal/skim"
 	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
 )
 
-// Limits on a request's body.
+// Limits on a request's body, besides an event's.
 const (
-	maxBody    = 16 << 20
-	maxDepth   = 200
 	maxSkimmed = 256 << 20 // of an oversize body, in search of whose it is
 	largeBody  = 1 << 20   // decoding may take many times a body's size, so larger ones take turns
 )
@@ -32,46 +24,36 @@ type limitError struct {
 
 func (e *limitError) Unwrap() error { return &e.requestError }
 
-func overLimit(body io.Reader, format string, args ...any) error {
-	return &limitError{requestError{http.StatusRequestEntityTooLarge, fmt.Sprintf(format, args...)}, skim.Scalars(body)}
-}
-
 // readJSON decodes a request's body, whatever type it is said to have. A body past a limit gives a *limitError.
 func (d *Daemon) readJSON(r *http.Request, into any) error {
-	body := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), largeBody)+bytes.MinRead))
-	if _, err := body.ReadFrom(io.LimitReader(r.Body, maxBody+1)); err != nil {
-		return badRequest("the body was cut short")
+	body, err := readBody(r, wirejson.MaxSize)
+	if err != nil {
+		return err
 	}
-	if body.Len() > maxBody {
-		return overLimit(io.MultiReader(body, io.LimitReader(r.Body, maxSkimmed)), "the request is over the size limit of %d MiB", maxBody>>20)
+	defer d.takeTurn(len(body))()
+	err = wirejson.Read(body, into)
+	if limit, ok := errors.AsType[wirejson.LimitError](err); ok {
+		whole := io.MultiReader(bytes.NewReader(body), io.LimitReader(r.Body, maxSkimmed))
+		return &limitError{requestError{http.StatusRequestEntityTooLarge, limit.Error()}, skim.Scalars(whole)}
+	} else if err != nil {
+		return badRequest(err.Error())
 	}
-	if skim.DeeperThan(body.Bytes(), maxDepth) {
-		return overLimit(body, "the request's JSON is over the nesting limit of %d levels", maxDepth)
-	}
-	if body.Len() > largeBody {
-		d.largeBodies <- struct{}{}
-		defer func() { <-d.largeBodies }()
-	}
-	return explainJSON(wirejson.Unmarshal(bytes.TrimPrefix(body.Bytes(), []byte("\ufeff")), into), body)
+	return nil
 }
 
-// explainJSON quotes no value from the body, which may be a secret.
-func explainJSON(err error, body io.Reader) error {
-	if err == nil {
-		return nil
+// readBody reads at most one byte more than limit.
+func readBody(r *http.Request, limit int64) ([]byte, error) {
+	body := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), largeBody)+bytes.MinRead))
+	if _, err := body.ReadFrom(io.LimitReader(r.Body, limit+1)); err != nil {
+		return nil, badRequest("the body was cut short")
 	}
-	if meaning, ok := errors.AsType[*json.SemanticError](err); ok {
-		field, _, _ := strings.Cut(strings.TrimPrefix(string(meaning.JSONPointer), "/"), "/")
-		switch {
-		case meaning.JSONKind == '0' && errors.Is(err, strconv.ErrRange):
-			return overLimit(body, "a number in the request is over the limit of 64 bits")
-		case field == "":
-			return badRequest("the body is the wrong kind of JSON for this route")
-		}
-		return badRequest(fmt.Sprintf("%q has the wrong type or form", field))
+	return body.Bytes(), nil
+}
+
+func (d *Daemon) takeTurn(size int) (done func()) {
+	if size <= largeBody {
+		return func() {}
 	}
-	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok && !errors.Is(err, io.ErrUnexpectedEOF) {
-		return badRequest(fmt.Sprintf("the body is not one JSON value: see byte %d", syntax.ByteOffset+1))
-	}
-	return badRequest("the body's JSON is missing or cut short")
+	d.largeBodies <- struct{}{}
+	return func() { <-d.largeBodies }
 }

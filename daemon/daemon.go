@@ -10,17 +10,19 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/daemon/internal/hub"
 	"github.com/bdsl-lang/bdsl/daemon/internal/watch"
 	"github.com/bdsl-lang/bdsl/internal/engine"
 	"github.com/bdsl-lang/bdsl/internal/fleet"
+	"github.com/bdsl-lang/bdsl/internal/load"
+	"github.com/bdsl-lang/bdsl/internal/local"
 	"github.com/bdsl-lang/bdsl/internal/store"
 )
 
@@ -48,13 +50,14 @@ type Daemon struct {
 	metrics *metrics
 
 	records hub.Hub[*engine.Record] // masked, as they are stored; shared, so never to be changed
-	reloads hub.Hub[*PolicyStatus]
+	reloads hub.Hub[*load.Status]
 
 	watcher *watch.Watcher
-	cache   compiler.Cache
-	folder  atomic.Pointer[PolicyStatus]
+	loader  load.Folder
+	folder  atomic.Pointer[load.Status]
 
 	listeners    listeners
+	socket       listeners     // none if the file system cannot hold one
 	findable     bool          // the address file has been written
 	refusals     sync.Map      // those already logged
 	largeBodies  chan struct{} // a place for each that may be decoded at once
@@ -73,6 +76,7 @@ func Start(options Options) (*Daemon, error) {
 	if err := d.start(); err != nil {
 		return nil, errors.Join(err, d.close())
 	}
+	d.listenAtSocket()
 	// Before anything says that the daemon is up, since scripts wait for that and then look for it.
 	if err := d.writeAddress(); err != nil {
 		d.log.Error("cannot write the address file; until it can be, hooks and commands may not find this daemon", "error", err)
@@ -82,11 +86,11 @@ func Start(options Options) (*Daemon, error) {
 
 func (d *Daemon) start() error {
 	dir := d.options.StateDir
-	unlock, err := store.Lock(dir)
+	release, err := local.Claim(dir)
 	if err != nil {
 		return err
 	}
-	d.cleanups = append(d.cleanups, unlock)
+	d.cleanups = append(d.cleanups, func() error { release(); return nil })
 	if d.store, err = store.Open(dir); err != nil {
 		return err
 	}
@@ -130,6 +134,7 @@ func (d *Daemon) startEngine() error {
 		Observe:    d.observe,
 	})
 	d.engine.Learn(tallies)
+	d.collect()
 	return nil
 }
 
@@ -160,7 +165,7 @@ func (d *Daemon) logStoreHealth() {
 // Serve answers requests until ctx ends. It then finishes those in hand, and frees the state folder.
 func (d *Daemon) Serve(ctx context.Context) error {
 	jobs, ctx := errgroup.WithContext(ctx)
-	background := []func(context.Context){d.keepAddress, d.expireRecords, func(ctx context.Context) { d.watcher.Run(ctx, d.reload) }}
+	background := []func(context.Context){d.keepAddress, d.keepCollecting, d.expireRecords, func(ctx context.Context) { d.watcher.Run(ctx, d.reload) }}
 	if d.fleet != nil {
 		background = append(background, d.fleet.Run)
 	}
@@ -171,7 +176,7 @@ func (d *Daemon) Serve(ctx context.Context) error {
 		})
 	}
 	server := d.newServer(ctx)
-	for _, listener := range d.listeners {
+	for _, listener := range slices.Concat(d.listeners, d.socket) {
 		jobs.Go(func() error {
 			if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 				return err

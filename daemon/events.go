@@ -14,6 +14,7 @@ var _ = mount(func(d *Daemon, mux *http.ServeMux) { mux.Handle("POST /v1/events"
 // Handle gives an event to the engine, and times it.
 func (d *Daemon) Handle(event *wire.Event) (wire.Reply, error) {
 	start := time.Now()
+	// Not under the request's context: an event must leave its taint even if its sender has gone.
 	reply, err := d.engine.Handle(event)
 	if err == nil {
 		d.metrics.timed(event.Type, time.Since(start))

@@ -35,7 +35,7 @@ func FuzzEvents(f *testing.F) {
 {"type":"call","session":"s","id":"2","tool":"x","features":{"progress":"none"},"profile":"cost-saver"}
 {"type":"outcome","session":"s","id":"r","correct":true}
 {"type":"end","session":"s"}`)
-	f.Add("null\n" + `{"type":"call","input":` + strings.Repeat("[", 2*maxDepth))
+	f.Add("null\n" + `{"type":"call","input":` + strings.Repeat("[", 400))
 	f.Fuzz(func(t *testing.T, lines string) {
 		for line := range strings.Lines(lines) {
 			w := httptest.NewRecorder()

@@ -17,6 +17,7 @@ import (
 
 	"github.com/bdsl-lang/bdsl/daemon/internal/guard"
 	"github.com/bdsl-lang/bdsl/internal/atomicfile"
+	"github.com/bdsl-lang/bdsl/internal/reach"
 )
 
 const (
@@ -54,7 +55,7 @@ func (n Network) check() error {
 	return nil
 }
 
-// listeners are the one that was asked for and, if that has TLS, a plain one on loopback for hooks and commands.
+// listeners are the one that was asked for and, if that has TLS, a plain one on loopback.
 type listeners []net.Listener
 
 func (n Network) listen() (listeners, error) {
@@ -93,6 +94,26 @@ func (ls listeners) close() error {
 	return nil
 }
 
+// listenAtSocket comes last in a start, since hooks take the socket to mean that the daemon is ready.
+func (d *Daemon) listenAtSocket() {
+	socket, err := reach.AtSocket(d.options.StateDir, func(path string) (*net.UnixListener, error) {
+		return net.ListenUnix("unix", &net.UnixAddr{Name: path})
+	})
+	if err != nil {
+		d.log.Warn("cannot make a socket in the state folder, so hooks and commands will use the port", "error", err)
+		return
+	}
+	// It stays through the drain, or clients would turn to the port just as that is freed.
+	socket.SetUnlinkOnClose(false)
+	path := filepath.Join(d.options.StateDir, reach.SocketFile)
+	_ = os.Chmod(path, 0o600) // the folder is private, and the token is still asked for
+	d.socket = listeners{socket}
+	d.cleanups = append(d.cleanups, func() error {
+		_ = os.Remove(path) // or the next writer does
+		return d.socket.close()
+	})
+}
+
 // Address returns the address that was asked for, as bound.
 func (d *Daemon) Address() string { return d.listeners[0].Addr().String() }
 
@@ -105,7 +126,7 @@ func (d *Daemon) Link() string {
 	return "http://" + address + "/t/" + url.PathEscape(d.token) + "/"
 }
 
-func (d *Daemon) addressFile() string { return filepath.Join(d.options.StateDir, "address") }
+func (d *Daemon) addressFile() string { return filepath.Join(d.options.StateDir, reach.AddressFile) }
 
 // writeAddress tells hooks and commands where the daemon is. The token's file is there before it.
 func (d *Daemon) writeAddress() error {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/bdsl-lang/bdsl/internal/fleet"
+	"github.com/bdsl-lang/bdsl/internal/load"
 	"github.com/bdsl-lang/bdsl/internal/store"
 )
 
@@ -15,7 +16,7 @@ var _ = mount(func(d *Daemon, mux *http.ServeMux) {
 
 // A Status is what GET /v1/status returns.
 type Status struct {
-	PolicyStatus
+	load.Status
 	PolicyDir string        `json:"policy_dir"`
 	StateDir  string        `json:"state_dir"`
 	Store     store.Health  `json:"store"`
@@ -28,7 +29,7 @@ type Status struct {
 // Status returns the daemon's state now.
 func (d *Daemon) Status() Status {
 	status := Status{
-		PolicyStatus: *d.folder.Load(), PolicyDir: d.options.PolicyDir, StateDir: d.options.StateDir,
+		Status: *d.folder.Load(), PolicyDir: d.options.PolicyDir, StateDir: d.options.StateDir,
 		Store: d.store.Health(), Version: d.options.Version, PID: os.Getpid(), Started: d.started.UTC(),
 	}
 	if d.fleet != nil {

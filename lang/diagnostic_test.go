@@ -56,6 +56,6 @@ func TestNearest(t *testing.T) {
 		"harm-cots": "harm-cost", "HARM_COST": "harm-cost", "wtime": "w-time", "aks": "ask",
 		"harm-cost": "", "p": "", "x": "", "patience": "", "": "",
 	} {
-		assert.Equal(t, want, closest(typed, names), typed)
+		assert.Equal(t, want, Closest(typed, names), typed)
 	}
 }

@@ -15,7 +15,7 @@ const maxSuggestedLength = 200
 // It becomes the fix when d's span is just that name, with or without a colon or quotes.
 func (d *Diagnostic) Suggest(name string, candidates []string) *Diagnostic {
 	d.candidates = strings.Join(slices.Compact(slices.Sorted(slices.Values(candidates))), "\n")
-	nearest := closest(name, candidates)
+	nearest := Closest(name, candidates)
 	if nearest == "" {
 		return d
 	}
@@ -31,9 +31,9 @@ func (d *Diagnostic) Candidates() []string {
 	return strings.FieldsFunc(d.candidates, func(r rune) bool { return r == '\n' })
 }
 
-// closest returns the candidate that name is most likely a misspelling of, or "".
+// Closest returns the candidate that name is most likely a misspelling of, or "".
 // Case and the choice of "-" or "_" count for nothing; a tie goes to the first in byte order.
-func closest(name string, candidates []string) string {
+func Closest(name string, candidates []string) string {
 	if len(name) > maxSuggestedLength {
 		return ""
 	}

@@ -64,6 +64,10 @@ func (p *payload) agentTranscript() string {
 
 // tail returns the last bytes of a file, or none if it cannot be read.
 func tail(path string, size int64) []byte {
+	// Opening a pipe would wait for ever.
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil

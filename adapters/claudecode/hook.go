@@ -1,7 +1,7 @@
+// Package claudecode translates between Claude Code's command hooks and events.
 package claudecode
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -12,8 +12,8 @@ import (
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
-// ClaudeCodeEvents are the hook events that answerClaudeCode acts on.
-func ClaudeCodeEvents() []string {
+// Events are the hook events that [Answer] acts on.
+func Events() []string {
 	return []string{"UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "PostCompact", "SubagentStop", "Stop", "SessionEnd"}
 }
 
@@ -43,20 +43,18 @@ type output struct {
 }
 
 type specific struct {
-	Event    string          `json:"hookEventName"`
-	Decision string          `json:"permissionDecision,omitempty"`
-	Reason   string          `json:"permissionDecisionReason,omitempty"`
-	Advice   string          `json:"additionalContext,omitempty"`
-	Output   json.RawMessage `json:"updatedToolOutput,omitempty"`
+	Event    string `json:"hookEventName"`
+	Decision string `json:"permissionDecision,omitempty"`
+	Reason   string `json:"permissionDecisionReason,omitempty"`
+	Advice   string `json:"additionalContext,omitempty"`
+	Output   any    `json:"updatedToolOutput,omitzero"`
 }
 
-func answerClaudeCode(r *relay.Relay, input []byte) (any, error) {
+// Answer returns what to print for a hook's payload.
+func Answer(r *relay.Relay, input []byte) any {
 	var p payload
-	if err := json.Unmarshal(input, &p); err != nil {
-		if bytes.Contains(input, []byte(`"PreToolUse"`)) {
-			return output{Specific: permission(r.Unreadable(err))}, nil
-		}
-		return nil, err
+	if !r.Decode(input, &p) && p.Event == "" {
+		p.Event = "PreToolUse" // it may have been
 	}
 	send := func(event wire.Event) relay.Reply {
 		event.Session, event.Cwd = p.Session, p.Cwd
@@ -77,14 +75,18 @@ func answerClaudeCode(r *relay.Relay, input []byte) (any, error) {
 		}
 		sendAnswers()
 	case "PreToolUse":
-		said = permission(send(wire.Event{Type: wire.Call, ID: p.Call, Tool: p.Tool, Input: orNil(p.Input), Agent: p.Agent}))
+		said = permission(send(wire.Event{Type: wire.Call, ID: p.Call, Tool: p.Tool, Input: p.Input, Agent: p.Agent}))
 		sendAnswers()
 	case "PostToolUse":
-		reply := send(wire.Event{Type: wire.Result, ID: p.Call, Output: orNil(p.Response)})
+		reply := send(wire.Event{Type: wire.Result, ID: p.Call, Output: p.Response})
 		said = specific{Advice: reply.Advice, Output: reply.Output}
+		if text, isText := reply.Output.(string); isText && p.Response == nil {
+			// A replacement in the wrong shape is ignored. The shape was lost, and a command's is the likeliest.
+			said.Output = map[string]any{"stdout": text, "stderr": "", "interrupted": false}
+		}
 	case "PostToolUseFailure":
 		// Claude Code lets no hook replace a failure's output. The mod does that.
-		reply := send(wire.Event{Type: wire.Result, ID: p.Call, Output: orNil(p.Failure), Error: !p.Interrupted})
+		reply := send(wire.Event{Type: wire.Result, ID: p.Call, Output: p.Failure, Error: !p.Interrupted})
 		said = specific{Advice: reply.Advice}
 	case "PostCompact":
 		send(wire.Event{Type: wire.Usage, AfterCompaction: true})
@@ -98,10 +100,10 @@ func answerClaudeCode(r *relay.Relay, input []byte) (any, error) {
 		}
 	}
 	if cmp.Or(said.Decision, said.Advice) == "" && said.Output == nil {
-		return output{Warning: r.Warning}, nil
+		return output{Warning: r.Warning()}
 	}
 	said.Event = p.Event
-	return output{Warning: r.Warning, Specific: said}, nil
+	return output{Warning: r.Warning(), Specific: said}
 }
 
 // permission says nothing of a call that may proceed: "allow" would skip Claude Code's own permissions.

@@ -1,19 +1,26 @@
-// Package hook is `bdsl hook`, the process that a host runs for each event.
+// Package hook is `bdsl hook`, the process that a host runs for each event. It is a pipe: it passes the
+// host's bytes to the daemon, starting one if need be, and prints what comes back.
 //
-// Claude Code runs it with its own payloads. The JavaScript adapters run it with events that they have translated.
+// It runs before the rest of the binary is initialised, and so must do without net, os/exec and even
+// path/filepath, which Go initialises late.
 package hook
 
 import (
-	"bytes"
-	"encoding/json"
+	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"time"
 
-	"github.com/bdsl-lang/bdsl/adapters/relay"
+	"github.com/bdsl-lang/bdsl/adapters/settings"
 	"github.com/bdsl-lang/bdsl/internal/dirs"
+	"github.com/bdsl-lang/bdsl/internal/reach"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )
+
+// Unanswered is the request that no daemon answered before main started, if there is one.
+var Unanswered *Request
 
 // An agent waits for this process twice a call, and initialising the libraries that the other commands
 // need takes several times as long as the hook does. Go initialises a package as soon as its imports are
@@ -21,7 +28,9 @@ import (
 // basics. Nothing but speed depends on that order; `make bench-hook` measures it.
 func init() { //nolint:gochecknoinits // see above
 	if options, ok := parse(os.Args[1:]); ok {
-		os.Exit(Run(options))
+		if Unanswered = Pipe(options); Unanswered == nil {
+			os.Exit(0)
+		}
 	}
 }
 
@@ -45,65 +54,67 @@ func parse(args []string) (options Options, ok bool) {
 			return options, false
 		}
 		*flags[rest[0]] = rest[1]
+		delete(flags, rest[0])
 	}
 	return options, true
 }
 
-// Run answers the payload on standard input and returns the exit status.
-// That is never 2, which Claude Code takes for a block and Go uses for a panic.
-func Run(options Options) (status int) {
-	defer func() {
-		if crash := recover(); crash != nil {
-			fmt.Fprintln(os.Stderr, "bdsl: the hook crashed:", crash)
-			status = 1
-		}
-	}()
-	if err := run(options); err != nil {
-		fmt.Fprintln(os.Stderr, "bdsl:", err)
-		return 1
-	}
-	return 0
+// A Request is one run of the hook.
+type Request struct {
+	wire.Hook
+	State    string
+	Input    []byte
+	Settings settings.Settings
+	Deadline time.Time // for an answer of any kind
+	Outage   error     // why no daemon answered
+
+	// BadSettings is why Settings are only the defaults.
+	BadSettings error
 }
 
-func run(options Options) error {
-	input, err := io.ReadAll(os.Stdin)
+// Pipe has the daemon answer standard input. If none does, it prints nothing and returns the request.
+func Pipe(options Options) *Request {
+	r := &Request{
+		Hook:  wire.Hook{Format: options.Format, Host: options.Host, Config: reach.Absolute(cmp.Or(options.Policy, dirs.Policy()))},
+		State: reach.Absolute(options.State),
+	}
+	if options.Policy != "" {
+		r.Policy = r.Config
+	}
+	if r.Format != "event" {
+		r.Host = r.Format
+	}
+	r.Home, _ = os.UserHomeDir()
+	r.Project = os.Getenv("CLAUDE_PROJECT_DIR")
+	r.Input, _ = io.ReadAll(os.Stdin) // what is cut short does not decode, and is answered as such
+	r.Settings, r.BadSettings = settings.Read(r.Config, r.Host)
+	r.Deadline = time.Now().Add(r.Settings.Timeout() + r.Settings.LocalTimeout())
+
+	output, err := r.ask()
 	if err != nil {
-		return err
+		r.Outage = err
+		return r
 	}
-	answer := answerEvent
-	if options.Format == "claude-code" {
-		answer, options.Host = answerClaudeCode, "claude-code"
-	}
-	output, err := answer(relay.New(options.Policy, options.State, options.Host, os.Stderr), bytes.TrimPrefix(input, []byte("\ufeff")))
-	if err != nil {
-		return fmt.Errorf("standard input: %w", err)
-	}
-	return json.NewEncoder(os.Stdout).Encode(output)
+	_, _ = os.Stdout.Write(output) // the host has gone
+	return nil
 }
 
-func answerEvent(r *relay.Relay, input []byte) (any, error) {
-	// Inputs and outputs pass through unread: how deep or large they may be is for the engine to say.
-	var event struct {
-		wire.Event
-		Input  json.RawMessage `json:"input"`
-		Output json.RawMessage `json:"output"`
+// ask leaves half of the local timeout for deciding in-process.
+func (r *Request) ask() ([]byte, error) {
+	limit := r.Deadline.Add(-r.Settings.LocalTimeout() / 2)
+	output, err := r.post(limit)
+	// Settings that do not load may have told a daemon what not to store.
+	if !errors.Is(err, reach.ErrNoDaemon) || !r.Settings.StartDaemon || r.BadSettings != nil {
+		return output, err
 	}
-	var reply relay.Reply
-	if err := json.Unmarshal(input, &event); err != nil {
-		reply = r.Unreadable(err)
-	} else {
-		event.Event.Input, event.Event.Output = orNil(event.Input), orNil(event.Output)
-		reply = r.Send(&event.Event)
+	if err := r.awaitDaemon(limit); err != nil {
+		return nil, fmt.Errorf("no daemon would start: %w", err)
 	}
-	return struct {
-		relay.Reply
-		Warning string `json:"warning,omitempty"`
-	}{reply, r.Warning}, nil
+	// A daemon that died may have recorded the event, and a repeat counts once.
+	return r.post(limit)
 }
 
-func orNil(raw json.RawMessage) any {
-	if raw == nil {
-		return nil
-	}
-	return raw
+// PolicyDir returns the folder that governs: the one asked for, or else the last daemon's.
+func (r *Request) PolicyDir() string {
+	return cmp.Or(r.Policy, settings.LastServed(r.State).Policy, r.Config)
 }

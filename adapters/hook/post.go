@@ -2,67 +2,66 @@ package hook
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"time"
+
+	"github.com/bdsl-lang/bdsl/internal/reach"
 )
 
-// A refusal comes from a working daemon that will not take one event.
-type refusal string
+// timePerByte is added to the timeout, since a daemon that is reading a large result has not stalled.
+const timePerByte = time.Microsecond
 
-func (r refusal) Error() string { return string(r) }
-
-// post sends body to the daemon. It speaks HTTP/1.0, where a reply is all that comes before the
-// connection closes.
-func (r *Relay) post(path string, body, reply any) error {
-	address, err := os.ReadFile(r.state + "/address")
-	if err != nil {
-		return err
-	}
-	token, err := os.ReadFile(r.state + "/token")
-	if err != nil {
-		return err
-	}
-	payload, err := json.Marshal(body)
-	if err != nil {
-		return refusal(err.Error())
-	}
-	host := string(bytes.TrimSpace(address))
-	deadline := time.Now().Add(min(milliseconds(r.settings.TimeoutMS), time.Until(r.deadline)))
-	connection, err := dial(host, deadline)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = connection.Close() }()
-	const request = "POST %s HTTP/1.0\r\nHost: %s\r\nAuthorization: Bearer %s\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s"
-	// A daemon may refuse a request before it has read it all, so a failed write can still have a reply.
-	_, unsent := fmt.Fprintf(connection, request, path, host, bytes.TrimSpace(token), len(payload), payload)
-	response, unread := io.ReadAll(connection)
-	head, content, whole := bytes.Cut(response, []byte("\r\n\r\n"))
-	if !whole {
-		return cmp.Or(unsent, unread, errors.New("the connection closed without a reply"))
-	}
-	return decodeResponse(head, content, reply)
+func (r *Request) connect(deadline time.Time) (io.ReadWriteCloser, error) {
+	return reach.Dial(r.State, func(network, address string) (io.ReadWriteCloser, error) { return dial(network, address, deadline) })
 }
 
-func decodeResponse(head, content []byte, reply any) error {
+// post speaks HTTP/1.0, where a reply is all that comes before the connection closes.
+func (r *Request) post(limit time.Time) ([]byte, error) {
+	r.Expires = time.Now().Add(min(r.Settings.Timeout()+time.Duration(len(r.Input))*timePerByte, time.Until(limit)))
+	connection, err := r.connect(r.Expires)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = connection.Close() }()
+	token, err := reach.Read(r.State, reach.TokenFile)
+	if err != nil {
+		return nil, err
+	}
+	request := fmt.Appendf(nil, "POST /v1/hooks/%s HTTP/1.0\r\nHost: localhost\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n", r.Format, token, len(r.Input))
+	// A daemon may refuse a request before it has read it all, so a failed write can still have a reply.
+	_, _ = connection.Write(append(append(r.AppendHeaders(request), "\r\n"...), r.Input...))
+	response, err := io.ReadAll(connection)
+	head, content, _ := bytes.Cut(response, []byte("\r\n\r\n"))
+	switch {
+	case bytes.HasSuffix(content, []byte("\n")): // every reply is one line
+		return content, refusal(head, content)
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return nil, errors.New("it does not answer in time")
+	}
+	return nil, fmt.Errorf("%w (it hung up)", reach.ErrNoDaemon)
+}
+
+// ErrOtherFolder means that the daemon is sound, but does not serve the policy folder that the hook was given.
+var ErrOtherFolder = errors.New("the daemon serves another policy folder")
+
+func refusal(head, content []byte) error {
 	statusLine, _, _ := bytes.Cut(head, []byte("\r\n"))
 	_, status, _ := bytes.Cut(statusLine, []byte(" "))
 	code, _, _ := bytes.Cut(status, []byte(" "))
 	if string(code) == "200" {
-		return json.Unmarshal(content, reply)
+		return nil
 	}
-	// Only the daemon explains itself this way. Anything else has taken its port.
 	var explained struct{ Error string }
-	if json.Unmarshal(content, &explained) == nil && explained.Error != "" {
-		switch string(code) {
-		case "400", "404", "413":
-			return refusal(explained.Error)
-		}
+	_ = json.Unmarshal(content, &explained) // the status alone will do
+	switch string(code) {
+	case "404":
+		return errors.New("it is older than this hook, and needs a restart")
+	case "409":
+		return fmt.Errorf("%w: %s", ErrOtherFolder, explained.Error)
 	}
-	return fmt.Errorf("it answered %q", status)
+	return fmt.Errorf("it answered %s: %s", status, explained.Error)
 }

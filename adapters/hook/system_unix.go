@@ -12,8 +12,8 @@ import (
 	"time"
 )
 
-func dial(address string, deadline time.Time) (io.ReadWriteCloser, error) {
-	family, peer, err := socketAddress(address)
+func dial(network, address string, deadline time.Time) (io.ReadWriteCloser, error) {
+	family, peer, err := socketAddress(network, address)
 	if err != nil {
 		return nil, err
 	}
@@ -26,7 +26,9 @@ func dial(address string, deadline time.Time) (io.ReadWriteCloser, error) {
 		err = syscall.Connect(socket, peer)
 	}
 	connection := os.NewFile(uintptr(socket), address)
-	if err == nil || errors.Is(err, syscall.EINPROGRESS) {
+	if err == nil {
+		err = connection.SetDeadline(deadline)
+	} else if errors.Is(err, syscall.EINPROGRESS) {
 		err = errors.Join(connection.SetDeadline(deadline), awaitConnection(connection))
 	}
 	if err != nil {
@@ -36,8 +38,11 @@ func dial(address string, deadline time.Time) (io.ReadWriteCloser, error) {
 	return connection, nil
 }
 
-// socketAddress reads what a daemon on this machine can have bound: any IPv4 address, or IPv6 loopback.
-func socketAddress(address string) (family int, peer syscall.Sockaddr, err error) {
+// socketAddress reads what a daemon on this machine can have bound: a path, any IPv4 address, or IPv6 loopback.
+func socketAddress(network, address string) (family int, peer syscall.Sockaddr, err error) {
+	if network == "unix" {
+		return syscall.AF_UNIX, &syscall.SockaddrUnix{Name: address}, nil
+	}
 	var v4 syscall.SockaddrInet4
 	if _, err := fmt.Sscanf(address, "%d.%d.%d.%d:%d", &v4.Addr[0], &v4.Addr[1], &v4.Addr[2], &v4.Addr[3], &v4.Port); err == nil {
 		return syscall.AF_INET, &v4, nil
@@ -68,12 +73,3 @@ func awaitConnection(connection *os.File) error {
 
 // detached lets a process outlive the host and its terminal.
 func detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
-
-// absolute is needed because a daemon started from here runs in another directory.
-func absolute(path string) string {
-	if strings.HasPrefix(path, "/") {
-		return path
-	}
-	cwd, _ := os.Getwd()
-	return cwd + "/" + path
-}

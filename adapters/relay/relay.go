@@ -1,47 +1,48 @@
-// Package relay carries an adapter's events to a decision and back, whatever the host.
-// It applies the user's settings and rides out outages, so that adapters only translate.
-//
-// It runs before the rest of the binary is initialised (see package hook), and so must do without
-// net, os/exec and even path/filepath, which Go initialises late.
+// Package relay carries an adapter's events to a decision and back, whatever the host. It applies the
+// user's settings and says what to enforce when nothing could be decided, so that adapters only translate.
 package relay
 
 import (
-	"cmp"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"time"
 
-	"github.com/bdsl-lang/bdsl/internal/dirs"
+	"github.com/bdsl-lang/bdsl/adapters/settings"
+	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/safetext"
+	"github.com/bdsl-lang/bdsl/internal/skim"
+	"github.com/bdsl-lang/bdsl/internal/store"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
 )
 
-// A Relay serves one run of a hook. All its events share one deadline.
-type Relay struct {
-	policy, state string
-	settings      Settings
-	badSettings   error
-	deadline      time.Time
-	log           io.Writer
-
-	outage error // why the daemon did not answer; it is not tried twice
-
-	// Warning is for the user to see. Each is given once an outage.
-	Warning string
+// A Governor decides events: it is the daemon, or what stands in for it.
+type Governor interface {
+	Handle(*wire.Event) (wire.Reply, error)
+	Rank(event *wire.Event, inputs []any) ([]engine.Ranked, error)
 }
 
-// New returns a relay with the host's settings. With no policy folder named, an outage is governed by the last daemon's.
-func New(policy, state, host string, log io.Writer) *Relay {
-	settings, err := ReadSettings(cmp.Or(policy, dirs.Policy()), host)
-	if settings.Quiet {
-		log = io.Discard
-	}
-	return &Relay{
-		policy: policy, state: absolute(state), settings: settings, badSettings: err, log: log,
-		deadline: time.Now().Add(milliseconds(settings.TimeoutMS + settings.LocalTimeoutMS)),
-	}
+// A Relay serves one run of a hook.
+type Relay struct {
+	wire.Hook
+	// Remark is added to the reason for a stop.
+	Remark string
+
+	state       string
+	governor    Governor
+	settings    settings.Settings
+	badSettings error
+	unreadable  error // what is wrong with the host's bytes
+	notices     []notice
+	watched     bool // the event is one at which hosts show a warning
+}
+
+// New returns a relay with the host's settings.
+func New(hook wire.Hook, state string, governor Governor) *Relay {
+	r := &Relay{Hook: hook, state: state, governor: governor}
+	r.settings, r.badSettings = ReadSettings(hook.Config, hook.Host)
+	return r
 }
 
 // A Reply is what an adapter is to enforce.
@@ -50,10 +51,20 @@ type Reply struct {
 	Reason       string          `json:"reason,omitempty"`
 	AskTimeoutMS int             `json:"ask_timeout_ms,omitempty"`
 	Advice       string          `json:"advice,omitempty"`
-	Output       json.RawMessage `json:"output,omitempty"`
+	Output       any             `json:"output,omitzero"`
 	Provider     string          `json:"provider,omitempty"`
 	Model        string          `json:"model,omitempty"`
-	Ranked       json.RawMessage `json:"ranked,omitempty"` // a named decision's reply
+	Ranked       []engine.Ranked `json:"ranked,omitempty"` // a named decision's replies
+}
+
+// Decode reads the host's bytes into a payload, whose inputs and outputs should be [json.RawMessage].
+// If they are malformed it reports false, and fills in what it can. What is then sent counts as unread.
+func (r *Relay) Decode(input []byte, payload any) bool {
+	input = bytes.TrimPrefix(input, []byte("\ufeff"))
+	if r.unreadable = wirejson.Explain(wirejson.Unmarshal(input, payload)); r.unreadable != nil {
+		_ = json.Unmarshal(skim.Scalars(bytes.NewReader(input)), payload) // it carries on past a field of the wrong type
+	}
+	return r.unreadable == nil
 }
 
 // Send delivers an event. It cannot fail: whatever happens, the reply says what to do.
@@ -61,70 +72,90 @@ func (r *Relay) Send(event *wire.Event) Reply {
 	if event.Type == wire.Route && !r.settings.Routing {
 		return Reply{}
 	}
-	event.Home, _ = os.UserHomeDir()
-	event.Profile, event.Dials, event.Shadow = r.settings.Profile, r.settings.Dials, r.settings.Shadow
-	r.settings.applyPrices(event)
-
-	var reply Reply
-	var err error
+	rawOutput, _ := event.Output.(json.RawMessage)
+	r.prepare(event)
 	if event.Type == wire.Decide {
-		// Named decisions are advisory and most policies define none, so they are not worth a compilation.
-		_ = r.post("/v1/decisions/"+event.Decision, event.Input, &reply.Ranked)
-	} else if reply, err = r.deliver(event); event.Type == wire.Call {
-		reply = r.verdict(reply, err)
+		return r.enforced(r.rank(event))
 	}
+	reply, err := r.governor.Handle(event)
+	if event.Type == wire.User || event.Type == wire.Call || event.Type == wire.Result {
+		r.watched = true
+		if err != nil {
+			store.MarkGap(r.state, event.Session)
+		}
+	}
+	if event.Type == wire.Call {
+		return r.enforced(r.verdict(reply, err))
+	}
+	if event.Type == wire.Result && err == nil && event.Exceeded != "" {
+		err = errors.New(event.Exceeded)
+	}
+	if event.Type == wire.Result && err != nil {
+		reply.Output = withhold(rawOutput, err)
+	}
+	return r.enforced(Reply{Advice: reply.Advice, Output: reply.Output, Provider: reply.Provider, Model: reply.Model})
+}
+
+// prepare adds what the user and the state folder say, and decodes what the adapter left raw.
+func (r *Relay) prepare(event *wire.Event) {
+	event.Home, event.Profile, event.Dials, event.Shadow = r.Home, r.settings.Profile, r.settings.Dials, r.settings.Shadow
+	event.Incomplete = event.Incomplete || store.HasGap(r.state, event.Session)
+	r.settings.ApplyPrices(event)
+	if err := errors.Join(r.unreadable, decode(&event.Input), decode(&event.Output)); err != nil {
+		event.Input, event.Output, event.Exceeded = nil, nil, err.Error()
+	}
+}
+
+func decode(field *any) error {
+	raw, isRaw := (*field).(json.RawMessage)
+	if !isRaw {
+		return nil
+	}
+	if *field = nil; raw == nil {
+		return nil
+	}
+	return wirejson.Read(raw, field)
+}
+
+func (r *Relay) enforced(reply Reply) Reply {
 	if r.settings.Shadow {
 		return Reply{}
 	}
 	return reply
 }
 
-// Unreadable returns the verdict on a call that the adapter could not translate.
-func (r *Relay) Unreadable(cause error) Reply {
-	if r.settings.Shadow {
-		return Reply{}
+// rank gives nothing after an error: named decisions are advisory, and most policies define none.
+func (r *Relay) rank(event *wire.Event) Reply {
+	inputs, isList := event.Input.([]any)
+	if !isList {
+		inputs = []any{event.Input}
 	}
-	return r.verdict(Reply{}, refusal(cause.Error()))
-}
-
-func (r *Relay) deliver(event *wire.Event) (reply Reply, err error) {
-	if r.outage == nil {
-		err = r.post("/v1/events", event, &reply)
-		if _, refused := errors.AsType[refusal](err); err == nil || refused {
-			r.endOutage()
-			return reply, err
-		}
-		r.outage = err
-		// Afterwards, so that the daemon finds this event in the store and the two do not compete.
-		defer r.reportOutage()
-	}
-	return r.decideLocally(event)
+	event.Session = "" // as each is a session of its own
+	ranked, _ := r.governor.Rank(event, inputs)
+	return Reply{Ranked: ranked}
 }
 
 // verdict settles a call, for which no verdict may have come.
-func (r *Relay) verdict(reply Reply, err error) Reply {
-	if err == nil && reply.Action != wire.Proceed && reply.Action != wire.Ask && reply.Action != wire.Block {
-		err = refusal(fmt.Sprintf("unknown action %q", reply.Action))
-	}
-	_, refused := errors.AsType[refusal](err)
+func (r *Relay) verdict(reply wire.Reply, undecided error) Reply {
 	switch {
-	case refused:
-		// Not an outage: were this to proceed, an oversized call would pass every rule.
-		reply = Reply{Action: wire.Ask, Reason: fmt.Sprintf("This call could not be checked: %v.", err)}
-	case err != nil && r.settings.FailClosed:
-		reply = Reply{Action: wire.Block, Reason: fmt.Sprintf("The daemon was unavailable, deciding in-process failed (%v), and fail_closed is set; run bdsl doctor.", err)}
-	case err != nil:
-		r.warn("ungoverned", fmt.Sprintf("the daemon is unavailable and deciding in-process failed (%v), so calls go unchecked; run bdsl doctor", err))
-		reply = Reply{Action: wire.Proceed}
-	case r.outage != nil && reply.Action != wire.Proceed:
-		reply.Reason += " (Decided in-process: the daemon was unavailable.)"
+	case undecided == nil:
+	case r.settings.FailOpen:
+		r.Tell(Outage, fmt.Sprintf("nothing could decide a call (%v), and fail_open is set, so calls go unchecked; run bdsl doctor", undecided))
+		reply.Action = wire.Proceed
+	case r.settings.FailClosed:
+		reply.Action, reply.Reason = wire.Block, fmt.Sprintf("Nothing could decide this call (%v), and fail_closed is set; run bdsl doctor.", undecided)
+	default:
+		reply.Action, reply.Reason = wire.Ask, fmt.Sprintf("Nothing could decide this call (%v); run bdsl doctor.", undecided)
 	}
 	if r.badSettings != nil && reply.Action == wire.Proceed {
 		// The unread file may hold a stricter profile.
-		reply = Reply{Action: wire.Ask, Reason: fmt.Sprintf("The settings do not load: %v.", r.badSettings)}
+		reply.Action, reply.Reason = wire.Ask, fmt.Sprintf("The settings do not load: %v.", r.badSettings)
 	}
 	if reply.Action == wire.Proceed {
 		return Reply{Action: wire.Proceed}
 	}
-	return Reply{Action: reply.Action, Reason: "bdsl: " + reply.Reason, AskTimeoutMS: r.settings.AskTimeoutMS}
+	if undecided == nil && r.Remark != "" {
+		reply.Reason += " " + r.Remark
+	}
+	return Reply{Action: reply.Action, Reason: "bdsl: " + safetext.Line(reply.Reason), AskTimeoutMS: r.settings.AskTimeoutMS}
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
-// applyPrices lays the user's prices over the host's. For a host that lists no models, they are the roster.
-func (s *Settings) applyPrices(event *wire.Event) {
+// ApplyPrices lays the user's prices over the host's. For a host that lists no models, they are the roster.
+func (s *Settings) ApplyPrices(event *wire.Event) {
 	switch event.Type {
 	case wire.Route:
 		if event.Models == nil {

@@ -14,9 +14,9 @@ type Served struct {
 	Flags  []string `json:"flags"` // those that say what is stored, and for how long
 }
 
-// lastServed returns the zero value if no daemon has run.
-func (r *Relay) lastServed() (last Served) {
-	if text, err := os.ReadFile(r.state + "/" + ServedFile); err == nil {
+// LastServed returns the zero value if no daemon has run.
+func LastServed(state string) (last Served) {
+	if text, err := os.ReadFile(state + "/" + ServedFile); err == nil {
 		_ = json.Unmarshal(text, &last) // it is written whole or not at all
 	}
 	return last

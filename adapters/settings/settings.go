@@ -1,3 +1,4 @@
+// Package settings reads what the user has said about hosts. The hook uses it, so it imports only the basics.
 package settings
 
 import (
@@ -6,15 +7,17 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
-// SettingsFile is the name of the adapters' settings. It lies in the policy folder, which agents may not edit.
-const SettingsFile = "hosts.json"
+// File is the name of the adapters' settings. It lies in the policy folder, which agents may not edit.
+const File = "hosts.json"
 
 // HostTimeout is how long hosts are told to wait for an adapter.
 const HostTimeout = 30 * time.Second
@@ -33,33 +36,47 @@ type Settings struct {
 	StartDaemon    bool                  `json:"start_daemon"`
 	ServeFlags     []string              `json:"serve_flags"`
 	FailClosed     bool                  `json:"fail_closed"`
+	FailOpen       bool                  `json:"fail_open"`
 	TimeoutMS      int                   `json:"timeout_ms"`
 	LocalTimeoutMS int                   `json:"local_timeout_ms"`
 	AskTimeoutMS   int                   `json:"ask_timeout_ms"`
+
+	Sections []string `json:"-"` // the names of all the hosts that have one
+}
+
+// Timeout is how long to wait for the daemon.
+func (s *Settings) Timeout() time.Duration { return time.Duration(s.TimeoutMS) * time.Millisecond }
+
+// LocalTimeout is how much longer to wait for one to start, or for a decision in-process.
+func (s *Settings) LocalTimeout() time.Duration {
+	return time.Duration(s.LocalTimeoutMS) * time.Millisecond
 }
 
 func defaults() Settings {
 	return Settings{StartDaemon: true, TimeoutMS: 2000, LocalTimeoutMS: 10_000, AskTimeoutMS: 120_000}
 }
 
-// ReadSettings returns a host's settings: its own section laid over the rest of the file.
+// Read returns a host's settings: its own section laid over the rest of the file.
 // With an error it returns the defaults.
-func ReadSettings(policy, host string) (Settings, error) {
-	path := policy + "/" + SettingsFile
+func Read(policy, host string) (Settings, error) {
+	path := policy + "/" + File
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
+		if target, noLink := os.Readlink(path); noLink == nil {
+			return defaults(), fmt.Errorf("%s is a link to %s, which is not there", path, target)
+		}
 		return defaults(), nil
 	} else if err != nil {
 		return defaults(), err
 	}
-	settings, err := parseSettings(bytes.TrimPrefix(text, []byte("\ufeff")), host)
+	settings, err := parse(bytes.TrimPrefix(text, []byte("\ufeff")), host)
 	if err != nil {
 		return defaults(), fmt.Errorf("%s: %w", path, err)
 	}
 	return settings, nil
 }
 
-func parseSettings(text []byte, host string) (Settings, error) {
+func parse(text []byte, host string) (Settings, error) {
 	file := struct {
 		Settings
 		Hosts map[string]json.RawMessage `json:"hosts"`
@@ -70,6 +87,14 @@ func parseSettings(text []byte, host string) (Settings, error) {
 	s := file.Settings
 	if err := decodeStrictly(file.Hosts[host], &s); err != nil {
 		return Settings{}, err
+	}
+	s.Sections = slices.Sorted(maps.Keys(file.Hosts))
+	// A host's own choice between the two overrides the general one.
+	if s.FailOpen && s.FailClosed {
+		if file.FailOpen == file.FailClosed {
+			return Settings{}, errors.New("fail_open and fail_closed cannot both be set")
+		}
+		s.FailOpen, s.FailClosed = file.FailClosed, file.FailOpen
 	}
 	if min(s.TimeoutMS, s.LocalTimeoutMS, s.AskTimeoutMS) <= 0 {
 		return Settings{}, errors.New("timeouts must be above 0")
@@ -100,5 +125,3 @@ func decodeStrictly(text []byte, into any) error {
 	}
 	return nil
 }
-
-func milliseconds(n int) time.Duration { return time.Duration(n) * time.Millisecond }

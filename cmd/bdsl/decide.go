@@ -121,27 +121,32 @@ func (c *decideCmd) throughDaemon(event *wire.Event) (replies []engine.Ranked, e
 }
 
 func (c *decideCmd) inProcess(event *wire.Event) ([]engine.Ranked, error) {
-	policy, err := loadPolicy(c.Policy)
-	if err != nil && !c.Local {
-		return nil, err
-	}
-	// An outage must not put live what the daemon refused.
-	if c.Local && policy != nil {
-		if failures := engine.RunTests(policy); failures.Failed() {
-			printDiagnostics(failures)
-			policy = nil
+	options := local.Options{PolicyDir: c.Policy, StateDir: c.State}
+	if !c.Local {
+		var err error
+		if options.Policy, err = loadPolicy(c.Policy); err != nil {
+			return nil, err
 		}
 	}
-	e, warnings := local.Open(policy, c.Policy, c.State)
+	e := openLocal(options)
 	defer e.Close()
-	for _, warning := range warnings {
-		fmt.Fprintln(os.Stderr, "bdsl:", warning)
-	}
 	if inputs, isBatch := batchOf(event); isBatch {
 		return e.Rank(event, inputs)
 	}
-	reply, err := e.Handle(event)
+	reply, err := e.HandleContext(context.Background(), event)
 	return []engine.Ranked{{Reply: reply}}, err
+}
+
+// openLocal says what the engine has to do without.
+func openLocal(options local.Options) *local.Engine {
+	e := local.Open(options)
+	if e.Trouble != nil {
+		fmt.Fprintln(os.Stderr, "bdsl:", e.Trouble)
+	}
+	if notice := e.Status.Notice(); notice != "" {
+		fmt.Fprintln(os.Stderr, "bdsl:", notice)
+	}
+	return e
 }
 
 func (c *decideCmd) print(event *wire.Event, replies []engine.Ranked) error {

@@ -13,10 +13,11 @@ import (
 
 	"github.com/bdsl-lang/bdsl/adapters"
 	"github.com/bdsl-lang/bdsl/adapters/relay"
-	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/adapters/settings"
 	"github.com/bdsl-lang/bdsl/daemon"
 	"github.com/bdsl-lang/bdsl/internal/client"
-	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/load"
+	"github.com/bdsl-lang/bdsl/internal/reach"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/internal/store"
 	"github.com/bdsl-lang/bdsl/internal/wire"
@@ -65,15 +66,15 @@ func (c *doctorCmd) Run() error {
 		return err
 	}
 	c.checkPolicy()
-	settings, err := relay.ReadSettings(setup.Policy, "")
+	own, err := relay.ReadSettings(setup.Policy, "")
 	if err != nil {
 		c.found(fault, "settings", "%v; until this is mended, every call gets an ask", err)
 	}
-	reachable := c.checkDaemon(setup, settings)
+	reachable := c.checkDaemon(setup, own)
 	if !reachable {
 		c.checkStore()
 	}
-	c.testCall("test call", settings, reachable)
+	c.testCall("test call", own, reachable)
 	for _, host := range hosts {
 		c.checkHost(host, setup, reachable)
 	}
@@ -92,19 +93,23 @@ func (c *doctorCmd) Run() error {
 }
 
 func (c *doctorCmd) checkPolicy() {
-	sources, err := compiler.ReadFolder(c.Policy)
-	if err != nil {
-		c.found(fault, "policy", "%v; make the folder readable", err)
-	} else if policy, _ := compiler.Compile(sources, compiler.Options{}); policy == nil {
-		c.found(fault, "policy", "%s does not compile; run bdsl check", c.Policy)
-	} else if engine.RunTests(policy).Failed() {
-		c.found(fault, "policy", "%s fails its own tests; run bdsl test", c.Policy)
+	folder := load.Folder{Dir: c.Policy}
+	if s, _ := openLog(c.State); s != nil { // what is wrong with it is found below
+		folder.LastGood, _ = s.LastGood(c.Policy)
+		_ = s.Close()
+	}
+	_, status := folder.Load(folder.Read())
+	if notice := status.Notice(); notice != "" {
+		c.found(fault, "policy", "%s", notice)
 	} else {
-		c.found(sound, "policy", "%s, from %s", policy.Hash, c.Policy)
+		c.found(sound, "policy", "%s, from %s", status.Policy, c.Policy)
+	}
+	for _, name := range status.Empty {
+		c.found(remark, "policy", "%s is empty, and keeps its previous text; to drop that, delete it", name)
 	}
 }
 
-func (c *doctorCmd) checkDaemon(setup adapters.Setup, settings relay.Settings) (reachable bool) {
+func (c *doctorCmd) checkDaemon(setup adapters.Setup, own settings.Settings) (reachable bool) {
 	ctx, cancel := context.WithTimeout(context.Background(), doctorTimeout)
 	defer cancel()
 	var status struct {
@@ -116,9 +121,9 @@ func (c *doctorCmd) checkDaemon(setup adapters.Setup, settings relay.Settings) (
 		err = running.Do(ctx, http.MethodGet, "/v1/status", nil, &status)
 	}
 	switch absent := errors.Is(err, client.ErrNoDaemon); {
-	case absent && c.lockedOut():
+	case absent && reach.Held(c.State):
 		c.found(fault, "daemon", "one holds %s, but its token or address file is wrong; restart it", c.State)
-	case absent && settings.StartDaemon:
+	case absent && own.StartDaemon:
 		c.found(remark, "daemon", "not running; an adapter starts one when it needs it, or run bdsl serve")
 	case absent:
 		c.found(fault, "daemon", "not running, and start_daemon is off; run bdsl serve")
@@ -139,7 +144,15 @@ func (c *doctorCmd) checkDaemon(setup adapters.Setup, settings relay.Settings) (
 
 // checkStore finds what would keep a daemon from starting.
 func (c *doctorCmd) checkStore() {
-	s, err := store.Open(c.State)
+	release, err := store.Claim(c.State)
+	if errors.Is(err, reach.ErrLocked) {
+		return
+	}
+	var s *store.Store
+	if err == nil {
+		defer release()
+		s, err = store.Open(c.State)
+	}
 	if err == nil {
 		err = s.Close()
 	}
@@ -148,22 +161,9 @@ func (c *doctorCmd) checkStore() {
 	}
 }
 
-func (c *doctorCmd) lockedOut() bool {
-	if _, err := os.Stat(c.State); err != nil {
-		return false
-	}
-	unlock, err := store.Lock(c.State)
-	if err == nil {
-		_ = unlock()
-	}
-	return errors.Is(err, store.ErrLocked)
-}
-
 func (c *doctorCmd) checkStatus(status daemon.Status, setup adapters.Setup) {
 	if status.PolicyDir != setup.Policy {
 		c.found(fault, "daemon", "it serves %s, not %s; restart it, or give --policy here", status.PolicyDir, setup.Policy)
-	} else if status.Error != "" {
-		c.found(fault, "daemon", "it serves an earlier policy, since the saved one does not load; run bdsl test")
 	}
 	if status.Store.Error != "" {
 		c.found(fault, "state", "nothing is being stored (%s); free space in %s, or make it writable", status.Store.Error, c.State)
@@ -182,7 +182,7 @@ func (c *doctorCmd) checkHost(host adapters.Host, setup adapters.Setup, reachabl
 		return
 	}
 	problems := host.Problems(setup)
-	settings, err := relay.ReadSettings(setup.Policy, host.Name)
+	own, err := relay.ReadSettings(setup.Policy, host.Name)
 	if err != nil {
 		problems = append(problems, err.Error())
 	}
@@ -190,18 +190,18 @@ func (c *doctorCmd) checkHost(host adapters.Host, setup adapters.Setup, reachabl
 		c.found(fault, host.Name, "%s", problem)
 	}
 	if problems == nil {
-		c.testCall(host.Name, settings, reachable)
+		c.testCall(host.Name, own, reachable)
 	}
-	if settings.Shadow {
+	if own.Shadow {
 		c.found(remark, host.Name, "in shadow mode, so nothing is enforced; to end that, run bdsl install %s --no-shadow", host.Name)
 	}
 }
 
 // testCall names a tool that no host has. It is only judged, as every call is.
-func (c *doctorCmd) testCall(subject string, settings relay.Settings, reachable bool) {
+func (c *doctorCmd) testCall(subject string, own settings.Settings, reachable bool) {
 	call := &wire.Event{
 		Type: wire.Call, Session: "doctor-" + rand.Text()[:8], ID: "1", Tool: "bdsl-doctor", Input: map[string]any{},
-		Profile: settings.Profile, Dials: settings.Dials,
+		Profile: own.Profile, Dials: own.Dials,
 	}
 	decider := decideCmd{policyFlag: c.policyFlag, stateFlag: c.stateFlag, Local: !reachable}
 	decide, where := decider.inProcess, "in-process"
@@ -211,7 +211,7 @@ func (c *doctorCmd) testCall(subject string, settings relay.Settings, reachable 
 	if replies, err := decide(call); err != nil {
 		c.found(fault, subject, "a test call failed: %v", err)
 	} else if reply := replies[0]; reply.Cause == wire.CauseError {
-		c.found(fault, subject, "a test call failed: %s Mend the policy or %s.", reply.Reason, relay.SettingsFile)
+		c.found(fault, subject, "a test call failed: %s Mend the policy or %s.", reply.Reason, settings.File)
 	} else {
 		c.found(sound, subject, "a harmless call was decided %s: %s", where, reply.Action)
 	}

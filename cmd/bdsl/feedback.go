@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/bdsl-lang/bdsl/internal/client"
@@ -116,11 +115,10 @@ func (c *feedbackCmd) send(event *wire.Event) error {
 	if !errors.Is(err, client.ErrNoDaemon) {
 		return err
 	}
-	policy, _ := loadPolicy(c.Policy) // it has said what is wrong, and the last good policy stands in
-	e, warnings := local.Open(policy, c.Policy, c.State)
+	e := openLocal(local.Options{PolicyDir: c.Policy, StateDir: c.State})
 	defer e.Close()
-	for _, warning := range warnings {
-		fmt.Fprintln(os.Stderr, "bdsl:", warning)
+	if e.Trouble != nil {
+		return engine.ErrNotKept
 	}
 	_, err = e.Handle(event)
 	return err

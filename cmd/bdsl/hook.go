@@ -1,18 +1,24 @@
 package main
 
-import "github.com/bdsl-lang/bdsl/adapters/hook"
+import (
+	"fmt"
 
-// hookCmd serves help and unusual spellings. The command lines that adapters write are answered
-// by package hook before main starts.
+	"github.com/bdsl-lang/bdsl/adapters"
+	"github.com/bdsl-lang/bdsl/adapters/hook"
+	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
+)
+
+// hookCmd serves help, unusual spellings and outages. With a daemon, the command lines that adapters
+// write are answered by package hook before main starts.
 type hookCmd struct {
 	Format string `arg:"" enum:"claude-code,event" help:"What standard input holds: claude-code (a hook's payload) or event."`
 	Host   string `help:"The section of hosts.json that applies to an event." placeholder:"NAME"`
-	Policy string `env:"BDSL_POLICY" placeholder:"DIR" help:"Policy folder, for hosts.json and for outages; by default an outage is governed by the last daemon's."`
+	Policy string `env:"BDSL_POLICY" placeholder:"DIR" help:"Policy folder to go by; by default, the one that the daemon serves or last served."`
 	stateFlag
 }
 
 func (hookCmd) Help() string {
-	return `Hosts run this once "bdsl install" has set them up. It applies hosts.json and asks the daemon; with no daemon, it decides in-process and starts one.
+	return `Hosts run this once "bdsl install" has set them up. It passes the event to the daemon, which it starts if need be; failing that, it decides in-process.
 
 Example:
 
@@ -20,5 +26,18 @@ Example:
 }
 
 func (c *hookCmd) Run() error {
-	return exitCode(hook.Run(hook.Options{Format: c.Format, Host: c.Host, Policy: c.Policy, State: c.State}))
+	request := hook.Unanswered
+	if request == nil {
+		request = hook.Pipe(hook.Options{Format: c.Format, Host: c.Host, Policy: c.Policy, State: c.State})
+	}
+	if request == nil {
+		return nil
+	}
+	output, err := adapters.StandIn(request)
+	if err != nil {
+		return err
+	}
+	text, err := wirejson.Marshal(output)
+	fmt.Printf("%s\n", text)
+	return err
 }

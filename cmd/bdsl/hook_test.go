@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
+	"net"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -20,7 +22,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bdsl-lang/bdsl/adapters"
+	"github.com/bdsl-lang/bdsl/adapters/relay"
 	"github.com/bdsl-lang/bdsl/internal/client"
+	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/reach"
+	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
 )
 
 func init() {
@@ -42,52 +50,70 @@ func adoptDaemon(ts *testscript.TestScript, _ bool, _ []string) {
 	ts.Fatalf("no daemon started")
 }
 
-// stubDaemon stands in for the daemon of the default state folder, so that a script sees exactly what an adapter sends.
+// stubDaemon puts a scripted engine behind the hooks of the default state folder, so that a script sees exactly what an adapter sends.
 //
 //	stubdaemon REPLIES
 //
-// REPLIES is a JSON list of {"if", "status", "reply"}; the first whose "if" is part of the request applies, and status 0
-// with no reply means never to answer. Requests are appended to the file "sent", with random ids spelt UUID.
+// REPLIES is a JSON list of {"if", "reply"} or {"if", "error"}; the first whose "if" is part of the event applies.
+// Events are appended to the file "sent", with random ids spelt UUID.
 func stubDaemon(ts *testscript.TestScript, _ bool, args []string) {
-	var rules []struct {
-		If     string
-		Status int
-		Reply  json.RawMessage
-	}
-	ts.Check(json.Unmarshal([]byte(ts.ReadFile(args[0])), &rules))
-	sent, home := ts.MkAbs("sent"), ts.Getenv("HOME")
-	ts.Check(os.WriteFile(sent, nil, 0o600))
-	uuid := regexp.MustCompile(`"id":"[0-9a-f-]{36}"`)
-	var mutex sync.Mutex
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body)
-		if r.Header.Get("Authorization") != "Bearer stub-token" {
-			w.WriteHeader(http.StatusUnauthorized)
-			return
-		}
-		mutex.Lock()
-		earlier, _ := os.ReadFile(sent)
-		line := bytes.ReplaceAll(uuid.ReplaceAll(body, []byte(`"id":"UUID"`)), []byte(home), []byte("~"))
-		_ = os.WriteFile(sent, append(append(earlier, line...), '\n'), 0o600)
-		mutex.Unlock()
-		for _, rule := range rules {
-			if !strings.Contains(r.URL.Path+string(body), rule.If) {
-				continue
-			}
-			if rule.Reply == nil {
-				<-r.Context().Done()
-			}
-			w.WriteHeader(max(rule.Status, http.StatusOK))
-			_, _ = w.Write(rule.Reply)
-			return
-		}
-		_, _ = io.WriteString(w, "{}")
-	}))
-	ts.Defer(server.Close)
-	state := filepath.Join(home, ".local", "state", "bdsl")
+	stub := &stubEngine{sent: ts.MkAbs("sent"), home: ts.Getenv("HOME")}
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile(args[0])), &stub.rules))
+	ts.Check(os.WriteFile(stub.sent, nil, 0o600))
+	state := filepath.Join(stub.home, ".local", "state", "bdsl")
 	ts.Check(os.MkdirAll(state, 0o700))
-	ts.Check(os.WriteFile(filepath.Join(state, "address"), []byte(server.Listener.Addr().String()+"\n"), 0o600))
-	ts.Check(os.WriteFile(filepath.Join(state, "token"), []byte("stub-token\n"), 0o600))
+	ts.Check(os.WriteFile(filepath.Join(state, reach.TokenFile), []byte("stub-token\n"), 0o600))
+	_ = os.Remove(filepath.Join(state, reach.SocketFile))
+	socket, err := reach.AtSocket(state, func(path string) (net.Listener, error) { return net.Listen("unix", path) })
+	ts.Check(err)
+	server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		hook, _ := wire.ReadHook(path.Base(r.URL.Path), r.Header.Get)
+		input, _ := io.ReadAll(r.Body)
+		output, _ := adapters.Answer(relay.New(hook, state, stub), input)
+		text, _ := wirejson.Marshal(output)
+		_, _ = w.Write(append(text, '\n'))
+	})}
+	go func() { _ = server.Serve(socket) }()
+	ts.Defer(func() { _ = server.Close() })
+}
+
+type stubEngine struct {
+	sent, home string
+	mutex      sync.Mutex
+	rules      []struct {
+		If, Error string
+		Reply     json.RawMessage
+	}
+}
+
+var uuid = regexp.MustCompile(`"id":"[0-9a-f-]{36}"`)
+
+func (s *stubEngine) Handle(event *wire.Event) (reply wire.Reply, err error) {
+	err = s.answer(event, &reply)
+	return reply, err
+}
+
+func (s *stubEngine) Rank(event *wire.Event, _ []any) (ranked []engine.Ranked, err error) {
+	err = s.answer(event, &ranked)
+	return ranked, err
+}
+
+func (s *stubEngine) answer(event *wire.Event, reply any) error {
+	line, _ := wirejson.Marshal(event)
+	line = bytes.ReplaceAll(uuid.ReplaceAll(line, []byte(`"id":"UUID"`)), []byte(s.home), []byte("~"))
+	s.mutex.Lock()
+	earlier, _ := os.ReadFile(s.sent)
+	_ = os.WriteFile(s.sent, append(append(earlier, line...), '\n'), 0o600)
+	s.mutex.Unlock()
+	for _, rule := range s.rules {
+		if !bytes.Contains(line, []byte(rule.If)) {
+			continue
+		} else if rule.Error != "" {
+			return errors.New(rule.Error)
+		}
+		return json.Unmarshal(rule.Reply, reply)
+	}
+	return nil
 }
 
 // The hook runs once its imports are initialised. These come after most of the binary's libraries.

@@ -18,6 +18,7 @@ import (
 	"github.com/bdsl-lang/bdsl/daemon/legacy"
 	"github.com/bdsl-lang/bdsl/internal/client"
 	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/local"
 	"github.com/bdsl-lang/bdsl/internal/store"
 )
 
@@ -135,6 +136,11 @@ func (c *importCmd) throughDaemon(evidence []engine.Evidence) (total store.Impor
 }
 
 func (c *importCmd) intoStore(evidence []engine.Evidence) (store.Imported, error) {
+	release, err := local.Claim(c.State)
+	if err != nil {
+		return store.Imported{}, err
+	}
+	defer release()
 	s, err := store.Open(c.State)
 	if err != nil {
 		return store.Imported{}, err

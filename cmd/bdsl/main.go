@@ -43,7 +43,7 @@ func run(args []string) int {
 	chosen, err := parser.Parse(respell(args))
 	if err != nil {
 		err = wrongUsage(err)
-	} else {
+	} else if err = refuseRepeats(chosen); err == nil {
 		err = chosen.Run()
 	}
 	if err == nil {
@@ -57,6 +57,20 @@ func run(args []string) int {
 		return 2
 	}
 	return 1
+}
+
+// refuseRepeats keeps a second folder from silently replacing the first.
+func refuseRepeats(chosen *kong.Context) error {
+	given := 0
+	for _, step := range chosen.Path {
+		if step.Flag != nil && step.Flag.Name == "policy" {
+			given++
+		}
+	}
+	if given > 1 {
+		return usageError("--policy is given twice, and takes one folder; to use both, put a link to one inside the other")
+	}
+	return nil
 }
 
 // respell accepts the other ways in which people ask for help or the version.

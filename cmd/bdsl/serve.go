@@ -18,7 +18,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/bdsl-lang/bdsl/adapters/relay"
+	"github.com/bdsl-lang/bdsl/adapters/settings"
 	"github.com/bdsl-lang/bdsl/daemon"
 	"github.com/bdsl-lang/bdsl/internal/atomicfile"
 	"github.com/bdsl-lang/bdsl/internal/dirs"
@@ -114,7 +114,7 @@ func (c *serveCmd) options() (daemon.Options, error) {
 
 // noteServed keeps a daemon that an adapter starts from storing what this one does not, or expiring what it keeps.
 func noteServed(options daemon.Options) error {
-	served := relay.Served{Policy: options.PolicyDir, Flags: []string{"--retention", options.Retention.String()}}
+	served := settings.Served{Policy: options.PolicyDir, Flags: []string{"--retention", options.Retention.String()}}
 	if options.OmitInputs {
 		served.Flags = append(served.Flags, "--no-inputs")
 	}
@@ -122,7 +122,7 @@ func noteServed(options daemon.Options) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(filepath.Join(options.StateDir, relay.ServedFile), text, 0o600)
+	return atomicfile.Write(filepath.Join(options.StateDir, settings.ServedFile), text, 0o600)
 }
 
 func (c *serveCmd) greet(d *daemon.Daemon, state string) {

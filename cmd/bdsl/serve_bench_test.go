@@ -86,17 +86,17 @@ func BenchmarkStartToReady(b *testing.B) {
 // BenchmarkServe has eight clients, on the same cores as the daemon, and every event is committed.
 func BenchmarkServe(b *testing.B) {
 	b.Run("calls", func(b *testing.B) {
-		load(b, "/v1/events", func(client, n int) any { return sessionEvent(client+8*(n/100), n%100*10+1) })
+		hammer(b, "/v1/events", func(client, n int) any { return sessionEvent(client+8*(n/100), n%100*10+1) })
 	})
 	b.Run("sessions", func(b *testing.B) {
-		load(b, "/v1/events", func(client, n int) any { return sessionEvent(client+8*(n/100), n%100) })
+		hammer(b, "/v1/events", func(client, n int) any { return sessionEvent(client+8*(n/100), n%100) })
 	})
 	b.Run("named", func(b *testing.B) {
-		load(b, "/v1/decisions/gate", func(client, n int) any { return sessionEvent(client, n*10+1) })
+		hammer(b, "/v1/decisions/gate", func(client, n int) any { return sessionEvent(client, n*10+1) })
 	})
 }
 
-func load(b *testing.B, path string, bodyOf func(client, n int) any) {
+func hammer(b *testing.B, path string, bodyOf func(client, n int) any) {
 	const clients = 8
 	site := newSite(b)
 	site.write("gate.bdsl", "(decision gate (allow 1) (deny 0))\n(rule no-fetch :for gate :then deny :when `input.tool == 'WebFetch'` :reason \"No.\")")

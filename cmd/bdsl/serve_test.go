@@ -16,6 +16,7 @@ import (
 //
 //	serve [NAME=VALUE]... [FLAG]...        starts one on a free port; sets $ADDRESS, $TOKEN and $STATE; logs to serve.log
 //	stop-daemon, kill-daemon               SIGTERM, wanting a clean exit; SIGKILL
+//	[!] stall-daemon                       freezes it, or lets it go on
 //	[!] post EVENT... | @FILE              posts each, or each line, to /v1/events, and prints the replies
 //	[!] http [-H 'K: V']... METHOD PATH [BODY | @FILE]
 //	                                       prints the reply, and its status on standard error; ! wants no 200
@@ -24,12 +25,13 @@ import (
 func init() {
 	scriptCommands["serve"] = serveCommand
 	for name, command := range map[string]func(*testscript.TestScript, *served, bool, []string){
-		"stop-daemon": func(ts *testscript.TestScript, s *served, _ bool, _ []string) { ts.Check(s.stop()) },
-		"kill-daemon": func(_ *testscript.TestScript, s *served, _ bool, _ []string) { s.kill() },
-		"post":        postCommand,
-		"http":        httpCommand,
-		"save":        saveCommand,
-		"await":       awaitCommand,
+		"stop-daemon":  func(ts *testscript.TestScript, s *served, _ bool, _ []string) { ts.Check(s.stop()) },
+		"kill-daemon":  func(_ *testscript.TestScript, s *served, _ bool, _ []string) { s.kill() },
+		"stall-daemon": func(ts *testscript.TestScript, s *served, negated bool, _ []string) { ts.Check(s.stall(!negated)) },
+		"post":         postCommand,
+		"http":         httpCommand,
+		"save":         saveCommand,
+		"await":        awaitCommand,
 	} {
 		scriptCommands[name] = func(ts *testscript.TestScript, negated bool, args []string) {
 			s, ok := scriptDaemons.Load(ts)

@@ -3,40 +3,49 @@ package client
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
-	"os"
-	"path/filepath"
-	"strings"
+	"time"
 
+	"github.com/bdsl-lang/bdsl/internal/reach"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
 // ErrNoDaemon means that nothing serves the state folder.
-var ErrNoDaemon = errors.New("no daemon is running")
+var ErrNoDaemon = reach.ErrNoDaemon
 
 // A Client holds a daemon's address and token.
 type Client struct {
-	URL   string
+	URL   string // for people; requests go by [reach.Dial]
 	Token string
+	state string
 }
 
 // Find reads the address and token that a daemon left in its state folder.
 func Find(state string) (*Client, error) {
-	address, err := os.ReadFile(filepath.Join(state, "address"))
-	if err != nil {
+	address, err1 := reach.Read(state, reach.AddressFile)
+	token, err2 := reach.Read(state, reach.TokenFile)
+	if err := cmp.Or(err1, err2); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrNoDaemon, err)
 	}
-	token, err := os.ReadFile(filepath.Join(state, "token"))
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrNoDaemon, err)
-	}
-	return &Client{URL: "http://" + strings.TrimSpace(string(address)), Token: strings.TrimSpace(string(token))}, nil
+	return &Client{URL: "http://" + address, Token: token, state: state}, nil
+}
+
+// Listening reports whether a daemon takes connections for the state folder.
+func Listening(state string) bool {
+	connection, err := reach.Dial(state, (&net.Dialer{Timeout: time.Second}).Dial)
+	return err == nil && connection.Close() == nil
+}
+
+func (c *Client) dial(ctx context.Context, _, _ string) (net.Conn, error) {
+	return reach.Dial(c.state, func(network, address string) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, network, address)
+	})
 }
 
 // Send delivers an event and returns its reply.
@@ -53,17 +62,14 @@ func (c *Client) Do(ctx context.Context, method, path string, body, reply any) e
 			return err
 		}
 	}
-	request, err := http.NewRequestWithContext(ctx, method, c.URL+path, &payload)
+	request, err := http.NewRequestWithContext(ctx, method, "http://localhost"+path, &payload)
 	if err != nil {
 		return err
 	}
 	request.Header.Set("Authorization", "Bearer "+c.Token)
 	request.Header.Set("Content-Type", "application/json")
-	// No proxy from the environment: events hold commands and results.
-	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
-	if failed, ok := errors.AsType[*net.OpError](err); ok && failed.Op == "dial" {
-		return fmt.Errorf("%w: %w", ErrNoDaemon, err)
-	} else if err != nil {
+	response, err := (&http.Transport{DialContext: c.dial, DisableKeepAlives: true}).RoundTrip(request)
+	if err != nil {
 		return err
 	}
 	defer func() { _ = response.Body.Close() }()

@@ -95,6 +95,7 @@ func (c *conversation) apply(event *wire.Event, reply *wire.Reply, ch *change) {
 	} else if !c.finished {
 		c.ended = new(c.State)
 	}
+	c.noteLoss(event)
 	c.finished = event.Type == wire.End
 	about := c.decided[event.ID]
 	switch event.Type {

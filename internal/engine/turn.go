@@ -143,6 +143,7 @@ func (t *turn) join() error {
 		return err
 	}
 	t.scope.Session = &t.past.State
+	t.past.noteLoss(t.event)
 	if t.scope.Time.IsZero() && !t.options.Frozen {
 		t.scope.Time = time.Now()
 	}

@@ -32,7 +32,7 @@ func (t *turn) decide(d *compiler.Decision) {
 	}
 	// Carrying on after an error finds any stricter verdict. Ignoring it would let a missing
 	// field switch a rule off.
-	if err := cmp.Or(t.unusable, unmatched, unread, unweighed, t.unjudged()); err != nil {
+	if err := cmp.Or(t.unusable, t.unloaded(d), unmatched, unread, unweighed, t.unjudged()); err != nil {
 		t.doubt(d, err)
 	}
 }

@@ -2,72 +2,115 @@
 package local
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"os"
+	"io/fs"
 	"path/filepath"
-	"strings"
 
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/load"
+	"github.com/bdsl-lang/bdsl/internal/reach"
 	"github.com/bdsl-lang/bdsl/internal/store"
+	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
-// An Engine decides with the evidence and sessions of a state folder, and records there.
+// Options say what to open.
+type Options struct {
+	PolicyDir, StateDir string
+	Policy              *compiler.Policy // by default, the one that a daemon would serve
+	OmitInputs          bool             // even if the last daemon did not
+}
+
+// An Engine decides with the evidence and sessions of a state folder. It records in the store if it can
+// be the folder's writer, and otherwise in the writer's inbox.
 type Engine struct {
 	*engine.Engine
-	store *store.Store
+	Status load.Status // unless a policy was given
+	// Trouble is why the state folder was left out. The rules must hold whatever else is broken.
+	Trouble error
+
+	dir     string
+	store   *store.Store
+	release func() // nil unless this is the writer
+	forgets bool   // what it is told may not be there next time
 }
 
-// Open returns an engine, and what it had to do without. The rules must hold whatever else is
-// broken, so a state folder that cannot be used is left out, and a nil policy gives way to the
-// last good one or else the shipped one.
-func Open(policy *compiler.Policy, policyDir, stateDir string) (*Engine, []error) {
-	var warnings []error
-	options := engine.Options{Governor: Governor(policyDir, stateDir)}
-	e := &Engine{}
-	learned, err := e.openStore(stateDir, &options)
+// Open returns an engine, whatever state the folders are in.
+func Open(o Options) *Engine {
+	e := &Engine{dir: o.StateDir}
+	options := engine.Options{Governor: Governor(o.PolicyDir, o.StateDir), OmitInputs: o.OmitInputs}
+	folder := load.Folder{Dir: options.Governor.PolicyDir}
+	learned, err := e.openState(&options, &folder)
 	if err != nil {
-		warnings = append(warnings, fmt.Errorf("deciding without what has been learned: %w", err))
+		e.Close()
+		e.Trouble, e.store, e.release, options.Journal = fmt.Errorf("deciding without the state folder: %w", err), nil, nil, nil
 	}
-	if policy == nil && e.store != nil {
-		if files, _ := e.store.LastGood(options.Governor.PolicyDir); files != nil {
-			policy, _ = compiler.Compile(compiler.Sources{Dir: policyDir, Files: files}, compiler.Options{})
-			warnings = append(warnings, errors.New("deciding by the last good policy"))
+	e.forgets = err != nil || !store.Markable(e.dir)
+	if o.Policy == nil {
+		if o.Policy, e.Status = folder.Load(folder.Read()); e.release != nil {
+			_ = e.store.SetLastGood(folder.Dir, folder.LastGood) // an older one is still good
 		}
 	}
-	if policy == nil {
-		policy, _ = compiler.Compile(compiler.Sources{}, compiler.Options{})
-		warnings = append(warnings, errors.New("deciding by the shipped policy"))
-	}
-	e.Engine = engine.New(policy, options)
+	e.Engine = engine.New(o.Policy, options)
 	e.Learn(learned)
-	return e, warnings
+	e.collect()
+	return e
 }
 
-func (e *Engine) openStore(dir string, options *engine.Options) (learned []engine.Tally, err error) {
-	if e.store, err = store.Open(dir); err != nil {
+func (e *Engine) openState(options *engine.Options, folder *load.Folder) (learned []engine.Tally, err error) {
+	if e.release, err = store.Claim(e.dir); err == nil {
+		e.store, err = store.Open(e.dir)
+		options.Journal = e.store
+	} else if errors.Is(err, reach.ErrLocked) {
+		if e.store, err = store.OpenReadOnly(e.dir); errors.Is(err, fs.ErrNotExist) {
+			err = nil // the writer is still making it
+		}
+		options.Journal = store.Inbox{Dir: e.dir, Store: e.store}
+	}
+	if err == nil {
+		options.Key, err = store.Key(e.dir)
+	}
+	if err != nil || e.store == nil {
 		return nil, err
 	}
-	key, err := store.Key(dir)
-	if err != nil {
+	options.OmitInputs = options.OmitInputs || e.store.OmitsInputs()
+	if folder.LastGood, err = e.store.LastGood(folder.Dir); err != nil {
 		return nil, err
 	}
-	options.Journal, options.Key, options.OmitInputs = e.store, key, e.store.OmitsInputs()
 	return e.store.Tallies()
 }
 
-// Close waits for what is being recorded.
+// HandleContext is the engine's, but takes no session for whole that the state folder cannot vouch for.
+func (e *Engine) HandleContext(ctx context.Context, event *wire.Event) (wire.Reply, error) {
+	event.Incomplete = event.Incomplete || e.forgets
+	if e.Trouble != nil {
+		store.MarkGap(e.dir, event.Session)
+	}
+	return e.Engine.HandleContext(ctx, event)
+}
+
+func (e *Engine) collect() {
+	if e.release != nil && e.Engine != nil {
+		_ = e.store.Collect(e.Adopt) // what it cannot adopt is marked as a gap
+	}
+}
+
+// Close waits for what is being recorded, and frees the folder.
 func (e *Engine) Close() {
-	if e.store != nil {
+	if e.collect(); e.store != nil {
 		_ = e.store.Close() // each record has been committed already
+	}
+	if e.release != nil {
+		e.release()
 	}
 }
 
 // Governor returns where the daemon of these folders is, or was last.
 func Governor(policyDir, stateDir string) engine.Governor {
-	address, _ := os.ReadFile(filepath.Join(stateDir, "address"))
+	address, _ := reach.Read(stateDir, reach.AddressFile)
 	policyDir, _ = filepath.Abs(policyDir)
 	stateDir, _ = filepath.Abs(stateDir)
-	return engine.Governor{PolicyDir: policyDir, StateDir: stateDir, Address: strings.TrimSpace(string(address))}
+	return engine.Governor{PolicyDir: policyDir, StateDir: stateDir, Address: address}
 }

@@ -38,6 +38,9 @@ func (s *Store) Append(r *engine.Record) error {
 		return errClosed
 	}
 	<-b.done
+	if r.Event.Type == wire.End && b.err == nil {
+		closeGap(s.dir(), r.Event.Session)
+	}
 	return b.err
 }
 
@@ -132,21 +135,29 @@ func (w *writer) commit(b *batch) error {
 		w.store.health.note(err)
 	}
 	if err == nil {
+		if w.owed.entries != nil {
+			settleOwed(w.store.dir(), true)
+		}
 		w.owed = arrears{}
 		return nil
 	}
 	for _, e := range b.entries {
 		e.record.Seq = 0
-		w.owed.add(e)
+		w.owed.add(e, w.store.dir())
 	}
 	return err
 }
 
-func (a *arrears) add(e entry) {
+func (a *arrears) add(e entry, dir string) {
 	r := e.record
-	if r.Event.Type == wire.Answer || r.Event.Type == wire.Outcome || a.size > maxOwed {
+	if r.Event.Type == wire.Answer || r.Event.Type == wire.Outcome {
 		return
 	}
+	if a.size > maxOwed {
+		MarkGap(dir, r.Event.Session)
+		return
+	}
+	markOwed(dir, r.Event.Session)
 	columns := &engine.Record{
 		Time: r.Time, Change: r.Change,
 		Event: wire.Event{Type: r.Event.Type, Session: r.Event.Session, ID: r.Event.ID, Tool: r.Event.Tool},

@@ -9,27 +9,27 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/gofrs/flock"
+	"github.com/bdsl-lang/bdsl/internal/reach"
 )
 
-// ErrLocked means that a daemon is serving the state folder.
-var ErrLocked = errors.New("another daemon is using this state folder")
-
-// Lock claims dir for one daemon, until unlock is called or the process ends. It does not wait.
-func Lock(dir string) (unlock func() error, err error) {
+// Claim makes this process the one writer of dir, until release is called or it ends. If another is, the
+// error is [reach.ErrLocked].
+func Claim(dir string) (release func(), err error) {
 	if err := makePrivate(dir); err != nil {
 		return nil, err
 	}
-	lock := flock.New(filepath.Join(dir, "lock"), flock.SetPermissions(0o600))
-	locked, err := lock.TryLock()
-	if err == nil && !locked {
-		err = fmt.Errorf("%s: %w", dir, ErrLocked)
+	if release, err = reach.Lock(filepath.Join(dir, reach.LockFile), false); err != nil {
+		return nil, err
 	}
-	return lock.Unlock, err
+	// A daemon that was killed has left these, and would seem to be the one that holds the folder.
+	_ = os.Remove(filepath.Join(dir, reach.AddressFile))
+	_ = os.Remove(filepath.Join(dir, reach.SocketFile))
+	settleOwed(dir, false)
+	return release, nil
 }
 
 // Token returns the secret that clients show to the daemon. It is made once, and lasts until its file is removed.
-func Token(dir string) (string, error) { return secret(dir, "token") }
+func Token(dir string) (string, error) { return secret(dir, reach.TokenFile) }
 
 // Key returns the key that taint is hashed with. Clients know the token, so it is not the token,
 // and it is outside the database, so that a copy of that gives no way to test guesses.

@@ -21,9 +21,9 @@ func TestAFolderThatCannotBeWrittenIsStillRead(t *testing.T) {
 	for _, crashed := range []bool{false, true} {
 		live, dir := t.TempDir(), t.TempDir()
 		s := open(t, live)
-		unlock, err := Lock(live)
+		release, err := Claim(live)
 		require.NoError(t, err)
-		require.NoError(t, unlock())
+		release()
 		require.NoError(t, s.Append(answer(evidence("k", "shell", 1, 0, noon))))
 		if !crashed {
 			require.NoError(t, s.Close())
@@ -32,7 +32,7 @@ func TestAFolderThatCannotBeWrittenIsStillRead(t *testing.T) {
 		require.NoError(t, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error { return os.Chmod(path, 0o500) }))
 		t.Cleanup(func() { _ = os.Chmod(dir, 0o700) })
 
-		unlock, err = Lock(dir)
+		release, err = Claim(dir)
 		require.NoError(t, err)
 		s = open(t, dir)
 		tallies, err := s.Tallies()
@@ -40,6 +40,6 @@ func TestAFolderThatCannotBeWrittenIsStillRead(t *testing.T) {
 		assert.Len(t, tallies, 1)
 		assert.Error(t, s.Append(call("s", "1", wire.Ask, noon)))
 		assert.Contains(t, s.Health().Error, "readonly")
-		require.NoError(t, unlock())
+		release()
 	}
 }

@@ -41,6 +41,9 @@ type Filter struct {
 func (s *Store) Session(id string) ([]engine.Record, error) {
 	rows, err := s.session.Query(id)
 	records, err := collect(rows, err, scanRecord)
+	if HasGap(s.dir(), id) {
+		records = append(records, gapIn(id))
+	}
 	return records, s.failed(err)
 }
 

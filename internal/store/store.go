@@ -1,7 +1,7 @@
 // Package store keeps a state folder: the journal of events, the evidence that they gave, and the last good policy.
 //
-// It is one SQLite database in WAL mode, so any number of processes may read and write it. Only one of
-// them may be a daemon: see [Lock]. A commit survives the death of the process; one with evidence is also
+// It is one SQLite database in WAL mode, which any number of processes may read. One writes it (see [Claim]),
+// and others leave their records in its inbox. A commit survives the death of the process; one with evidence is also
 // synced, and survives loss of power.
 package store
 
@@ -32,6 +32,8 @@ type Store struct {
 	readers *sql.DB
 	session *sql.Stmt
 	health  health
+
+	collecting sync.Mutex
 
 	writer *writer // nil if read-only
 	close  func() error

@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/reach"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
@@ -292,14 +293,14 @@ func TestTheFolderIsPrivateAndHasOneDaemon(t *testing.T) {
 	assert.ErrorIs(t, err, fs.ErrNotExist)
 	require.NoError(t, os.Mkdir(dir, 0o755))
 
-	unlock, err := Lock(dir)
+	release, err := Claim(dir)
 	require.NoError(t, err)
-	_, err = Lock(dir)
-	assert.ErrorIs(t, err, ErrLocked)
-	require.NoError(t, unlock())
-	unlock, err = Lock(dir)
+	_, err = Claim(dir)
+	assert.ErrorIs(t, err, reach.ErrLocked)
+	release()
+	release, err = Claim(dir)
 	require.NoError(t, err)
-	require.NoError(t, unlock())
+	release()
 
 	tokens := make([]string, 8)
 	var starters sync.WaitGroup

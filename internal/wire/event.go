@@ -37,6 +37,9 @@ type Event struct {
 	AfterCompaction bool           `json:"after_compaction,omitempty"`
 	Shadow          bool           `json:"shadow,omitempty"` // the sender will not enforce the reply
 
+	// Incomplete says that an earlier event of the session was lost, and with it any taint that it brought.
+	Incomplete bool `json:"incomplete,omitempty"`
+
 	// Exceeded names a limit that the event was past, so that its text, input or output was not read.
 	Exceeded string `json:"-"`
 	// Trimmed marks a stored event that is not whole: it was masked, cut short or left out.

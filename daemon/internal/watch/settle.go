@@ -2,23 +2,15 @@ package watch
 
 import (
 	"bytes"
-	"slices"
+	"maps"
 	"time"
 )
 
-// settle hides the states that editors pass through: a file that is empty keeps the text in use,
-// and one that is gone keeps it for a moment. It also returns how long until such a moment is over.
+// settle hides a state that editors pass through: a file that is gone keeps the text in use for a moment.
+// It also returns how long until such a moment is over.
 func (w *Watcher) settle(found Files, now time.Time) (state State, wait time.Duration) {
 	state.Files = Files{}
-	for name, text := range found {
-		if !blank(text) {
-			state.Files[name] = text
-		} else if kept, ok := w.kept[name]; ok {
-			state.Files[name] = kept
-			state.Empty = append(state.Empty, name)
-		}
-	}
-	slices.Sort(state.Empty)
+	maps.Copy(state.Files, found)
 
 	gone := map[string]time.Time{}
 	for name, text := range w.kept {
@@ -26,7 +18,7 @@ func (w *Watcher) settle(found Files, now time.Time) (state State, wait time.Dur
 			continue
 		}
 		since, known := w.gone[name]
-		if !known && w.last != nil { // what went before the first reading is in no editor's hands
+		if !known {
 			since = now
 		}
 		gone[name] = since
@@ -49,8 +41,4 @@ func (w *Watcher) renamed(text []byte, found Files) bool {
 		}
 	}
 	return false
-}
-
-func blank(text []byte) bool {
-	return len(bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff")))) == 0
 }

@@ -12,7 +12,6 @@ import (
 	"io/fs"
 	"maps"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -42,8 +41,7 @@ type Options struct {
 // A State is a folder as it should be loaded.
 type State struct {
 	Files Files
-	Empty []string // files that were saved empty, and keep their text
-	Err   error    // why the folder cannot be read
+	Err   error // why the folder cannot be read
 }
 
 // A Watcher follows one folder.
@@ -64,9 +62,8 @@ type Watcher struct {
 }
 
 // New starts watching, and returns the folder's first state. The folder need not exist.
-// inUse is the text that was last in use, for files that are found empty.
-func New(opts Options, inUse Files) (*Watcher, State) {
-	w := &Watcher{Options: opts, kept: inUse}
+func New(opts Options) (*Watcher, State) {
+	w := &Watcher{Options: opts}
 	if w.events, w.Deaf = fsnotify.NewWatcher(); w.Deaf != nil {
 		w.events = &fsnotify.Watcher{} // whose channels are silent
 	}
@@ -167,7 +164,7 @@ func (s State) equal(other State) bool {
 	if s.Err != nil || other.Err != nil {
 		return s.Err != nil && other.Err != nil && s.Err.Error() == other.Err.Error()
 	}
-	return sameFiles(s.Files, other.Files) && slices.Equal(s.Empty, other.Empty)
+	return sameFiles(s.Files, other.Files)
 }
 
 func sameFiles(a, b Files) bool { return maps.EqualFunc(a, b, bytes.Equal) }

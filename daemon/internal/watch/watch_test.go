@@ -49,20 +49,17 @@ func newFolder(t *testing.T) *folder {
 	return &folder{T: t, root: t.TempDir(), loads: make(chan string, 100)}
 }
 
-func (f *folder) watch(dir string, kept Files) {
+func (f *folder) watch(dir string) {
 	w, first := New(Options{
 		Dir: f.path(dir), Matches: matches,
 		Read: func() (Files, error) {
 			files := Files{}
 			return files, readInto(files, f.path(dir), "")
 		},
-	}, kept)
+	})
 	require.NoError(f, w.Deaf)
 	load := func(s State) {
 		text := strings.TrimPrefix(fmt.Sprintf("%s", s.Files), "map")
-		if s.Empty != nil {
-			text += " empty"
-		}
 		f.loads <- text
 		if s.Err == nil && !strings.Contains(text, "broken") {
 			w.InUse(s.Files)
@@ -110,7 +107,7 @@ func (f *folder) next(want string) {
 func TestWritesNewFilesAndSubfolders(t *testing.T) {
 	f := newFolder(t)
 	f.write("policy/a.bdsl", "1")
-	f.watch("policy", nil)
+	f.watch("policy")
 	f.next("[a.bdsl:1]")
 	f.write("policy/a.bdsl", "2")
 	f.next("[a.bdsl:2]")
@@ -130,7 +127,7 @@ func TestWritesNewFilesAndSubfolders(t *testing.T) {
 func TestSavesByRename(t *testing.T) {
 	f := newFolder(t)
 	f.write("policy/a.bdsl", "1")
-	f.watch("policy", nil)
+	f.watch("policy")
 	f.next("[a.bdsl:1]")
 	for _, version := range []string{"2", "3"} {
 		f.rename("policy/a.bdsl", "policy/a.bdsl~")
@@ -144,28 +141,13 @@ func TestSavesByRename(t *testing.T) {
 	f.next("[a.bdsl:4]")
 }
 
-func TestAnEmptyFileKeepsTheTextInUse(t *testing.T) {
-	f := newFolder(t)
-	f.write("policy/a.bdsl", "")
-	f.watch("policy", Files{"a.bdsl": []byte("1"), "removed.bdsl": []byte("0")})
-	f.next("[a.bdsl:1] empty")
-	f.write("policy/a.bdsl", "broken")
-	f.next("[a.bdsl:broken]")
-	f.write("policy/a.bdsl", "\ufeff\r\n")
-	f.next("[a.bdsl:1] empty")
-	time.Sleep(vanishing + 5*quiet)
-	assert.Empty(t, f.loads)
-	f.write("policy/a.bdsl", "2")
-	f.next("[a.bdsl:2]")
-}
-
 func TestHalfAFileIsNotLoaded(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("only Linux tells that a file is open for writing")
 	}
 	f := newFolder(t)
 	f.write("policy/a.bdsl", "1")
-	f.watch("policy", nil)
+	f.watch("policy")
 	f.next("[a.bdsl:1]")
 	file, err := os.Create(f.path("policy/a.bdsl"))
 	require.NoError(t, err)
@@ -183,7 +165,7 @@ func TestAConfigMapSwap(t *testing.T) {
 	f.write("policy/..v1/a.bdsl", "1")
 	f.link("policy/..data", "..v1")
 	f.link("policy/a.bdsl", "..data/a.bdsl")
-	f.watch("policy", nil)
+	f.watch("policy")
 	f.next("[a.bdsl:1]")
 	for version := 2; version <= 3; version++ {
 		f.write(fmt.Sprintf("policy/..v%d/a.bdsl", version), fmt.Sprint(version))
@@ -200,7 +182,7 @@ func TestLinks(t *testing.T) {
 	f.write("dotfiles/text", "5")
 	f.link("current", "one")
 	f.link("policy", f.path("current/policy"))
-	f.watch("policy", nil)
+	f.watch("policy")
 	f.next("[a.bdsl:1]")
 	f.write("one/policy/a.bdsl", "2")
 	f.next("[a.bdsl:2]")
@@ -216,7 +198,7 @@ func TestLinks(t *testing.T) {
 
 func TestAFolderThatAppearsAndIsReplaced(t *testing.T) {
 	f := newFolder(t)
-	f.watch("config/bdsl", nil)
+	f.watch("config/bdsl")
 	f.next("[]")
 	f.write("config/bdsl/a.bdsl", "1")
 	f.next("[a.bdsl:1]")

@@ -1,0 +1,40 @@
+package adapters
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/bdsl-lang/bdsl/adapters/claudecode"
+	"github.com/bdsl-lang/bdsl/adapters/relay"
+	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/wire"
+)
+
+// Answer translates what a host gave its hook, has it decided, and returns what the hook is to print as JSON.
+func Answer(r *relay.Relay, input []byte) (any, error) {
+	switch r.Format {
+	case "claude-code":
+		return claudecode.Answer(r, input), nil
+	case "event":
+		return answerEvent(r, input), nil
+	}
+	return nil, fmt.Errorf("%w: no hook has the format %q", engine.ErrUnknownID, r.Format)
+}
+
+// answerEvent is for the adapters that do their own translating.
+func answerEvent(r *relay.Relay, input []byte) any {
+	var event struct {
+		wire.Event
+		Input  json.RawMessage `json:"input"`
+		Output json.RawMessage `json:"output"`
+	}
+	if !r.Decode(input, &event) && event.Type == "" {
+		event.Type = wire.Call // it may have been
+	}
+	event.Event.Input, event.Event.Output = event.Input, event.Output
+	reply := r.Send(&event.Event)
+	return struct {
+		relay.Reply
+		Warning string `json:"warning,omitempty"`
+	}{reply, r.Warning()}
+}

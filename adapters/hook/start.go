@@ -1,0 +1,127 @@
+package hook
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bdsl-lang/bdsl/adapters/settings"
+	"github.com/bdsl-lang/bdsl/internal/reach"
+)
+
+const (
+	startPoll = 2 * time.Millisecond
+	// After a daemon has failed to start, hooks do without one for this long.
+	startPause = 5 * time.Second
+)
+
+// awaitDaemon returns once a daemon listens. Of all the hooks that come meanwhile, one starts it and the others sleep.
+func (r *Request) awaitDaemon(limit time.Time) error {
+	done := make(chan error, 1)
+	go func() { done <- r.startUnlessStarted(limit) }()
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(time.Until(limit)):
+		return errTooSlow
+	}
+}
+
+var errTooSlow = errors.New("it is taking too long")
+
+func (r *Request) startUnlessStarted(limit time.Time) error {
+	if err := os.MkdirAll(r.State, 0o700); err != nil {
+		return err
+	}
+	turn := r.State + "/starting"
+	unlock, err := reach.Lock(turn, true)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if r.listening(limit) {
+		return nil
+	}
+	failure := turn + ".failed"
+	if info, err := os.Stat(failure); err == nil && time.Since(info.ModTime()).Abs() < startPause {
+		return r.lastWords()
+	}
+	if err = r.start(limit); err != nil {
+		_ = os.WriteFile(failure, nil, 0o600)
+	}
+	return err
+}
+
+func (r *Request) listening(limit time.Time) bool {
+	connection, err := r.connect(limit)
+	return err == nil && connection.Close() == nil
+}
+
+func (r *Request) start(limit time.Time) error {
+	daemon, err := r.spawn()
+	if err != nil {
+		return err
+	}
+	ended := make(chan struct{})
+	go func() {
+		_, _ = daemon.Wait()
+		close(ended)
+	}()
+	for !r.listening(limit) {
+		select {
+		case <-ended:
+			if r.listening(limit) { // it gave way to one that somebody else started
+				return nil
+			}
+			return r.lastWords()
+		case <-time.After(startPoll):
+		}
+		if time.Now().After(limit) {
+			return errTooSlow
+		}
+	}
+	return nil
+}
+
+func (r *Request) logFile() string { return r.State + "/daemon.log" }
+
+func (r *Request) lastWords() error {
+	log, err := os.ReadFile(r.logFile())
+	if err != nil {
+		return err
+	}
+	log = bytes.TrimSpace(log)
+	return errors.New(strings.TrimPrefix(string(log[bytes.LastIndexByte(log, '\n')+1:]), "bdsl: "))
+}
+
+func (r *Request) spawn() (*os.Process, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	log, err := os.OpenFile(r.logFile(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = log.Close() }()
+	nothing, err := os.Open(os.DevNull)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = nothing.Close() }()
+	// Any free port will do, since clients read it from the state folder.
+	argv := slices.Concat([]string{"bdsl", "serve", "--listen", "127.0.0.1:0"}, r.ServeFlags(), []string{"--policy", r.PolicyDir(), "--state", r.State})
+	// A repository can set a hook's environment, and must not choose the daemon's fleet or folders.
+	environment := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		return strings.HasPrefix(variable, "BDSL_") || strings.HasPrefix(variable, "CREDENCE_PI_")
+	})
+	return os.StartProcess(self, argv, &os.ProcAttr{Dir: r.State, Env: environment, Files: []*os.File{nothing, log, log}, Sys: detached()})
+}
+
+// ServeFlags are those of a daemon that this hook would start.
+func (r *Request) ServeFlags() []string {
+	return slices.Concat(settings.LastServed(r.State).Flags, r.Settings.ServeFlags)
+}

@@ -1,0 +1,56 @@
+package relay
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/bdsl-lang/bdsl/internal/safetext"
+)
+
+// A Trouble is a kind of thing that the user is told of.
+type Trouble string
+
+// The troubles.
+const (
+	Outage      Trouble = "outage"
+	OtherFolder Trouble = "other-folder"
+	PolicyFault Trouble = "policy"
+)
+
+type notice struct {
+	trouble Trouble
+	text    string
+}
+
+// Tell has the user warned, unless they have had this warning since the trouble began. No text means that it is over.
+func (r *Relay) Tell(trouble Trouble, text string) {
+	if text == "" {
+		_ = os.RemoveAll(r.told(trouble))
+	} else if !r.settings.Quiet {
+		r.notices = append(r.notices, notice{trouble, text})
+	}
+}
+
+// Warning returns what the user has yet to be told, once the events are sent.
+func (r *Relay) Warning() string {
+	var news []string
+	for _, n := range r.notices {
+		if r.watched && r.firstTime(n) {
+			news = append(news, "bdsl: "+safetext.Line(n.text))
+		}
+	}
+	return strings.Join(news, "\n")
+}
+
+// firstTime leaves a mark for later hooks. Making a folder succeeds for only one of those that run at once.
+func (r *Relay) firstTime(n notice) bool {
+	_ = os.MkdirAll(r.told(n.trouble), 0o700)
+	return !errors.Is(os.Mkdir(filepath.Join(r.told(n.trouble), fmt.Sprintf("%.8x", sha256.Sum256([]byte(n.text)))), 0o700), fs.ErrExist)
+}
+
+func (r *Relay) told(trouble Trouble) string { return filepath.Join(r.state, "told", string(trouble)) }

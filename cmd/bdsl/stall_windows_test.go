@@ -1,0 +1,5 @@
+package main
+
+import "errors"
+
+func (s *served) stall(bool) error { return errors.ErrUnsupported }

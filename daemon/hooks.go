@@ -1,0 +1,71 @@
+package daemon
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/bdsl-lang/bdsl/adapters"
+	"github.com/bdsl-lang/bdsl/adapters/relay"
+	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/wire"
+)
+
+var _ = mount(func(d *Daemon, mux *http.ServeMux) { mux.Handle("POST /v1/hooks/{format}", jsonRoute(d.postHook)) })
+
+// postHook answers a host's own bytes in the host's own terms. After any error, the hook decides in-process.
+func (d *Daemon) postHook(r *http.Request) (any, error) {
+	hook, err := wire.ReadHook(r.PathValue("format"), r.Header.Get)
+	if err != nil {
+		return nil, badRequest("only bdsl hook can use this route")
+	}
+	if hook.Policy != "" && !sameFolder(hook.Policy, d.options.PolicyDir) {
+		return nil, &requestError{http.StatusConflict, fmt.Sprintf("%s, not %s", d.options.PolicyDir, hook.Policy)}
+	}
+	input, err := readBody(r, maxSkimmed)
+	if err != nil {
+		return nil, err
+	}
+	defer d.takeTurn(len(input))()
+	d.collect()
+	// After a stall, old requests are still queued. Each has been decided elsewhere, and an old prompt must not come back.
+	if time.Now().After(hook.Expires) {
+		return nil, &requestError{http.StatusRequestTimeout, "the hook has stopped waiting"}
+	}
+	passing := relay.New(hook, d.options.StateDir, governor{d})
+	passing.Tell(relay.Outage, "")
+	passing.Tell(relay.PolicyFault, d.folder.Load().Notice())
+	return adapters.Answer(passing, input)
+}
+
+func sameFolder(a, b string) bool {
+	if filepath.Clean(a) == filepath.Clean(b) {
+		return true
+	}
+	first, err1 := os.Stat(a)
+	second, err2 := os.Stat(b)
+	return err1 == nil && err2 == nil && os.SameFile(first, second)
+}
+
+type governor struct{ *Daemon }
+
+func (g governor) Rank(event *wire.Event, inputs []any) ([]engine.Ranked, error) {
+	return g.engine.Rank(event, inputs)
+}
+
+// collect takes in what was decided while this daemon did not answer.
+func (d *Daemon) collect() {
+	if err := d.store.Collect(d.engine.Adopt); err != nil {
+		d.log.Error("cannot take in an event that was decided in-process; its session's taint is incomplete", "error", err)
+	}
+}
+
+// keepCollecting is for the log, and for clients that are not hooks.
+func (d *Daemon) keepCollecting(ctx context.Context) {
+	for ; ctx.Err() == nil; pause(ctx, pollInterval) {
+		d.collect()
+	}
+}

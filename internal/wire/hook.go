@@ -1,0 +1,51 @@
+package wire
+
+import (
+	"strconv"
+	"time"
+)
+
+// A Hook is what a hook's process says of itself, beside the bytes that its host gave it.
+type Hook struct {
+	Format  string // of those bytes: "claude-code" or "event"
+	Host    string // whose section of the settings applies
+	Policy  string // the folder that was asked for; if empty, whichever is being served
+	Config  string // the folder that holds the settings
+	Home    string
+	Project string // the project's root, if the host names it
+
+	// Expires is when the hook stops waiting, and has its event decided elsewhere.
+	Expires time.Time
+}
+
+const expiresHeader = "Bdsl-Expires"
+
+type header struct {
+	name  string
+	value *string
+}
+
+func (h *Hook) headers() []header {
+	return []header{{"Bdsl-Host", &h.Host}, {"Bdsl-Policy", &h.Policy}, {"Bdsl-Config", &h.Config}, {"Bdsl-Home", &h.Home}, {"Bdsl-Project", &h.Project}}
+}
+
+// AppendHeaders writes all but the format as HTTP headers. Values are quoted, so that any path stays one value.
+func (h *Hook) AppendHeaders(text []byte) []byte {
+	for _, header := range h.headers() {
+		text = append(strconv.AppendQuoteToASCII(append(text, header.name+": "...), *header.value), "\r\n"...)
+	}
+	return append(strconv.AppendInt(append(text, expiresHeader+": "...), h.Expires.UnixMilli(), 10), "\r\n"...)
+}
+
+// ReadHook is the inverse of [Hook.AppendHeaders].
+func ReadHook(format string, get func(name string) string) (h Hook, err error) {
+	h.Format = format
+	for _, header := range h.headers() {
+		if *header.value, err = strconv.Unquote(get(header.name)); err != nil {
+			return h, err
+		}
+	}
+	milliseconds, err := strconv.ParseInt(get(expiresHeader), 10, 64)
+	h.Expires = time.UnixMilli(milliseconds)
+	return h, err
+}
