@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/bdsl-lang/bdsl/adapters/relay"
 	"github.com/bdsl-lang/bdsl/internal/wire"
@@ -56,6 +57,9 @@ func Answer(r *relay.Relay, input []byte) any {
 	if !r.Decode(input, &p) && p.Event == "" {
 		p.Event = "PreToolUse" // it may have been
 	}
+	if p.Transcript != "" && !filepath.IsAbs(p.Transcript) {
+		p.Transcript = filepath.Join(r.Dir, p.Transcript)
+	}
 	send := func(event wire.Event) relay.Reply {
 		event.Session, event.Cwd = p.Session, p.Cwd
 		return r.Send(&event)
@@ -95,7 +99,8 @@ func Answer(r *relay.Relay, input []byte) any {
 	case "SessionEnd":
 		sendAnswers()
 		// Whatever ended it, a session with a transcript can be resumed, and must then still have its taint.
-		if _, err := os.Stat(p.Transcript); errors.Is(err, fs.ErrNotExist) {
+		// A daemon that cannot see the hook's folder cannot tell.
+		if missing(p.Transcript) && !missing(r.Dir) {
 			send(wire.Event{Type: wire.End})
 		}
 	}
@@ -104,6 +109,11 @@ func Answer(r *relay.Relay, input []byte) any {
 	}
 	said.Event = p.Event
 	return output{Warning: r.Warning(), Specific: said}
+}
+
+func missing(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // permission says nothing of a call that may proceed: "allow" would skip Claude Code's own permissions.

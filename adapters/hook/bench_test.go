@@ -49,7 +49,7 @@ func BenchmarkHook(b *testing.B) {
 		require.NoError(b, os.WriteFile("payload.json", []byte(payload), 0o600))
 		hook, empty = append(hook, timeProcess(b, *binary, "hook", "claude-code")), append(empty, timeProcess(b, "./empty"))
 	}
-	require.NoDirExists(b, "state/outage")
+	require.NoDirExists(b, "state/told")
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(median(hook), "ms/hook")
 	b.ReportMetric(median(empty), "ms/empty")

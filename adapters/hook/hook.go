@@ -85,6 +85,7 @@ func Pipe(options Options) *Request {
 		r.Host = r.Format
 	}
 	r.Home, _ = os.UserHomeDir()
+	r.Dir, _ = os.Getwd()
 	r.Project = os.Getenv("CLAUDE_PROJECT_DIR")
 	r.Input, _ = io.ReadAll(os.Stdin) // what is cut short does not decode, and is answered as such
 	r.Settings, r.BadSettings = settings.Read(r.Config, r.Host)

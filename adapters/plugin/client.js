@@ -8,6 +8,9 @@ import { policy } from "./installed.js";
 
 let warned = false;
 
+/** The sessions of which an event never reached the hook. @type {Set<string>} */
+const incomplete = new Set();
+
 /**
  * Delivers an event. It never rejects, since these hosts block a call whose handler throws.
  * @param {string} host
@@ -19,10 +22,11 @@ export async function send(host, event, warn) {
   /** @type {Reply} */
   let reply;
   try {
-    reply = JSON.parse(await runHook(host, JSON.stringify(event)));
+    reply = JSON.parse(await runHook(host, JSON.stringify(incomplete.has(event.session) ? { ...event, incomplete: true } : event)));
     warned = false;
   } catch (error) {
-    reply = withoutHook(host, `bdsl: the hook failed (${String(error).split("\n")[0]}); run bdsl doctor`);
+    if (["user", "call", "result"].includes(event.type)) incomplete.add(event.session);
+    reply = withoutHook(host, event.type, `bdsl: the hook failed (${String(error).split("\n")[0]}); run bdsl doctor`);
   }
   try {
     if (reply.warning) warn(reply.warning);
@@ -49,11 +53,12 @@ function runHook(host, input) {
 /**
  * The reply when the binary itself is gone.
  * @param {string} host
+ * @param {string} type of the event
  * @param {string} trouble
  * @returns {Reply}
  */
-function withoutHook(host, trouble) {
-  /** @type {{fail_closed?: boolean, shadow?: boolean, quiet?: boolean}} */
+function withoutHook(host, type, trouble) {
+  /** @type {{fail_closed?: boolean, fail_open?: boolean, ask_timeout_ms?: number, shadow?: boolean, quiet?: boolean}} */
   let settings = {};
   try {
     const file = JSON.parse(readFileSync(`${policy}/hosts.json`, "utf8").trim());
@@ -61,8 +66,12 @@ function withoutHook(host, trouble) {
   } catch {
     // Most users have no settings.
   }
-  if (settings.fail_closed && !settings.shadow) return { action: "block", reason: `${trouble}. Calls are blocked because fail_closed is set.` };
+  if (type === "call" && !settings.shadow) {
+    if (settings.fail_closed) return { action: "block", reason: `${trouble}. Calls are blocked because fail_closed is set.` };
+    if (!settings.fail_open) return { action: "ask", reason: `${trouble}.`, ask_timeout_ms: settings.ask_timeout_ms ?? 120_000 };
+  }
+  if (type === "result" && !settings.shadow) return { output: `[${trouble}. It withheld this result, which it could not check for secrets. The call did run.]` };
   const repeated = warned;
   warned = true;
-  return repeated || settings.quiet ? {} : { warning: `${trouble}. Calls go unchecked.` };
+  return repeated || settings.quiet ? {} : { warning: settings.fail_open || settings.shadow ? `${trouble}. Calls go unchecked.` : `${trouble}.` };
 }

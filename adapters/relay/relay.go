@@ -99,7 +99,7 @@ func (r *Relay) Send(event *wire.Event) Reply {
 // prepare adds what the user and the state folder say, and decodes what the adapter left raw.
 func (r *Relay) prepare(event *wire.Event) {
 	event.Home, event.Profile, event.Dials, event.Shadow = r.Home, r.settings.Profile, r.settings.Dials, r.settings.Shadow
-	event.Incomplete = event.Incomplete || store.HasGap(r.state, event.Session)
+	event.Incomplete = event.Incomplete || store.HasGap(r.state, event.Session) || event.Parent != "" && store.HasGap(r.state, event.Parent)
 	r.settings.ApplyPrices(event)
 	if err := errors.Join(r.unreadable, decode(&event.Input), decode(&event.Output)); err != nil {
 		event.Input, event.Output, event.Exceeded = nil, nil, err.Error()

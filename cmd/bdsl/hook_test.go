@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path"
@@ -34,6 +35,15 @@ import (
 func init() {
 	scriptCommands["stubdaemon"] = stubDaemon
 	scriptCommands["adopt-daemon"] = adoptDaemon
+	scriptCommands["listen-as-squatter"] = listenAsSquatter
+}
+
+// listenAsSquatter leaves in a state folder the address of some other program, which makes the file "squatter-heard" if it is called.
+func listenAsSquatter(ts *testscript.TestScript, _ bool, args []string) {
+	heard := ts.MkAbs("squatter-heard")
+	squatter := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { _ = os.WriteFile(heard, nil, 0o600) }))
+	ts.Defer(squatter.Close)
+	ts.Check(os.WriteFile(filepath.Join(args[0], reach.AddressFile), []byte(squatter.Listener.Addr().String()), 0o600))
 }
 
 // adoptDaemon waits for the daemon that a hook has started in $BDSL_STATE, and kills it when the script ends.

@@ -12,6 +12,7 @@ type Hook struct {
 	Policy  string // the folder that was asked for; if empty, whichever is being served
 	Config  string // the folder that holds the settings
 	Home    string
+	Dir     string // where the hook runs
 	Project string // the project's root, if the host names it
 
 	// Expires is when the hook stops waiting, and has its event decided elsewhere.
@@ -26,7 +27,10 @@ type header struct {
 }
 
 func (h *Hook) headers() []header {
-	return []header{{"Bdsl-Host", &h.Host}, {"Bdsl-Policy", &h.Policy}, {"Bdsl-Config", &h.Config}, {"Bdsl-Home", &h.Home}, {"Bdsl-Project", &h.Project}}
+	return []header{
+		{"Bdsl-Host", &h.Host}, {"Bdsl-Policy", &h.Policy}, {"Bdsl-Config", &h.Config},
+		{"Bdsl-Home", &h.Home}, {"Bdsl-Dir", &h.Dir}, {"Bdsl-Project", &h.Project},
+	}
 }
 
 // AppendHeaders writes all but the format as HTTP headers. Values are quoted, so that any path stays one value.
