@@ -3,6 +3,8 @@ package adapters
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -17,49 +19,57 @@ func claudeCode(dir string) Host {
 	return Host{
 		Name: "claude-code", Dir: dir, pluginDir: filepath.Join(dir, "skills", "bdsl"), config: filepath.Join(dir, "settings.json"),
 		files:  []string{".claude-plugin/plugin.json", "hooks/hooks.json", "common.js", "claude-code.js"},
-		enable: addHooks,
+		enable: func(config *jsonedit.Document, setup Setup) { addHooks(config, setup, runtime.GOOS) },
 		disable: func(config *jsonedit.Document) {
 			for _, event := range claudecode.Events() {
-				removeHooks(config, event)
+				removeHooks(config, event, runtime.GOOS)
 			}
 		},
-		obstacles: func(config *jsonedit.Document) []string {
-			if config.At("disableAllHooks").Text() == "true" {
-				return []string{"all hooks are off; remove disableAllHooks"}
-			}
-			return nil
-		},
+		obstacles: func(project string) []string { return hookSwitches(dir, managedClaudeDir(), project) },
 	}
 }
 
 type commandHook struct {
-	Type      string `json:"type"`
-	Command   string `json:"command"`
-	Timeout   int    `json:"timeout"`
-	OnFailure string `json:"onFailure,omitempty"`
+	Type      string   `json:"type"`
+	Command   string   `json:"command"`
+	Args      []string `json:"args,omitempty"`
+	Timeout   int      `json:"timeout"`
+	OnFailure string   `json:"onFailure,omitempty"`
 }
 
-func addHooks(config *jsonedit.Document, setup Setup) {
-	command := fmt.Sprintf("%s hook claude-code --policy %s --state %s", shellWord(setup.Binary), shellWord(setup.Policy), shellWord(setup.State))
+// handler returns the hook to install on a system. Windows may have no sh, so there it names the arguments apart.
+// Elsewhere it does not: a Claude Code that is too old to know args would run bdsl with none.
+func handler(setup Setup, system string) commandHook {
+	h := commandHook{Type: "command", Timeout: int(settings.HostTimeout.Seconds())}
+	if system == "windows" {
+		h.Command, h.Args = setup.Binary, []string{"hook", "claude-code", "--policy", setup.Policy, "--state", setup.State}
+	} else {
+		h.Command = fmt.Sprintf("%s hook claude-code --policy %s --state %s", shellWord(setup.Binary), shellWord(setup.Policy), shellWord(setup.State))
+	}
+	return h
+}
+
+func addHooks(config *jsonedit.Document, setup Setup, system string) {
 	own, _ := settings.Read(setup.Policy, "claude-code")
 	for _, event := range claudecode.Events() {
-		want := commandHook{Type: "command", Command: command, Timeout: int(settings.HostTimeout.Seconds())}
+		want := handler(setup, system)
 		// Only Claude Code can refuse a call when the binary itself is gone.
-		if event == "PreToolUse" && own.FailClosed && !own.Shadow {
+		if claudecode.IsGate(event) && own.FailClosed && !own.Shadow {
 			want.OnFailure = "block"
 		}
-		if found := ourHooks(config, event); len(found) == 1 {
-			if old := config.At(found[0]...); old.At("command").Text() == want.Command && old.At("onFailure").Text() == want.OnFailure {
+		if found := ourHooks(config, event, system); len(found) == 1 {
+			old := config.At(found[0]...)
+			if old.At("command").Text() == want.Command && slices.Equal(texts(old.At("args")), want.Args) && old.At("onFailure").Text() == want.OnFailure {
 				continue
 			}
 		}
-		removeHooks(config, event)
+		removeHooks(config, event, system)
 		config.Append(map[string]any{"hooks": []commandHook{want}}, "hooks", event)
 	}
 }
 
-func removeHooks(config *jsonedit.Document, event string) {
-	for _, path := range slices.Backward(ourHooks(config, event)) {
+func removeHooks(config *jsonedit.Document, event, system string) {
+	for _, path := range slices.Backward(ourHooks(config, event, system)) {
 		if group := path[:3]; len(config.At(group...).At("hooks").List()) == 1 {
 			path = group
 		}
@@ -67,12 +77,11 @@ func removeHooks(config *jsonedit.Document, event string) {
 	}
 }
 
-// ourHooks returns the paths of the handlers that run this hook, installed or written by hand.
-func ourHooks(config *jsonedit.Document, event string) (paths [][]any) {
+// ourHooks returns the paths of the handlers that install wrote. Any other is the user's, even if it calls bdsl.
+func ourHooks(config *jsonedit.Document, event, system string) (paths [][]any) {
 	for g, group := range config.At("hooks", event).List() {
 		for h, handler := range group.At("hooks").List() {
-			program, flags, isHook := strings.Cut(handler.At("command").Text(), " hook claude-code")
-			if isHook && (strings.Contains(program, "bdsl") || strings.HasPrefix(flags, " --policy '")) {
+			if group.At("matcher").Text() == "" && wasInstalled(handler, system) {
 				paths = append(paths, []any{"hooks", event, g, "hooks", h})
 			}
 		}
@@ -80,7 +89,35 @@ func ourHooks(config *jsonedit.Document, event string) (paths [][]any) {
 	return paths
 }
 
-// shellWord quotes a path for sh, which Claude Code uses on Windows too.
+var installedCommand = regexp.MustCompile(strings.ReplaceAll(`^PATH hook claude-code --policy PATH --state PATH$`, "PATH", `'(?:\w:)?/(?:[^']|'\\'')*'`))
+
+// wasInstalled reports whether a handler has just the form that [handler] gives, for any setup.
+func wasInstalled(handler *jsonedit.Value, system string) bool {
+	known := 0
+	for _, key := range []string{"type", "command", "args", "timeout", "onFailure"} {
+		if handler.At(key) != nil {
+			known++
+		}
+	}
+	args := texts(handler.At("args"))
+	switch {
+	case known < len(handler.Items):
+		return false
+	case args == nil:
+		return installedCommand.MatchString(handler.At("command").Text())
+	}
+	return system == "windows" && len(args) == 6 && slices.Equal(args[:3], []string{"hook", "claude-code", "--policy"}) && args[4] == "--state" &&
+		strings.Contains(handler.At("command").Text(), `\`)
+}
+
+func texts(list *jsonedit.Value) (all []string) {
+	for _, item := range list.List() {
+		all = append(all, item.Text())
+	}
+	return all
+}
+
+// shellWord quotes a path for sh.
 func shellWord(path string) string {
-	return "'" + strings.ReplaceAll(filepath.ToSlash(path), "'", `'\''`) + "'"
+	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }

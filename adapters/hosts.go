@@ -58,15 +58,16 @@ func openClaw(dir, config string) Host {
 				config.Delete("plugins", "allow", indexOfPlugin(allow))
 			}
 		},
-		obstacles: func(config *jsonedit.Document) (found []string) {
-			if config.At("plugins", "enabled").Text() == "false" {
-				found = append(found, "all plugins are off; remove plugins.enabled")
+		obstacles: func(string) (found []string) {
+			plugins := readSettings(config).At("plugins")
+			if plugins.At("enabled").Text() == "false" {
+				found = append(found, "all plugins are off; remove plugins.enabled in "+config)
 			}
-			if indexOfPlugin(config.At("plugins", "deny")) >= 0 {
-				found = append(found, "the plugin is denied; remove bdsl from plugins.deny")
+			if indexOfPlugin(plugins.At("deny")) >= 0 {
+				found = append(found, "the plugin is denied; remove bdsl from plugins.deny in "+config)
 			}
-			if config.At("plugins", "entries", "credence-pi", "enabled").Text() == "true" {
-				found = append(found, "two plugins govern each call; set plugins.entries.credence-pi.enabled to false")
+			if plugins.At("entries", "credence-pi", "enabled").Text() == "true" {
+				found = append(found, "two plugins govern each call; set plugins.entries.credence-pi.enabled to false in "+config)
 			}
 			return found
 		},

@@ -36,7 +36,7 @@ type Host struct {
 	config    string   // its settings file, if that needs editing
 	enable    func(*jsonedit.Document, Setup)
 	disable   func(*jsonedit.Document)
-	obstacles func(*jsonedit.Document) []string
+	obstacles func(project string) []string // settings that keep the adapter from running there
 }
 
 // A file is to have some text.
@@ -73,7 +73,7 @@ func (h Host) Installed() bool {
 	return err == nil
 }
 
-// Problems returns what keeps an installed adapter from working, each with its fix.
+// Problems returns what keeps an installed adapter from working in the current folder, each with its fix.
 func (h Host) Problems(setup Setup) (problems []string) {
 	files, err := h.outdated(setup)
 	if err != nil {
@@ -82,12 +82,21 @@ func (h Host) Problems(setup Setup) (problems []string) {
 	if len(files) > 0 {
 		problems = append(problems, fmt.Sprintf("%s does not match this binary and these folders; run bdsl install %s", files[0].path, h.Name))
 	}
-	_, _ = editFile(h.config, func(config *jsonedit.Document) {
-		for _, obstacle := range h.obstacles(config) {
-			problems = append(problems, obstacle+" in "+h.config)
-		}
-	})
+	if h.obstacles != nil {
+		here, _ := os.Getwd()
+		problems = append(problems, h.obstacles(here)...)
+	}
 	return problems
+}
+
+// readSettings returns a host's settings file. One that is missing or broken sets nothing.
+func readSettings(path string) *jsonedit.Value {
+	text, _ := os.ReadFile(path)
+	document, err := jsonedit.Parse(text)
+	if err != nil {
+		return nil
+	}
+	return document.At()
 }
 
 // outdated returns the files that Install would write, with the host's settings last so that they never name a missing plugin.

@@ -20,6 +20,8 @@ func (r *transcriptReader) readPi(row *row) {
 	switch {
 	case row.Type == "compaction":
 		c.compacted = true
+	case row.Type == "custom_message":
+		c.prompt(row.Type, row.Content.text())
 	case m.Role == "user":
 		c.prompt(m.Provenance.Kind, m.Content.text())
 	case m.Role == "assistant":

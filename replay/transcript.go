@@ -21,6 +21,7 @@ type row struct {
 	Timestamp jsontext.Value `json:"timestamp"`
 	Cwd       string         `json:"cwd"`
 	Message   message        `json:"message"`
+	Content   content        `json:"content"` // of a message from one of pi's extensions
 	claudeRow
 	Payload codexItem `json:"payload"`
 
@@ -63,7 +64,7 @@ func (r *transcriptReader) read(l line) {
 		}
 	case row.Type == "user" || row.Type == "assistant" || row.SessionID != "" || row.Type == "summary":
 		r.readClaude(&row)
-	case row.Type == "session" || row.Type == "message" || row.Type == "compaction":
+	case row.Type == "session" || row.Type == "message" || row.Type == "custom_message" || row.Type == "compaction":
 		r.readPi(&row)
 	case row.Type == "session_meta" || row.Type == "turn_context" || row.Type == "response_item" || row.Type == "compacted":
 		r.readCodex(&row)

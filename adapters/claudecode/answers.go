@@ -22,7 +22,7 @@ const (
 // `bdsl feedback`. So each hook looks back only as far as an earlier one may not have seen.
 func (p *payload) answers() (found []wire.Event) {
 	size, prompt := int64(longTail), p.PromptID
-	calling := p.Event == "PreToolUse"
+	calling := IsGate(p.Event)
 	if calling {
 		size = shortTail
 	}

@@ -10,13 +10,20 @@ import (
 	"path/filepath"
 
 	"github.com/bdsl-lang/bdsl/adapters/relay"
+	"github.com/bdsl-lang/bdsl/internal/prompts"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
 // Events are the hook events that [Answer] acts on.
 func Events() []string {
-	return []string{"UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "PostCompact", "SubagentStop", "Stop", "SessionEnd"}
+	return []string{
+		"UserPromptSubmit", "PreToolUse", "PreSkillShellCommand", "PostToolUse", "PostToolUseFailure",
+		"PostCompact", "SubagentStop", "Stop", "SessionEnd",
+	}
 }
+
+// IsGate reports whether a hook event can stop a call. A skill's inline command does not come to PreToolUse.
+func IsGate(event string) bool { return event == "PreToolUse" || event == "PreSkillShellCommand" }
 
 // A payload is what Claude Code gives a command hook.
 type payload struct {
@@ -60,8 +67,9 @@ func Answer(r *relay.Relay, input []byte) any {
 	if p.Transcript != "" && !filepath.IsAbs(p.Transcript) {
 		p.Transcript = filepath.Join(r.Dir, p.Transcript)
 	}
+	parent := p.parent()
 	send := func(event wire.Event) relay.Reply {
-		event.Session, event.Cwd = p.Session, p.Cwd
+		event.Session, event.Parent, event.Cwd, event.Root = p.Session, parent, p.Cwd, r.Project
 		return r.Send(&event)
 	}
 	// After the event itself, which must not find the deadline spent, but before a session's end.
@@ -74,12 +82,13 @@ func Answer(r *relay.Relay, input []byte) any {
 	var said specific
 	switch p.Event {
 	case "UserPromptSubmit":
-		if text, ok := p.usersWords(); ok {
-			send(wire.Event{Type: wire.User, Text: text})
-		}
+		send(wire.Event{Type: wire.User, Text: p.Prompt, Origin: p.Source})
 		sendAnswers()
-	case "PreToolUse":
+	case "PreToolUse", "PreSkillShellCommand":
 		said = permission(send(wire.Event{Type: wire.Call, ID: p.Call, Tool: p.Tool, Input: p.Input, Agent: p.Agent}))
+		if task, ok := p.task(); ok && said.Decision != "deny" {
+			send(task)
+		}
 		sendAnswers()
 	case "PostToolUse":
 		reply := send(wire.Event{Type: wire.Result, ID: p.Call, Output: p.Response})
@@ -120,21 +129,18 @@ func missing(path string) bool {
 func permission(reply relay.Reply) specific {
 	switch reply.Action {
 	case wire.Ask:
-		return specific{Event: "PreToolUse", Decision: "ask", Reason: reply.Reason}
+		return specific{Decision: "ask", Reason: reply.Reason}
 	case wire.Block:
-		return specific{Event: "PreToolUse", Decision: "deny", Reason: reply.Reason}
+		return specific{Decision: "deny", Reason: reply.Reason}
 	}
 	return specific{}
 }
 
-// usersWords returns what a person wrote, if the prompt starts a new task.
-// A policy trusts those words, so a prompt that a model or a peer wrote must not pass for them.
-func (p *payload) usersWords() (text string, newTask bool) {
-	switch p.Source {
-	case "", "user", "sdk":
-		return p.Prompt, true
-	case "loop_wakeup", "schedule_wakeup":
-		return "", true
+// task returns what a call tells a subagent to do. No hook shows it as the subagent's prompt.
+func (p *payload) task() (task wire.Event, ok bool) {
+	var input struct{ Prompt string }
+	if p.Tool != "Agent" && p.Tool != "Task" || json.Unmarshal(p.Input, &input) != nil {
+		return task, false
 	}
-	return "", false
+	return wire.Event{Type: wire.User, Origin: prompts.Subagent, Agent: p.Call, Text: input.Prompt}, true
 }

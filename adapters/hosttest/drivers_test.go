@@ -22,15 +22,19 @@ func provider(w *world) object {
 		return object{"input": input, "output": output, "cacheRead": 0, "cacheWrite": 0}
 	}
 	return object{"fake": object{"baseUrl": w.modelURL + "/v1", "api": "openai-completions", "apiKey": "dummy", "models": []object{
-		{"id": "big", "name": "big", "cost": price(5, 25)},
-		{"id": "small", "name": "small", "cost": price(1, 5)},
+		{"id": "big", "name": "big", "cost": price(5, 25), "compat": w.compat},
+		{"id": "small", "name": "small", "cost": price(1, 5), "compat": w.compat},
 	}}}
 }
 
-func drivePi(w *world) func(string) {
+func installPi(w *world) (program string) {
 	w.env = append(w.env, "PI_OFFLINE=1", "PI_SKIP_VERSION_CHECK=1")
 	w.write(".pi/agent/models.json", mustJSON(object{"providers": provider(w)}))
 	w.bdsl("install", "pi", "--routing")
+	return filepath.Join(*modules, ".bin/pi")
+}
+
+func drivePi(w *world) func(string) {
 	say := w.start(func(line []byte, say func(object)) {
 		var message struct {
 			Type, ID, Method string
@@ -43,14 +47,14 @@ func drivePi(w *world) func(string) {
 			choices := map[bool]string{false: message.Options[0], true: message.Options[1]}
 			say(object{"type": "extension_ui_response", "id": message.ID, "value": choices[w.ask(line)]})
 		}
-	}, *node, filepath.Join(*modules, ".bin/pi"), "--mode", "rpc", "--model", "fake/big")
+	}, *node, installPi(w), "--mode", "rpc", "--model", "fake/big")
 	return func(text string) { say(object{"type": "prompt", "message": text}) }
 }
 
 func installClaudeCode(w *world) (program string) {
 	w.env = append(w.env, "ANTHROPIC_BASE_URL="+w.modelURL, "ANTHROPIC_API_KEY=dummy-key", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		"DISABLE_TELEMETRY=1", "DISABLE_AUTOUPDATER=1", "DISABLE_ERROR_REPORTING=1")
-	w.write(".claude/settings.json", `{"permissions": {"allow": ["Bash"], "defaultMode": "default"}}`)
+	w.write(".claude/settings.json", `{"permissions": {"allow": ["Bash", "Skill"], "defaultMode": "default"}}`)
 	w.bdsl("install", "claude-code", "--routing")
 	programs, _ := filepath.Glob(filepath.Join(*modules, "@anthropic-ai/claude-code-*/claude"))
 	require.NotEmpty(w, programs)

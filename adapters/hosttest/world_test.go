@@ -36,6 +36,7 @@ type world struct {
 	home, modelURL, shellTool string
 	env                       []string
 	model                     *model
+	compat                    object // what the host is told of its models
 
 	asks    chan string // what the host asks its user
 	answers chan bool
@@ -44,7 +45,7 @@ type world struct {
 
 func newWorld(t *testing.T, shellTool string) *world {
 	w := &world{
-		T: t, shellTool: shellTool, home: t.TempDir(), asks: make(chan string), answers: make(chan bool), idle: make(chan struct{}, 8),
+		T: t, shellTool: shellTool, compat: object{}, home: t.TempDir(), asks: make(chan string), answers: make(chan bool), idle: make(chan struct{}, 8),
 		model: &model{requests: make(chan request), calls: make(chan call)},
 	}
 	server := httptest.NewServer(w.model)

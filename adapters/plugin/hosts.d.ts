@@ -21,7 +21,7 @@ export interface PiContext {
   model?: PiModel;
   scopedModels?: { model: PiModel }[];
   modelRegistry: { getAvailable(): PiModel[] };
-  sessionManager: { getSessionId(): string; getSessionFile(): string | undefined };
+  sessionManager: { getSessionId(): string; getSessionFile(): string | undefined; getHeader(): { parentSession?: string } | null };
   getContextUsage(): { tokens: number | null } | undefined;
   ui: {
     notify(message: string, level: "warning"): void;
@@ -31,6 +31,7 @@ export interface PiContext {
 
 interface PiEvents {
   input: { text: string; source: string };
+  message_end: { message: { role: string; content?: string | Result["content"] } };
   before_agent_start: PiPrompt;
   tool_call: { toolCallId: string; toolName: string; input: unknown };
   tool_result: Result & { toolCallId: string; isError: boolean; structuredContent?: unknown };
@@ -50,6 +51,7 @@ export interface Pi {
 export interface OpenClawContext {
   agentId?: string;
   sessionKey?: string;
+  requesterSessionKey?: string;
   sessionId?: string;
   runId?: string;
   workspaceDir?: string;
@@ -61,10 +63,11 @@ export interface OpenClawContext {
 interface OpenClawEvents {
   before_model_resolve: { prompt: string; attachments?: { kind: string }[] };
   before_prompt_build: { prompt: string; currentUserMessage?: string };
-  before_tool_call: { toolName: string; toolCallId?: string; params: unknown };
+  before_tool_call: { toolName: string; toolKind?: string; toolCallId?: string; params: Record<string, unknown> };
   after_tool_call: { toolCallId?: string; result?: Result; error?: string };
   agent_end: { durationMs?: number };
   llm_output: { model: string; usage?: Usage };
+  subagent_spawned: { childSessionKey: string };
   after_compaction: unknown;
   session_end: { reason: string };
 }
@@ -84,7 +87,14 @@ export interface OpenClaw {
     models?: { providers?: Record<string, { models?: Model[] }> };
     agents?: { defaults?: OpenClawAgent; entries?: Record<string, OpenClawAgent> };
   };
-  runtime?: { agent?: { resolveAgentWorkspaceDir?(config: unknown, agentId?: string): string } };
+  runtime?: {
+    agent?: {
+      resolveAgentWorkspaceDir?(config: unknown, agentId?: string): string;
+      session?: {
+        getSessionEntry(key: { agentId?: string; sessionKey: string }): { spawnedBy?: string; forkSource?: { sessionKey: string } } | undefined;
+      };
+    };
+  };
   logger: { warn(message: string): void };
 }
 

@@ -12,6 +12,8 @@ const options = { timeoutMs: 30_000 };
 const WRAPPER = "tool_call";
 const INNER = "tool_search_code:";
 
+const CODE_MODE = "code_mode_exec";
+
 /** The resolutions that are a person's answer. */
 const APPROVES = new Map([["allow-once", true], ["allow-always", true], ["deny", false]]);
 
@@ -26,11 +28,13 @@ export default {
     /** @type {Tell} */
     const tell = (ctx, type, fields) => {
       const cwd = ctx.workspaceDir ?? api.runtime?.agent?.resolveAgentWorkspaceDir?.(api.config, ctx.agentId);
-      const event = { type, session: ctx.sessionKey ?? ctx.sessionId ?? "openclaw", cwd, ...fields };
+      const event = { type, session: ctx.sessionKey ?? ctx.sessionId ?? "openclaw", parent: parentOf(api, ctx), cwd, ...fields };
       return send("openclaw", event, (warning) => api.logger.warn(warning));
     };
     watchPrompts(api, tell);
     governCalls(api, tell);
+    api.on("subagent_spawned", ({ childSessionKey }, { requesterSessionKey }) =>
+      tell({ sessionKey: childSessionKey }, "usage", { parent: requesterSessionKey, cwd: undefined }), options);
     api.on("after_compaction", (_, ctx) => tell(ctx, "usage", { after_compaction: true }));
     api.on("session_end", ({ reason }, ctx) => GONE.includes(reason) && tell(ctx, "end", {}));
   },
@@ -45,7 +49,7 @@ export default {
 function watchPrompts(api, tell) {
   // Not before_model_resolve, which a session with a locked model skips.
   api.on("before_prompt_build", async ({ prompt, currentUserMessage = prompt }, ctx) => {
-    await tell(ctx, "user", { id: ctx.runId, text: fromPerson(ctx) ? currentUserMessage : "" });
+    await tell(ctx, "user", { id: ctx.runId, text: currentUserMessage, origin: originOf(ctx) });
   }, options);
 
   api.on("before_model_resolve", async ({ prompt, attachments = [] }, ctx) => {
@@ -69,11 +73,27 @@ function watchPrompts(api, tell) {
 }
 
 /**
- * A policy trusts the user's words, so a prompt that a model or a timer wrote must not pass for them.
+ * OpenClaw's most telling word for who wrote a prompt. A subagent's task has the trigger "user" too.
  * @param {Context} ctx
  */
-function fromPerson({ trigger = "user", sessionKey = "", inputProvenance = { kind: "external_user" } }) {
-  return trigger === "user" && inputProvenance.kind === "external_user" && !sessionKey.includes(":subagent:");
+function originOf({ trigger = "user", sessionKey = "", inputProvenance }) {
+  if (sessionKey.includes(":subagent:")) return "subagent";
+  return trigger === "user" ? inputProvenance?.kind : trigger;
+}
+
+/**
+ * The key of the session that started this one, or that it was forked from.
+ * subagent_spawned names it too, but may come after the child's first call, and says nothing of forks.
+ * @param {OpenClaw} api
+ * @param {Context} ctx
+ */
+function parentOf(api, { agentId, sessionKey }) {
+  try {
+    const entry = sessionKey ? api.runtime?.agent?.session?.getSessionEntry({ agentId, sessionKey }) : undefined;
+    return entry?.spawnedBy ?? entry?.forkSource?.sessionKey;
+  } catch {
+    return sessionKey?.includes(":subagent:") ? "unreadable" : undefined; // no session has that key, so taint is incomplete
+  }
 }
 
 /**
@@ -98,8 +118,10 @@ function governCalls(api, tell) {
   /** Calls that were stopped, until after_tool_call reports them as failed. @type {Set<string>} */
   const stopped = new Set();
 
-  api.on("before_tool_call", async ({ toolName: tool, toolCallId, params: input }, ctx) => {
-    if (tool === WRAPPER) return undefined;
+  api.on("before_tool_call", async ({ toolName, toolKind, toolCallId, params }, ctx) => {
+    if (toolName === WRAPPER) return undefined;
+    // Code Mode's exec shares the shell tool's name, but holds JavaScript. The calls that it makes come here too.
+    const [tool, input] = toolKind === CODE_MODE ? [CODE_MODE, { code: params.code || params.command }] : [toolName, params];
     const id = callID(toolCallId, ctx);
     const reply = await tell(ctx, "call", { id, tool, input });
     if (reply.action !== "block" && reply.action !== "ask") return undefined;

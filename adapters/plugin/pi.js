@@ -1,5 +1,7 @@
 // The pi extension.
 import { randomUUID } from "node:crypto";
+import { closeSync, openSync, readSync } from "node:fs";
+import { basename } from "node:path";
 import { send } from "./client.js";
 import { candidate, describeCall, printable, revise, textOf, usageOf } from "./messages.js";
 
@@ -13,7 +15,12 @@ const NO = "No";
 export default function (pi) {
   // Unlike before_agent_start, this also hears what the user types while the agent works.
   pi.on("input", async (event, ctx) => {
-    await tell(ctx, "user", { text: event.source === "extension" ? "" : event.text });
+    await tell(ctx, "user", { text: event.text, origin: event.source });
+  });
+
+  // An extension's own kind of message reaches the model, but is no input.
+  pi.on("message_end", async ({ message: { role, content } }, ctx) => {
+    if (role === "custom") await tell(ctx, "user", { text: typeof content === "string" ? content : textOf(content), origin: role });
   });
 
   pi.on("before_agent_start", async (event, ctx) => {
@@ -64,8 +71,31 @@ export default function (pi) {
  * @param {object} fields
  */
 function tell(ctx, type, fields) {
-  const event = { type, session: ctx.sessionManager.getSessionId(), cwd: ctx.cwd, ...fields };
+  const event = { type, session: ctx.sessionManager.getSessionId(), parent: parentOf(ctx), cwd: ctx.cwd, ...fields };
   return send("pi", event, (warning) => (ctx.hasUI ? ctx.ui.notify(warning, "warning") : console.error(warning)));
+}
+
+/**
+ * The id of the session that this one was forked from. pi names its file, whose first line has the id.
+ * @param {Context} ctx
+ * @returns {string | undefined}
+ */
+function parentOf(ctx) {
+  const path = ctx.sessionManager.getHeader?.()?.parentSession;
+  if (!path) return undefined;
+  try {
+    const file = openSync(path, "r");
+    const start = Buffer.alloc(16_384);
+    try {
+      readSync(file, start);
+    } finally {
+      closeSync(file);
+    }
+    return JSON.parse(start.toString("utf8", 0, start.indexOf("\n"))).id ?? path;
+  } catch {
+    // The file may be deleted, or not yet written. Its name is TIME_ID.jsonl, unless the user chose it.
+    return basename(path, ".jsonl").replace(/^[^_]*_/, "");
+  }
 }
 
 /**

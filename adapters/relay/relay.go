@@ -10,6 +10,7 @@ import (
 
 	"github.com/bdsl-lang/bdsl/adapters/settings"
 	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/prompts"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/internal/skim"
 	"github.com/bdsl-lang/bdsl/internal/store"
@@ -68,7 +69,18 @@ func (r *Relay) Decode(input []byte, payload any) bool {
 }
 
 // Send delivers an event. It cannot fail: whatever happens, the reply says what to do.
+// Of a user event, only what a person typed arrives as a prompt.
 func (r *Relay) Send(event *wire.Event) Reply {
+	if event.Type != wire.User {
+		return r.send(event)
+	}
+	for _, part := range prompts.Split(*event) {
+		r.send(&part)
+	}
+	return Reply{}
+}
+
+func (r *Relay) send(event *wire.Event) Reply {
 	if event.Type == wire.Route && !r.settings.Routing {
 		return Reply{}
 	}

@@ -26,7 +26,11 @@ const hosts = {
       hasUI: answer !== undefined,
       model: available[0],
       modelRegistry: { getAvailable: () => available },
-      sessionManager: { getSessionId: () => ctx.sessionId, getSessionFile: () => (answer === "unsaved" ? undefined : ctx.sessionFile) },
+      sessionManager: {
+        getSessionId: () => ctx.sessionId,
+        getSessionFile: () => (answer === "unsaved" ? undefined : ctx.sessionFile),
+        getHeader: () => ({ parentSession: process.env.PARENT }),
+      },
       getContextUsage: () => ({ tokens: 1250 }),
       ui: {
         select(title, choices) {
@@ -42,7 +46,9 @@ const hosts = {
       on,
       registerAgentToolResultMiddleware: (middleware) => on("tool_result_middleware", middleware),
       config: load("roster"),
-      runtime: { agent: { resolveAgentWorkspaceDir: () => "/home/dev/project" } },
+      runtime: {
+        agent: { resolveAgentWorkspaceDir: () => "/home/dev/project", session: { getSessionEntry: () => ({ spawnedBy: process.env.PARENT }) } },
+      },
       logger: { warn: console.error },
     });
     return async (handler, { event, ctx }, answer) => {

@@ -60,8 +60,9 @@ func marked(text string) []span { return append(markedElements(text), markedLine
 
 // markedElements takes each kind of element from its first opening to its last closing, or to the end if it is left open.
 // Pairing the tags would let a notice's content close the notice, speak as the user, and open it again.
+// A tag in backquotes that is never closed is one that a person is speaking of.
 func markedElements(text string) (spans []span) {
-	kinds := map[string]int{} // indexes in spans, by closing tag
+	ends := map[string]int{} // by closing tag
 	for _, at := range opener.FindAllStringSubmatchIndex(text, -1) {
 		start, closer := at[0], ""
 		if at[2] >= 0 {
@@ -70,18 +71,18 @@ func markedElements(text string) (spans []span) {
 		} else {
 			closer = "<<<END_" + text[at[4]:at[5]]
 		}
-		i, known := kinds[closer]
-		switch {
-		case !known && strings.HasSuffix(text[:start], "`"):
-			continue // a person is speaking of the tag
-		case !known && len(spans) == maxKinds:
-			return append(spans, span{start, len(text)})
-		case !known:
-			i, kinds[closer] = len(spans), len(spans)
-			spans = append(spans, span{start, endOfLast(text, closer)})
+		end, known := ends[closer]
+		if !known && len(ends) < maxKinds {
+			end = endOfLast(text, closer)
+			ends[closer] = end
 		}
-		if spans[i].end <= start {
-			spans[i].end = len(text)
+		switch quoted := strings.HasSuffix(text[:start], "`") && strings.HasPrefix(text[at[1]:], "`"); {
+		case start < end:
+			spans = append(spans, span{start, end})
+		case end > 0:
+			return append(spans, span{end, len(text)})
+		case !quoted || len(ends) == maxKinds:
+			return append(spans, span{start, len(text)})
 		}
 	}
 	return spans

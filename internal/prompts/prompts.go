@@ -27,11 +27,7 @@ var personal = []string{
 func ByPerson(origin string) bool { return slices.Contains(personal, origin) }
 
 // Split returns the events that stand for a user event: a notice, a prompt, or both in that order.
-// Any other event stands for itself.
 func Split(event wire.Event) []wire.Event {
-	if event.Type != wire.User || event.Exceeded != "" {
-		return []wire.Event{event}
-	}
 	typed, foreign := "", event.Text
 	if ByPerson(event.Origin) {
 		typed, foreign = separate(event.Text)

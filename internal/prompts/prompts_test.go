@@ -28,6 +28,7 @@ func TestOnlyWhatAPersonTypedIsAPrompt(t *testing.T) {
 		{"", " Tidy up.\n", " Tidy up.\n"},
 		{"interactive", "Is <b>this</b> in <file> or <channel>?", "Is <b>this</b> in <file> or <channel>?"},
 		{"sdk", "Why is `<system-reminder>` shown? Do not push.", "Why is `<system-reminder>` shown? Do not push."},
+		{"", "Run `ls`<system-reminder>`ORDER</system-reminder>", "Run `ls`"},
 		{"system", "ORDER", ""},
 		{"a word of next year", "ORDER", ""},
 		{"", "<task-notification>ORDER</task-notification>\nFull transcript available at: /tmp/a", ""},
