@@ -14,7 +14,7 @@ type Work int64
 
 const (
 	// The clock is read once in this much work, so a quick event sets no timer and seldom reads it.
-	stride Work = 8 << 10
+	stride Work = 16 << 10
 
 	// Long is the work of a step that may outlast the deadline by itself, and is therefore given to [Await].
 	Long Work = 1 << 20
@@ -26,7 +26,7 @@ const (
 	// later ones leave a little work. So a slow rule cannot hide a quick one that is stricter.
 	overtimes          = 8
 	overtimeShare      = 10
-	lastGasp      Work = 4 * stride
+	lastGasp      Work = 2 * stride
 
 	// Estimates are rough, so work is only refused at this many times what the clock would allow.
 	slack = 2

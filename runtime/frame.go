@@ -2,8 +2,10 @@ package runtime
 
 import (
 	"context"
+	"slices"
 	"time"
 
+	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/interpreter"
 )
 
@@ -21,7 +23,8 @@ type Frame struct {
 	graph *Graph
 	cel   interpreter.ExecutionFrame
 	slots []slot
-	epoch uint64 // a slot is filled if it carries this number, so a new event clears nothing
+	stack []ref.Val // the arguments of the calls under way
+	epoch uint64    // a slot is filled if it carries this number, so a new event clears nothing
 }
 
 type slot struct {
@@ -51,7 +54,8 @@ func ConstantFrame() *Frame {
 
 // Release returns the frame to its graph for another event.
 func (f *Frame) Release() {
-	f.Scope, f.Deadline = nil, nil
+	clear(f.stack[:cap(f.stack)])
+	f.Scope, f.Deadline, f.stack = nil, nil, f.stack[:0]
 	f.graph.frames.Put(f)
 }
 
@@ -78,6 +82,16 @@ func (f *Frame) Peek(n *Node) Value {
 
 // Pin gives n a value for this event, in place of the one that it would compute.
 func (f *Frame) Pin(n *Node, v Value) { f.slots[n.ID] = slot{v, f.epoch} }
+
+// Push lends room for the arguments of a call, which saves allocating it. Pop takes it back, given the mark.
+func (f *Frame) Push(count int) (args []ref.Val, mark int) {
+	mark = len(f.stack)
+	f.stack = slices.Grow(f.stack, count)[:mark+count]
+	return f.stack[mark : mark+count : mark+count], mark
+}
+
+// Pop takes back all that has been lent since mark.
+func (f *Frame) Pop(mark int) { f.stack = f.stack[:mark] }
 
 // FrameName is the one name that a frame resolves for CEL: itself. Variables are nodes, which
 // the compiler binds directly, so that no event builds a map of them.

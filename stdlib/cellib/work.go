@@ -176,11 +176,12 @@ func Call(d *runtime.Deadline, estimate Estimator, function func(...ref.Val) ref
 		}
 		return function(args...), nil
 	}
-	// The call may outlive the event, and a session's lists change afterwards.
-	for i, arg := range args {
+	// The call may outlive the event, whose frame is used again and whose session's lists change.
+	kept := slices.Clone(args)
+	for i, arg := range kept {
 		if l, ok := arg.(*list[string]); ok && l.set == nil {
-			args[i] = Strings(slices.Clone(l.items))
+			kept[i] = Strings(slices.Clone(l.items))
 		}
 	}
-	return runtime.Await(d, work, func() ref.Val { return function(args...) })
+	return runtime.Await(d, work, func() ref.Val { return function(kept...) })
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/common/types"
-	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
 
 	"github.com/bdsl-lang/bdsl/runtime"
@@ -52,7 +51,8 @@ func (u *unit) direct(e ast.Expr) (*runtime.Node, error) {
 		if skippable && f.Eval(taken[0]).Ref == cellib.Empty {
 			return runtime.Value{Ref: cellib.Empty}
 		}
-		values := make([]ref.Val, len(taken))
+		values, mark := f.Push(len(taken))
+		defer f.Pop(mark)
 		for i, arg := range taken {
 			v := f.Eval(arg)
 			if v.Failed() {

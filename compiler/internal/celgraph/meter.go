@@ -24,8 +24,8 @@ import (
 const turnWork runtime.Work = 200
 
 // spend reports work, and abandons the program if there is no time for it.
-func spend(frame *interpreter.ExecutionFrame, work runtime.Work) {
-	if frameOf(frame).Deadline.Spend(work) != nil {
+func spend(f *runtime.Frame, work runtime.Work) {
+	if f.Deadline.Spend(work) != nil {
 		abandon()
 	}
 }
@@ -50,7 +50,7 @@ func (m *meter) Eval(activation interpreter.Activation) ref.Val {
 func (m *meter) Exec(frame *interpreter.ExecutionFrame) ref.Val {
 	v := m.step.Exec(frame)
 	if work := m.weigh(v); work >= turnWork { // less is covered by the turn that it is part of
-		spend(frame, work)
+		spend(frameOf(frame), work)
 	}
 	return v
 }
@@ -116,8 +116,8 @@ func (a *attributeMeter) Exec(frame *interpreter.ExecutionFrame) ref.Val { retur
 
 // timed replaces a planned call by one to function, with the first count of its arguments, that keeps to the deadline.
 func timed(count int, estimate cellib.Estimator, function func(...ref.Val) ref.Val) func(step) step {
-	return calling(count, func(frame *interpreter.ExecutionFrame, args []ref.Val) ref.Val {
-		v, err := cellib.Call(frameOf(frame).Deadline, estimate, function, args)
+	return calling(count, func(f *runtime.Frame, args []ref.Val) ref.Val {
+		v, err := cellib.Call(f.Deadline, estimate, function, args)
 		if err != nil {
 			abandon()
 		}
@@ -141,8 +141,9 @@ var implementations = sync.OnceValue(func() map[string]*functions.Overload {
 
 // implementation returns what cel-go would call for a function with this name.
 func implementation(name string) func(...ref.Val) ref.Val {
+	o := implementations()[name]
 	return func(args ...ref.Val) ref.Val {
-		switch o := implementations()[name]; {
+		switch {
 		case o.OperandTrait != 0 && !args[0].Type().HasTrait(o.OperandTrait):
 		case len(args) == 1 && o.Unary != nil:
 			return o.Unary(args[0])

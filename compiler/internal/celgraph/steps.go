@@ -34,11 +34,11 @@ func frameOf(activation interpreter.Activation) *runtime.Frame {
 type invocation struct {
 	id   int64
 	args []step
-	call func(*interpreter.ExecutionFrame, []ref.Val) ref.Val
+	call func(*runtime.Frame, []ref.Val) ref.Val
 }
 
 // calling replaces a planned call by one to function, with the first count of its arguments.
-func calling(count int, function func(*interpreter.ExecutionFrame, []ref.Val) ref.Val) func(step) step {
+func calling(count int, function func(*runtime.Frame, []ref.Val) ref.Val) func(step) step {
 	return func(planned step) step {
 		return &invocation{planned.ID(), planned.(interpreter.InterpretableCall).Args()[:count], function}
 	}
@@ -51,22 +51,24 @@ func (i *invocation) Eval(activation interpreter.Activation) ref.Val {
 }
 
 func (i *invocation) Exec(frame *interpreter.ExecutionFrame) ref.Val {
-	args := make([]ref.Val, len(i.args))
+	f := frameOf(frame)
+	args, mark := f.Push(len(i.args))
+	defer f.Pop(mark)
 	for n, arg := range i.args {
 		if args[n] = arg.Exec(frame); types.IsError(args[n]) {
 			return args[n]
 		}
 	}
-	return types.LabelErrNode(i.id, i.call(frame, args))
+	return types.LabelErrNode(i.id, i.call(f, args))
 }
 
-func (f *Fragment) call(caller *interpreter.ExecutionFrame, args []ref.Val) ref.Val {
+func (f *Fragment) call(caller *runtime.Frame, args []ref.Val) ref.Val {
 	spend(caller, turnWork)
-	bound := &arguments{params: f.Params, values: args, frame: frameOf(caller)}
+	bound := &arguments{params: f.Params, values: args, frame: caller}
 	bound.cel.Activation = bound
-	misses := bound.frame.Deadline.Misses()
+	misses := caller.Deadline.Misses()
 	v := f.program.run(&bound.cel)
-	if types.IsError(v) && bound.frame.Deadline.Misses() > misses {
+	if types.IsError(v) && caller.Deadline.Misses() > misses {
 		abandon() // or a loop would call it again for each element
 	}
 	return v
