@@ -34,20 +34,30 @@ type Trained struct {
 }
 
 // Context places recorded feature values among the belief's contexts. A feature that was not
-// recorded takes its else value. A value that a feature no longer has becomes one that never
-// occurs, so that its counts still tell of the other features.
+// recorded takes its else value. The policy must lack none of the values: see [Policy.Lacks].
 func (b *Belief) Context(recorded func(feature string) (string, bool)) []uint16 {
 	context := make([]uint16, len(b.Features))
 	for i, f := range b.Features {
 		index := f.Else
 		if value, ok := recorded(f.Name); ok {
-			if index = slices.Index(f.Values, value); index < 0 {
-				index = len(f.Values)
-			}
+			index = slices.Index(f.Values, value)
 		}
 		context[i] = uint16(index)
 	}
 	return context
+}
+
+// Lacks says what the policy lacks of a feature value that evidence for b was recorded under, or returns "".
+// Such evidence must be set aside: counted anywhere else, it would vouch for calls that it is not about.
+func (p *Policy) Lacks(b *Belief, feature, value string) string {
+	f := Find(b.Features, feature)
+	switch {
+	case f != nil && !slices.Contains(f.Values, value):
+		return fmt.Sprintf("feature %s has no value %q", feature, value)
+	case f == nil && Find(p.Features, feature) == nil:
+		return fmt.Sprintf("the policy has no feature %q", feature)
+	}
+	return ""
 }
 
 type parsedCounts struct {
@@ -93,6 +103,9 @@ func (c *compiler) linkBeliefs() {
 	}
 }
 
+// SetAside is the code of the warning that trained counts do not fit the policy.
+const SetAside = "set-aside"
+
 func (c *compiler) loadCounts(b *Belief) {
 	text, found := c.user.Files[b.CountsFile]
 	if !found {
@@ -111,7 +124,18 @@ func (c *compiler) loadCounts(b *Belief) {
 	for i, name := range counts.Features {
 		columns[name] = i
 	}
+rows:
 	for _, row := range counts.Rows {
+		for i, name := range counts.Features {
+			if lack := c.Policy.Lacks(b, name, row.Context[i]); lack != "" {
+				at := b.countsAt
+				if f := Find(b.Features, name); f != nil {
+					at = f.Place
+				}
+				c.warn(at, SetAside, "counts in %s are set aside, since %s; restore that, or run bdsl train", b.CountsFile, lack)
+				continue rows
+			}
+		}
 		context := b.Context(func(feature string) (string, bool) {
 			if i, ok := columns[feature]; ok {
 				return row.Context[i], true

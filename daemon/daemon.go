@@ -132,6 +132,7 @@ func (d *Daemon) startEngine() error {
 		Governor:   engine.Governor{PolicyDir: d.options.PolicyDir, StateDir: d.options.StateDir, Address: d.listeners.localAddress()},
 		OmitInputs: d.options.OmitInputs,
 		Observe:    d.observe,
+		Warn:       func(warning string) { d.log.Warn(warning) },
 	})
 	d.engine.Learn(tallies)
 	d.collect()

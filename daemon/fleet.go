@@ -1,7 +1,7 @@
 package daemon
 
 import (
-	"slices"
+	"cmp"
 
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/engine"
@@ -32,17 +32,12 @@ func project(policy *compiler.Policy, tally engine.Tally) (engine.Tally, bool) {
 	if belief == nil || belief.Subject == nil && tally.Subject != "" {
 		return tally, false
 	}
+	if engine.Misfit(policy, belief, tally) {
+		return tally, false
+	}
 	context := make(map[string]string, len(belief.Features))
 	for _, feature := range belief.Features {
-		value, recorded := tally.Context[feature.Name]
-		switch {
-		case slices.Contains(feature.Values, value):
-			context[feature.Name] = value
-		case recorded:
-			context[feature.Name] = "" // the policy has no such value
-		default:
-			context[feature.Name] = feature.Values[feature.Else]
-		}
+		context[feature.Name] = cmp.Or(tally.Context[feature.Name], feature.Values[feature.Else])
 	}
 	tally.Context = context
 	return tally, true

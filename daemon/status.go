@@ -21,6 +21,7 @@ type Status struct {
 	StateDir  string        `json:"state_dir"`
 	Store     store.Health  `json:"store"`
 	Fleet     *fleet.Status `json:"fleet,omitempty"`
+	SetAside  []string      `json:"set_aside,omitempty"`
 	Version   string        `json:"version"`
 	PID       int           `json:"pid"`
 	Started   time.Time     `json:"started"`
@@ -31,6 +32,7 @@ func (d *Daemon) Status() Status {
 	status := Status{
 		Status: *d.folder.Load(), PolicyDir: d.options.PolicyDir, StateDir: d.options.StateDir,
 		Store: d.store.Health(), Version: d.options.Version, PID: os.Getpid(), Started: d.started.UTC(),
+		SetAside: d.engine.SetAside(),
 	}
 	if d.fleet != nil {
 		status.Fleet = new(d.fleet.Status())

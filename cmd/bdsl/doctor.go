@@ -74,6 +74,7 @@ func (c *doctorCmd) Run() error {
 	if !reachable {
 		c.checkStore()
 	}
+	c.checkEvidence(reachable)
 	c.testCall("test call", own, reachable)
 	for _, host := range hosts {
 		c.checkHost(host, setup, reachable)
@@ -168,6 +169,7 @@ func (c *doctorCmd) checkStatus(status daemon.Status, setup adapters.Setup) {
 	if status.Store.Error != "" {
 		c.found(fault, "state", "nothing is being stored (%s); free space in %s, or make it writable", status.Store.Error, c.State)
 	}
+	c.foundSetAside(status.SetAside)
 	if status.Version != version() {
 		c.found(remark, "daemon", "it is version %s, and this is %s; restart it", status.Version, version())
 	}

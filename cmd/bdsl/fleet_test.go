@@ -228,6 +228,22 @@ func TestFleet(t *testing.T) {
 	ann.believes(11, 6, 10)
 }
 
+func TestFleetEvidenceStaysWhereItWasGiven(t *testing.T) {
+	flags := []string{"--fleet", newPostgres(t).url, "--fleet-interval", "30ms"}
+	teacher, pupil := &member{site: newSite(t)}, &member{site: newSite(t)}
+	teacher.write("my.bdsl", fleetPolicy)
+	pupil.write("my.bdsl", strings.NewReplacer("poking", "prodding", "'poke'", "'prod'").Replace(fleetPolicy))
+	teacher.served, pupil.served = teacher.serve(flags...), pupil.serve(flags...)
+	teacher.answer(8, true)
+	_, err := pupil.awaitStatus(func(text []byte) bool {
+		return strings.Contains(string(text), "the fleet's evidence for mine is set aside")
+	})
+	require.NoError(t, err)
+	pupil.believes(0, 0, 0)
+	pupil.write("my.bdsl", fleetPolicy)
+	pupil.believes(8, 8, 0)
+}
+
 func TestFleetEvidenceIsNotTheUsersOwn(t *testing.T) {
 	flags := []string{"--fleet", newPostgres(t).url, "--fleet-interval", "30ms"}
 	teacher, pupil := &member{site: newSite(t)}, &member{site: newSite(t)}

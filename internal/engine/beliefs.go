@@ -22,11 +22,13 @@ type beliefs struct {
 // A model is one belief's evidence, by subject, and the averages that have been asked of it.
 type model struct {
 	*compiler.Belief
+	policy *compiler.Policy
 
 	mu     sync.Mutex
 	others map[string]rows // trained, pooled, and answers to rules
 	own    map[string]rows
 	fits   map[fitKey]*fit
+	aside  map[lack]float64 // the weight of the evidence that does not count
 }
 
 // A fitKey picks a subject, and the features that are known; counts are summed over the others.
@@ -69,12 +71,14 @@ func contextKey(key []byte, context []uint16) []byte {
 func newBeliefs(policy *compiler.Policy, own, pooled tallies) *beliefs {
 	fresh := &beliefs{policy: policy}
 	for _, b := range policy.Beliefs {
-		m := &model{Belief: b, others: map[string]rows{}, own: map[string]rows{}, fits: map[fitKey]*fit{}}
+		m := &model{Belief: b, policy: policy, others: map[string]rows{}, own: map[string]rows{}, fits: map[fitKey]*fit{}}
 		for _, trained := range b.Trained {
 			rowsOf(m.others, trained.Subject).add(trained.Row)
 		}
 		for s := range pooled.of(b.Name) {
-			rowsOf(m.others, s.subject).add(m.row(s))
+			if !m.setAside(s, fleetAnswers) {
+				rowsOf(m.others, s.subject).add(m.row(s))
+			}
 		}
 		m.learn(own)
 		fresh.models = append(fresh.models, m)
@@ -133,6 +137,9 @@ func (m *model) learn(own tallies) {
 		clear(m.fits)
 	}
 	for s := range own.of(m.Name) {
+		if m.setAside(s, ownAnswers) {
+			continue
+		}
 		row, isOwn := m.row(s), s.context.Get(byRule) == ""
 		if isOwn {
 			rowsOf(m.own, s.subject).add(row)

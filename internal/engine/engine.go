@@ -48,6 +48,8 @@ type Options struct {
 
 	// Observe is shown each record after the journal. It must be quick and change nothing.
 	Observe func(*Record)
+	// Warn is given each warning of [Engine.SetAside] when it first applies.
+	Warn func(string)
 }
 
 // An Engine decides events by one policy at a time. It is safe for concurrent use.
@@ -60,8 +62,9 @@ type Engine struct {
 	// live is read once a turn, so each event is decided by exactly one policy.
 	live atomic.Pointer[beliefs]
 
-	learning    sync.Mutex // held to change the evidence, or to fit beliefs to it
-	own, pooled tallies
+	learning           sync.Mutex // held to change the evidence, or to fit beliefs to it
+	own, pooled, unfit tallies
+	warned             []string
 }
 
 // New returns an engine that decides by the given policy.
@@ -93,8 +96,14 @@ func (e *Engine) Swap(policy *compiler.Policy) {
 
 func (e *Engine) refit(policy *compiler.Policy) {
 	fresh := newBeliefs(policy, e.own, e.pooled)
+	for _, m := range fresh.models {
+		for s := range e.unfit.of(m.Name) {
+			m.setAside(s, fleetAnswers)
+		}
+	}
 	fresh.warm(e.live.Load())
 	e.live.Store(fresh)
+	e.warnOfAside()
 }
 
 // Learn adds the user's own evidence, as stored earlier. Negative counts withdraw some.
@@ -106,13 +115,14 @@ func (e *Engine) Learn(own []Tally) {
 		e.own.count(key, counts)
 	}
 	e.live.Load().learn(news)
+	e.warnOfAside()
 }
 
-// SetPooled replaces the evidence that comes from other people.
-func (e *Engine) SetPooled(others []Tally) {
+// SetPooled replaces the evidence that comes from other people. What is unfit is never counted, only warned of.
+func (e *Engine) SetPooled(others, unfit []Tally) {
 	e.learning.Lock()
 	defer e.learning.Unlock()
-	e.pooled = tallied(others)
+	e.pooled, e.unfit = tallied(others), tallied(unfit)
 	e.refit(e.Policy())
 }
 

@@ -178,7 +178,7 @@ func TestAnAgentsNameIsStoredLikeAnyOther(t *testing.T) {
 func TestAbsurdCountsSurviveAReload(t *testing.T) {
 	e := New(compile(t, ""), Options{})
 	send(t, e, paint, "a")
-	e.SetPooled([]Tally{{Belief: "wanted", Yes: 1e300}})
+	e.SetPooled([]Tally{{Belief: "wanted", Yes: 1e300}}, nil)
 	assert.Equal(t, wire.CauseError, send(t, e, paint, "b").Cause)
 }
 

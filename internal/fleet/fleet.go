@@ -45,8 +45,8 @@ type Local struct {
 	// Project returns a tally as the live policy sees it, with nothing that the policy does not declare.
 	// Nothing else is shared, and the cap holds for contexts as projected.
 	Project func(engine.Tally) (engine.Tally, bool)
-	// SetPooled is given the sum of the other members' evidence, whenever that changes.
-	SetPooled func([]engine.Tally)
+	// SetPooled is given the sum of the other members' evidence, whenever that changes, and what Project refused of it.
+	SetPooled func(pooled, unfit []engine.Tally)
 }
 
 // A Status is a member's view of its fleet.
@@ -202,7 +202,8 @@ func (f *Fleet) share(ctx context.Context, row Member) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if f.own, err = project(tallies, f.local.Project).encode(); err != nil {
+		shared, _ := project(tallies, f.local.Project)
+		if f.own, err = shared.encode(); err != nil {
 			return "", err
 		}
 	}

@@ -14,6 +14,7 @@ import (
 // pool sums the copies of the members' rows, one at a time, and hands the others' part to the daemon.
 func (f *Fleet) pool() error {
 	everyone, others := sums{}, sums{}
+	var unfit []engine.Tally
 	f.view.Others = 0
 	// In a fixed order, so that every member rounds alike.
 	for _, id := range slices.Sorted(maps.Keys(f.digests)) {
@@ -26,7 +27,11 @@ func (f *Fleet) pool() error {
 			f.local.Log.Warn("ignoring a fleet member whose counts cannot be read", "member", id)
 			continue
 		}
-		for key, tally := range project(tallies, f.local.Project) {
+		fit, rest := project(tallies, f.local.Project)
+		if id != f.id {
+			unfit = append(unfit, rest...)
+		}
+		for key, tally := range fit {
 			tally = capped(tally, f.Cap)
 			everyone.add(key, tally)
 			if id != f.id {
@@ -43,7 +48,7 @@ func (f *Fleet) pool() error {
 		f.view.Others += tally.Yes + tally.No
 	}
 	f.view.Members, f.view.Pooled = len(f.digests), digest(text)
-	f.local.SetPooled(pooled)
+	f.local.SetPooled(pooled, unfit)
 	return nil
 }
 
@@ -58,17 +63,20 @@ func capped(t engine.Tally, limit float64) engine.Tally {
 // sums are tallies by context.
 type sums map[string]engine.Tally
 
-func project(tallies []engine.Tally, projection func(engine.Tally) (engine.Tally, bool)) sums {
-	projected := sums{}
+// project sums the tallies that the policy counts, and returns the others as they are.
+func project(tallies []engine.Tally, projection func(engine.Tally) (engine.Tally, bool)) (projected sums, unfit []engine.Tally) {
+	projected = sums{}
 	for _, tally := range tallies {
 		if !store.ValidCounts(tally) {
 			continue
 		}
-		if tally, ok := projection(tally); ok {
-			projected.add(contextKey(tally), tally)
+		if seen, ok := projection(tally); ok {
+			projected.add(contextKey(seen), seen)
+		} else {
+			unfit = append(unfit, tally)
 		}
 	}
-	return projected
+	return projected, unfit
 }
 
 func contextKey(t engine.Tally) string {

@@ -1,0 +1,87 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/internal/safetext"
+)
+
+// Whose evidence is set aside.
+const (
+	ownAnswers   = "your"
+	fleetAnswers = "the fleet's"
+)
+
+// A lack is why some evidence is set aside.
+type lack struct{ whose, why string }
+
+// setAside reports whether a sum was recorded under a feature value that the policy lacks, and if so notes it.
+// The tallies keep it, so it counts again under a policy that has the value.
+func (m *model) setAside(s sum, whose string) bool {
+	for _, f := range s.context {
+		if why := lacks(m.policy, m.Belief, f.Name, f.Value); why != "" {
+			key := lack{whose, why}
+			put(&m.aside, key, m.aside[key]+s.Yes+s.No)
+			return true
+		}
+	}
+	return false
+}
+
+// Misfit reports whether a policy sets aside a tally for its belief b.
+func Misfit(policy *compiler.Policy, b *compiler.Belief, tally Tally) bool {
+	for feature, value := range tally.Context {
+		if lacks(policy, b, feature, value) != "" {
+			return true
+		}
+	}
+	return false
+}
+
+func lacks(policy *compiler.Policy, b *compiler.Belief, feature, value string) string {
+	if feature == byRule {
+		return ""
+	}
+	return policy.Lacks(b, feature, value)
+}
+
+// Rows come from other people too, so there is no end to what they may name.
+const (
+	maxWarnings      = 20
+	maxWarningLength = 300
+)
+
+// SetAside returns warnings about the learned and pooled evidence that the policy in force cannot count.
+func (e *Engine) SetAside() []string {
+	const noticeable = 1e-6 // what has been withdrawn leaves rounding errors
+	var warnings []string
+	for _, m := range e.live.Load().models {
+		m.mu.Lock()
+		for lack, weight := range m.aside {
+			if weight > noticeable {
+				text := fmt.Sprintf("some of %s evidence for %s is set aside, since %s; it counts again once that is back", lack.whose, m.Name, lack.why)
+				warnings = append(warnings, safetext.Line(safetext.Cut(text, maxWarningLength)))
+			}
+		}
+		m.mu.Unlock()
+	}
+	slices.Sort(warnings)
+	slices.Reverse(warnings) // the user's own first
+	return warnings[:min(len(warnings), maxWarnings)]
+}
+
+// warnOfAside passes on each warning that is new. The caller holds e.learning.
+func (e *Engine) warnOfAside() {
+	if e.options.Warn == nil {
+		return
+	}
+	warnings := e.SetAside()
+	for _, warning := range warnings {
+		if !slices.Contains(e.warned, warning) {
+			e.options.Warn(warning)
+		}
+	}
+	e.warned = warnings
+}
