@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,12 +10,14 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/daemon/legacy"
 	"github.com/bdsl-lang/bdsl/internal/client"
 	"github.com/bdsl-lang/bdsl/internal/engine"
@@ -58,11 +61,27 @@ func (c *importCmd) Run() error {
 	}
 	if err != nil {
 		return err
-	} else if c.JSON {
+	}
+	c.warnOfSetAside(evidence)
+	if c.JSON {
 		return printJSON(imported)
 	}
 	fmt.Printf("%d added, %d replaced, %d already known\n", imported.Added, imported.Replaced, imported.Known)
 	return nil
+}
+
+// warnOfSetAside tells of the evidence that is kept, but that the policy cannot count.
+func (c *importCmd) warnOfSetAside(evidence []engine.Evidence) {
+	sources, _ := compiler.ReadFolder(c.Policy)
+	policy, _ := compiler.Compile(sources, compiler.Options{})
+	if policy == nil {
+		return // exported evidence needs no policy
+	}
+	tallies := make([]engine.Tally, len(evidence))
+	for i := range evidence {
+		tallies[i] = evidence[i].Tally
+	}
+	engine.New(policy, engine.Options{Warn: func(warning string) { fmt.Fprintln(os.Stderr, "warning:", warning) }}).Learn(tallies)
 }
 
 func (c *importCmd) read(name string) ([]engine.Evidence, error) {
@@ -91,7 +110,9 @@ func (c *importCmd) read(name string) ([]engine.Evidence, error) {
 		return nil, err
 	}
 	if !isLog {
-		return legacy.ReadCounts(text, policy, legacy.CountsOptions{Features: c.Features, Belief: c.Belief, Cap: c.Cap, Time: time.Now().UTC()})
+		return legacy.ReadCounts(text, policy, legacy.CountsOptions{
+			Name: filepath.Base(name), Features: c.Features, Belief: c.Belief, Cap: c.Cap, Time: time.Now().UTC(),
+		})
 	}
 	evidence, skipped := legacy.ReadObservations(text, policy)
 	if skipped > 0 && len(evidence) == 0 {
@@ -108,10 +129,12 @@ func readEvidence(text []byte) (all []engine.Evidence, err error) {
 			continue
 		}
 		var evidence engine.Evidence
-		if err := json.Unmarshal(line, &evidence); err != nil {
+		var counts struct{ Yes, No json.RawMessage } // a number would take null for 0
+		if err := cmp.Or(json.Unmarshal(line, &evidence), json.Unmarshal(line, &counts)); err != nil {
 			return nil, fmt.Errorf("line %d: %w", i+1, err)
-		} else if evidence.Key == "" || evidence.Belief == "" || !store.ValidCounts(evidence.Tally) {
-			return nil, fmt.Errorf("line %d: evidence needs a key, a belief, and counts that are not negative", i+1)
+		} else if evidence.Key == "" || evidence.Belief == "" || !store.ValidCounts(evidence.Tally) ||
+			string(counts.Yes) == "null" || string(counts.No) == "null" {
+			return nil, fmt.Errorf("line %d: evidence needs a key, a belief, and counts that are neither negative nor null", i+1)
 		}
 		all = append(all, evidence)
 	}

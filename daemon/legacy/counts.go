@@ -16,8 +16,9 @@ import (
 
 // CountsOptions say what a counts file may not.
 type CountsOptions struct {
+	Name     string   // the file's, in case it does not say what it holds
 	Features []string // the columns of ctx; by default the file's "features"
-	Belief   string   // by default the one that has most of those features
+	Belief   string   // by default the one that the file's artifact names, or else that has most of those features
 	Cap      float64  // the most that one context counts for; 0 for no limit
 	Time     time.Time
 }
@@ -27,6 +28,10 @@ type CountsOptions struct {
 func ReadCounts(text []byte, policy *compiler.Policy, options CountsOptions) ([]engine.Evidence, error) {
 	var file object
 	if err := json.Unmarshal(text, &file); err != nil {
+		return nil, err
+	}
+	named, err := beliefOfArtifact(file, options)
+	if err != nil {
 		return nil, err
 	}
 	var rows []compiler.CountsRow
@@ -39,7 +44,7 @@ func ReadCounts(text []byte, policy *compiler.Policy, options CountsOptions) ([]
 	if features == nil {
 		features = featureNames(file["features"])
 	}
-	belief, err := pickBelief(policy, options.Belief, features, rows[0].Subject != "")
+	belief, err := pickBelief(policy, named, features, rows[0].Subject != "")
 	if err != nil {
 		return nil, err
 	}
@@ -48,12 +53,15 @@ func ReadCounts(text []byte, policy *compiler.Policy, options CountsOptions) ([]
 		if len(row.Context) != len(features) || min(row.Yes, row.No) < 0 {
 			return nil, fmt.Errorf("row %d needs a value for each of the features %q, and counts that are not negative", i+1, features)
 		}
-		tally := engine.Tally{Belief: belief, Subject: row.Subject, Context: map[string]string{}}
+		if perModel := belief.Subject != nil; perModel != (row.Subject != "") {
+			return nil, fmt.Errorf("row %d does not fit %s: a row names its model if, and only if, the belief has :per", i+1, belief.Name)
+		}
+		tally := engine.Tally{Belief: belief.Name, Subject: row.Subject, Context: map[string]string{}}
 		for j, name := range features {
 			tally.Context[name] = row.Context[j]
 		}
 		// A key names the context and not the file, so that a copy or a later version replaces it.
-		key := fmt.Sprintf("counts/%.16x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", belief, row.Subject, tally.Context)))
+		key := fmt.Sprintf("counts/%.16x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", belief.Name, row.Subject, tally.Context)))
 		tally.Yes, tally.No = sums[key].Yes+row.Yes, sums[key].No+row.No
 		sums[key] = engine.Evidence{Key: key, Time: options.Time, Tally: tally}
 	}
@@ -76,12 +84,18 @@ func findRows(value any, subject string, rows *[]compiler.CountsRow) (err error)
 		if model, named := value["model"].(string); named {
 			subject = model
 		}
-		if value["ctx"] != nil && value["n1"] != nil {
+		if _, isRow := value["ctx"]; isRow {
+			if value["ctx"] == nil || value["n1"] == nil || value["n0"] == nil {
+				return fmt.Errorf("row %d needs ctx, n1 and n0, and none may be null", len(*rows)+1)
+			}
 			row := compiler.CountsRow{Subject: subject}
 			text, _ := json.Marshal(value)
 			err = json.Unmarshal(text, &row)
 			*rows = append(*rows, row)
 			return err
+		}
+		if perModel, listed := value["per_model"].([]any); listed {
+			return findModels(perModel, value["model_ids"], rows)
 		}
 		byModel, _ := value["counts"].(object)
 		for _, model := range slices.Sorted(maps.Keys(byModel)) {
@@ -97,6 +111,24 @@ func findRows(value any, subject string, rows *[]compiler.CountsRow) (err error)
 	return err
 }
 
+// findModels reads a list with an item for each model, whose names are in another list.
+func findModels(perModel []any, ids any, rows *[]compiler.CountsRow) error {
+	names, _ := ids.([]any)
+	if len(names) != len(perModel) {
+		return fmt.Errorf("per_model has %d models, and model_ids names %d", len(perModel), len(names))
+	}
+	for i, counts := range perModel {
+		name, _ := names[i].(string)
+		if name == "" {
+			return fmt.Errorf("item %d of model_ids is not a name", i+1)
+		}
+		if err := findRows(counts, name, rows); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // featureNames reads a list of names, or of objects with a name.
 func featureNames(value any) (names []string) {
 	list, _ := value.([]any)
@@ -109,27 +141,33 @@ func featureNames(value any) (names []string) {
 	return names
 }
 
-func pickBelief(policy *compiler.Policy, name string, features []string, perModel bool) (string, error) {
+func pickBelief(policy *compiler.Policy, name string, features []string, perModel bool) (*compiler.Belief, error) {
 	if len(features) == 0 {
-		return "", errors.New("it does not name its features; give them with --features")
+		return nil, errors.New("it does not name its features; give them with --features")
 	}
-	var best []string
+	var best []*compiler.Belief
 	most := 0
 	for _, b := range policy.Beliefs {
-		if b.Name == name {
-			return name, nil
-		}
 		known := compiler.Names(slices.Concat(b.Features, b.Counted))
 		shared := len(slices.DeleteFunc(slices.Clone(features), func(f string) bool { return !slices.Contains(known, f) }))
-		if (b.Subject != nil) != perModel || shared < most || shared == 0 && !perModel {
+		if b.Name == name {
+			best = []*compiler.Belief{b}
+			break
+		}
+		if name != "" || (b.Subject != nil) != perModel || shared < most || shared == 0 && !perModel {
 			continue
 		} else if shared > most {
 			best, most = nil, shared
 		}
-		best = append(best, b.Name)
+		best = append(best, b)
 	}
-	if name != "" || len(best) != 1 {
-		return "", fmt.Errorf("say with --belief which of %v these counts are for", compiler.Names(policy.Beliefs))
+	if len(best) != 1 {
+		return nil, fmt.Errorf("say with --belief which of %v these counts are for", compiler.Names(policy.Beliefs))
+	}
+	if !slices.ContainsFunc(features, func(f string) bool {
+		return compiler.Find(policy.Features, f) != nil || compiler.Find(best[0].Features, f) != nil
+	}) {
+		return nil, fmt.Errorf("the policy has none of its features, %q", features)
 	}
 	return best[0], nil
 }
