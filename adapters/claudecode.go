@@ -3,11 +3,13 @@ package adapters
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
-	"github.com/bdsl-lang/bdsl/adapters/hook"
-	"github.com/bdsl-lang/bdsl/adapters/relay"
+	"github.com/bdsl-lang/bdsl/adapters/claudecode"
+	"github.com/bdsl-lang/bdsl/adapters/settings"
 	"github.com/bdsl-lang/bdsl/internal/jsonedit"
 )
 
@@ -17,62 +19,69 @@ func claudeCode(dir string) Host {
 	return Host{
 		Name: "claude-code", Dir: dir, pluginDir: filepath.Join(dir, "skills", "bdsl"), config: filepath.Join(dir, "settings.json"),
 		files:  []string{".claude-plugin/plugin.json", "hooks/hooks.json", "common.js", "claude-code.js"},
-		enable: addHooks,
-		disable: func(settings *jsonedit.Document) {
-			for _, event := range hook.ClaudeCodeEvents() {
-				removeHooks(settings, event)
+		enable: func(config *jsonedit.Document, setup Setup) { addHooks(config, setup, runtime.GOOS) },
+		disable: func(config *jsonedit.Document) {
+			for _, event := range claudecode.Events() {
+				removeHooks(config, event, runtime.GOOS)
 			}
 		},
-		obstacles: func(settings *jsonedit.Document) []string {
-			if settings.At("disableAllHooks").Text() == "true" {
-				return []string{"all hooks are off; remove disableAllHooks"}
-			}
-			return nil
-		},
+		obstacles: func(project string) []string { return hookSwitches(dir, managedClaudeDir(), project) },
 	}
 }
 
 type commandHook struct {
-	Type      string `json:"type"`
-	Command   string `json:"command"`
-	Timeout   int    `json:"timeout"`
-	OnFailure string `json:"onFailure,omitempty"`
+	Type      string   `json:"type"`
+	Command   string   `json:"command"`
+	Args      []string `json:"args,omitempty"`
+	Timeout   int      `json:"timeout"`
+	OnFailure string   `json:"onFailure,omitempty"`
 }
 
-func addHooks(settings *jsonedit.Document, setup Setup) {
-	command := fmt.Sprintf("%s hook claude-code --policy %s --state %s", shellWord(setup.Binary), shellWord(setup.Policy), shellWord(setup.State))
-	own, _ := relay.ReadSettings(setup.Policy, "claude-code")
-	for _, event := range hook.ClaudeCodeEvents() {
-		want := commandHook{Type: "command", Command: command, Timeout: int(relay.HostTimeout.Seconds())}
+// handler returns the hook to install on a system. Windows may have no sh, so there it names the arguments apart.
+// Elsewhere it does not: a Claude Code that is too old to know args would run bdsl with none.
+func handler(setup Setup, system string) commandHook {
+	h := commandHook{Type: "command", Timeout: int(settings.HostTimeout.Seconds())}
+	if system == "windows" {
+		h.Command, h.Args = setup.Binary, []string{"hook", "claude-code", "--policy", setup.Policy, "--state", setup.State}
+	} else {
+		h.Command = fmt.Sprintf("%s hook claude-code --policy %s --state %s", shellWord(setup.Binary), shellWord(setup.Policy), shellWord(setup.State))
+	}
+	return h
+}
+
+func addHooks(config *jsonedit.Document, setup Setup, system string) {
+	own, _ := settings.Read(setup.Policy, "claude-code")
+	for _, event := range claudecode.Events() {
+		want := handler(setup, system)
 		// Only Claude Code can refuse a call when the binary itself is gone.
-		if event == "PreToolUse" && own.FailClosed && !own.Shadow {
+		if claudecode.IsGate(event) && own.FailClosed && !own.Shadow {
 			want.OnFailure = "block"
 		}
-		if found := ourHooks(settings, event); len(found) == 1 {
-			if old := settings.At(found[0]...); old.At("command").Text() == want.Command && old.At("onFailure").Text() == want.OnFailure {
+		if found := ourHooks(config, event, system); len(found) == 1 {
+			old := config.At(found[0]...)
+			if old.At("command").Text() == want.Command && slices.Equal(texts(old.At("args")), want.Args) && old.At("onFailure").Text() == want.OnFailure {
 				continue
 			}
 		}
-		removeHooks(settings, event)
-		settings.Append(map[string]any{"hooks": []commandHook{want}}, "hooks", event)
+		removeHooks(config, event, system)
+		config.Append(map[string]any{"hooks": []commandHook{want}}, "hooks", event)
 	}
 }
 
-func removeHooks(settings *jsonedit.Document, event string) {
-	for _, path := range slices.Backward(ourHooks(settings, event)) {
-		if group := path[:3]; len(settings.At(group...).At("hooks").List()) == 1 {
+func removeHooks(config *jsonedit.Document, event, system string) {
+	for _, path := range slices.Backward(ourHooks(config, event, system)) {
+		if group := path[:3]; len(config.At(group...).At("hooks").List()) == 1 {
 			path = group
 		}
-		settings.Delete(path...)
+		config.Delete(path...)
 	}
 }
 
-// ourHooks returns the paths of the handlers that run this hook, installed or written by hand.
-func ourHooks(settings *jsonedit.Document, event string) (paths [][]any) {
-	for g, group := range settings.At("hooks", event).List() {
+// ourHooks returns the paths of the handlers that install wrote. Any other is the user's, even if it calls bdsl.
+func ourHooks(config *jsonedit.Document, event, system string) (paths [][]any) {
+	for g, group := range config.At("hooks", event).List() {
 		for h, handler := range group.At("hooks").List() {
-			program, flags, isHook := strings.Cut(handler.At("command").Text(), " hook claude-code")
-			if isHook && (strings.Contains(program, "bdsl") || strings.HasPrefix(flags, " --policy '")) {
+			if group.At("matcher").Text() == "" && wasInstalled(handler, system) {
 				paths = append(paths, []any{"hooks", event, g, "hooks", h})
 			}
 		}
@@ -80,7 +89,35 @@ func ourHooks(settings *jsonedit.Document, event string) (paths [][]any) {
 	return paths
 }
 
-// shellWord quotes a path for sh, which Claude Code uses on Windows too.
+var installedCommand = regexp.MustCompile(strings.ReplaceAll(`^PATH hook claude-code --policy PATH --state PATH$`, "PATH", `'(?:\w:)?/(?:[^']|'\\'')*'`))
+
+// wasInstalled reports whether a handler has just the form that [handler] gives, for any setup.
+func wasInstalled(handler *jsonedit.Value, system string) bool {
+	known := 0
+	for _, key := range []string{"type", "command", "args", "timeout", "onFailure"} {
+		if handler.At(key) != nil {
+			known++
+		}
+	}
+	args := texts(handler.At("args"))
+	switch {
+	case known < len(handler.Items):
+		return false
+	case args == nil:
+		return installedCommand.MatchString(handler.At("command").Text())
+	}
+	return system == "windows" && len(args) == 6 && slices.Equal(args[:3], []string{"hook", "claude-code", "--policy"}) && args[4] == "--state" &&
+		strings.Contains(handler.At("command").Text(), `\`)
+}
+
+func texts(list *jsonedit.Value) (all []string) {
+	for _, item := range list.List() {
+		all = append(all, item.Text())
+	}
+	return all
+}
+
+// shellWord quotes a path for sh.
 func shellWord(path string) string {
-	return "'" + strings.ReplaceAll(filepath.ToSlash(path), "'", `'\''`) + "'"
+	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }

@@ -1,7 +1,7 @@
 // Package adapters installs bdsl into agents' hosts.
 //
-// An adapter only translates. Package hook is the command that hosts run, package relay does what all
-// adapters need, and plugin/ holds the JavaScript, which is embedded here.
+// An adapter only translates. Package hook is the command that hosts run, [Answer] is what it reaches,
+// package relay does what all adapters need, and plugin/ holds the JavaScript, which is embedded here.
 package adapters
 
 import (
@@ -14,7 +14,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/bdsl-lang/bdsl/adapters/relay"
+	"github.com/bdsl-lang/bdsl/adapters/settings"
 	"github.com/bdsl-lang/bdsl/internal/atomicfile"
 	"github.com/bdsl-lang/bdsl/internal/jsonedit"
 )
@@ -36,7 +36,7 @@ type Host struct {
 	config    string   // its settings file, if that needs editing
 	enable    func(*jsonedit.Document, Setup)
 	disable   func(*jsonedit.Document)
-	obstacles func(*jsonedit.Document) []string
+	obstacles func(project string) []string // settings that keep the adapter from running there
 }
 
 // A file is to have some text.
@@ -73,7 +73,7 @@ func (h Host) Installed() bool {
 	return err == nil
 }
 
-// Problems returns what keeps an installed adapter from working, each with its fix.
+// Problems returns what keeps an installed adapter from working in the current folder, each with its fix.
 func (h Host) Problems(setup Setup) (problems []string) {
 	files, err := h.outdated(setup)
 	if err != nil {
@@ -82,12 +82,21 @@ func (h Host) Problems(setup Setup) (problems []string) {
 	if len(files) > 0 {
 		problems = append(problems, fmt.Sprintf("%s does not match this binary and these folders; run bdsl install %s", files[0].path, h.Name))
 	}
-	_, _ = editFile(h.config, func(config *jsonedit.Document) {
-		for _, obstacle := range h.obstacles(config) {
-			problems = append(problems, obstacle+" in "+h.config)
-		}
-	})
+	if h.obstacles != nil {
+		here, _ := os.Getwd()
+		problems = append(problems, h.obstacles(here)...)
+	}
 	return problems
+}
+
+// readSettings returns a host's settings file. One that is missing or broken sets nothing.
+func readSettings(path string) *jsonedit.Value {
+	text, _ := os.ReadFile(path)
+	document, err := jsonedit.Parse(text)
+	if err != nil {
+		return nil
+	}
+	return document.At()
 }
 
 // outdated returns the files that Install would write, with the host's settings last so that they never name a missing plugin.
@@ -118,8 +127,8 @@ func (s Setup) module() []byte {
 
 // Configure sets one of a host's own settings in the policy folder, and returns the file if that changed it.
 func (h Host) Configure(policy, name string, value any) ([]string, error) {
-	files, err := editFile(filepath.Join(policy, relay.SettingsFile), func(settings *jsonedit.Document) {
-		settings.Set(value, "hosts", h.Name, name)
+	files, err := editFile(filepath.Join(policy, settings.File), func(document *jsonedit.Document) {
+		document.Set(value, "hosts", h.Name, name)
 	})
 	if err != nil {
 		return nil, err

@@ -67,6 +67,9 @@ func (c *compiler) linkBeliefs() {
 	}
 }
 
+// SetAside is the code of the warning that trained counts do not fit the policy.
+const SetAside = "set-aside"
+
 func (c *compiler) loadCounts(b *policy.Belief, at lang.Span) {
 	text, found := c.user.Files[b.CountsFile]
 	if !found {
@@ -85,7 +88,18 @@ func (c *compiler) loadCounts(b *policy.Belief, at lang.Span) {
 	for i, name := range counts.Features {
 		columns[name] = i
 	}
+rows:
 	for _, row := range counts.Rows {
+		for i, name := range counts.Features {
+			if lack := c.Policy.Lacks(b, name, row.Context[i]); lack != "" {
+				at := at
+				if f := policy.Find(b.Features, name); f != nil {
+					at = f.Place
+				}
+				c.warn(at, SetAside, "counts in %s are set aside, since %s; restore that, or run bdsl train", b.CountsFile, lack)
+				continue rows
+			}
+		}
 		context := b.Context(func(feature string) (string, bool) {
 			if i, ok := columns[feature]; ok {
 				return row.Context[i], true

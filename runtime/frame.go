@@ -1,6 +1,13 @@
 package runtime
 
-import "github.com/google/cel-go/interpreter"
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/interpreter"
+)
 
 // A Frame remembers the values of a graph's nodes during one event.
 type Frame struct {
@@ -10,13 +17,14 @@ type Frame struct {
 	// Marks holds one bit for each literal that the graph's index has found in this event.
 	Marks []uint64
 
-	// Turns counts the turns of nested loops in this event, against a limit.
-	Turns int
+	// Deadline bounds the event's work. It is nil in a new frame.
+	Deadline *Deadline
 
 	graph *Graph
 	cel   interpreter.ExecutionFrame
 	slots []slot
-	epoch uint64 // a slot is filled if it carries this number, so a new event clears nothing
+	stack []ref.Val // the arguments of the calls under way
+	epoch uint64    // a slot is filled if it carries this number, so a new event clears nothing
 }
 
 type slot struct {
@@ -32,21 +40,22 @@ func (g *Graph) Frame(scope any) *Frame {
 		f.cel.Activation = f
 	}
 	clear(f.Marks)
-	f.Scope, f.Turns = scope, 0
+	f.Scope = scope
 	f.epoch++
 	return f
 }
 
 // ConstantFrame returns a frame in which only constants can be evaluated. It needs no release.
 func ConstantFrame() *Frame {
-	f := &Frame{}
+	f := &Frame{Deadline: new(NewDeadline(context.Background(), time.Second, true))}
 	f.cel.Activation = f
 	return f
 }
 
 // Release returns the frame to its graph for another event.
 func (f *Frame) Release() {
-	f.Scope = nil
+	clear(f.stack[:cap(f.stack)])
+	f.Scope, f.Deadline, f.stack = nil, nil, f.stack[:0]
 	f.graph.frames.Put(f)
 }
 
@@ -73,6 +82,16 @@ func (f *Frame) Peek(n *Node) Value {
 
 // Pin gives n a value for this event, in place of the one that it would compute.
 func (f *Frame) Pin(n *Node, v Value) { f.slots[n.ID] = slot{v, f.epoch} }
+
+// Push lends room for the arguments of a call, which saves allocating it. Pop takes it back, given the mark.
+func (f *Frame) Push(count int) (args []ref.Val, mark int) {
+	mark = len(f.stack)
+	f.stack = slices.Grow(f.stack, count)[:mark+count]
+	return f.stack[mark : mark+count : mark+count], mark
+}
+
+// Pop takes back all that has been lent since mark.
+func (f *Frame) Pop(mark int) { f.stack = f.stack[:mark] }
 
 // FrameName is the one name that a frame resolves for CEL: itself. Variables are nodes, which
 // the compiler binds directly, so that no event builds a map of them.

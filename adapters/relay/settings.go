@@ -1,104 +1,37 @@
 package relay
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
+	"path/filepath"
+	"slices"
 	"strings"
-	"time"
 
-	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/adapters/settings"
+	"github.com/bdsl-lang/bdsl/lang"
 )
 
-// SettingsFile is the name of the adapters' settings. It lies in the policy folder, which agents may not edit.
-const SettingsFile = "hosts.json"
+var knownHosts = []string{"claude-code", "openclaw", "pi"}
 
-// HostTimeout is how long hosts are told to wait for an adapter.
-const HostTimeout = 30 * time.Second
-
-// longestWait leaves an adapter time to answer before HostTimeout.
-const longestWait = HostTimeout - 5*time.Second
-
-// Settings say how an adapter behaves. docs/hosts.md describes each.
-type Settings struct {
-	Profile        string                `json:"profile"`
-	Dials          map[string]any        `json:"dials"`
-	Shadow         bool                  `json:"shadow"`
-	Routing        bool                  `json:"routing"`
-	Prices         map[string]wire.Price `json:"prices"`
-	Quiet          bool                  `json:"quiet"`
-	StartDaemon    bool                  `json:"start_daemon"`
-	ServeFlags     []string              `json:"serve_flags"`
-	FailClosed     bool                  `json:"fail_closed"`
-	TimeoutMS      int                   `json:"timeout_ms"`
-	LocalTimeoutMS int                   `json:"local_timeout_ms"`
-	AskTimeoutMS   int                   `json:"ask_timeout_ms"`
+// ReadSettings is [settings.Read], and also refuses a section whose name is a slip for this host's, since
+// what it says would silently not apply. Any other name may be that of a host of the user's own.
+func ReadSettings(policy, host string) (settings.Settings, error) {
+	s, err := settings.Read(policy, host)
+	for _, section := range s.Sections {
+		if meant := hostMeantBy(section); meant != "" && (meant == host || host == "") {
+			return s, fmt.Errorf("%s: there is no host %q; did you mean %q?", filepath.Join(policy, settings.File), section, meant) //nolint:staticcheck // it is a question
+		}
+	}
+	return s, err
 }
 
-func defaults() Settings {
-	return Settings{StartDaemon: true, TimeoutMS: 2000, LocalTimeoutMS: 10_000, AskTimeoutMS: 120_000}
+func hostMeantBy(name string) string {
+	if slices.Contains(knownHosts, name) {
+		return ""
+	}
+	for _, host := range knownHosts {
+		if maker, _, _ := strings.Cut(host, "-"); strings.EqualFold(strings.TrimSpace(name), maker) {
+			return host
+		}
+	}
+	return lang.Closest(name, knownHosts)
 }
-
-// ReadSettings returns a host's settings: its own section laid over the rest of the file.
-// With an error it returns the defaults.
-func ReadSettings(policy, host string) (Settings, error) {
-	path := policy + "/" + SettingsFile
-	text, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return defaults(), nil
-	} else if err != nil {
-		return defaults(), err
-	}
-	settings, err := parseSettings(bytes.TrimPrefix(text, []byte("\ufeff")), host)
-	if err != nil {
-		return defaults(), fmt.Errorf("%s: %w", path, err)
-	}
-	return settings, nil
-}
-
-func parseSettings(text []byte, host string) (Settings, error) {
-	file := struct {
-		Settings
-		Hosts map[string]json.RawMessage `json:"hosts"`
-	}{Settings: defaults()}
-	if err := decodeStrictly(text, &file); err != nil {
-		return Settings{}, err
-	}
-	s := file.Settings
-	if err := decodeStrictly(file.Hosts[host], &s); err != nil {
-		return Settings{}, err
-	}
-	if min(s.TimeoutMS, s.LocalTimeoutMS, s.AskTimeoutMS) <= 0 {
-		return Settings{}, errors.New("timeouts must be above 0")
-	}
-	if limit := int(longestWait.Milliseconds()); s.TimeoutMS > limit-s.LocalTimeoutMS {
-		return Settings{}, fmt.Errorf("timeout_ms and local_timeout_ms may add up to %d at most, or the host would stop waiting first", limit)
-	}
-	return s, nil
-}
-
-// decodeStrictly refuses unknown keys, since a misspelt fail_closed must not pass for false.
-func decodeStrictly(text []byte, into any) error {
-	if len(bytes.TrimSpace(text)) == 0 {
-		return nil
-	}
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.DisallowUnknownFields()
-	err := decoder.Decode(into)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("line %d is not JSON: %w", 1+bytes.Count(text[:max(syntax.Offset-1, 0)], []byte("\n")), err)
-	} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-		return fmt.Errorf("%s cannot be a JSON %s", strings.TrimPrefix(wrong.Field, "Settings."), wrong.Value)
-	} else if err != nil {
-		return err
-	}
-	if decoder.More() {
-		return errors.New("more text follows the settings")
-	}
-	return nil
-}
-
-func milliseconds(n int) time.Duration { return time.Duration(n) * time.Millisecond }

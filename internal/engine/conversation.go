@@ -4,7 +4,6 @@ import (
 	"container/list"
 	"encoding/json"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
@@ -16,7 +15,7 @@ const maxPending = 256
 
 // A conversation is a session that is in memory.
 type conversation struct {
-	mu sync.Mutex
+	free chan struct{} // holds a token unless a turn has the session; unlike a mutex, it can be waited for in vain
 	memory
 	restored bool
 	unsaved  bool // the journal lacks some of it
@@ -27,6 +26,7 @@ type conversation struct {
 	size     int
 	lastUsed time.Time
 	element  *list.Element
+	backlog  []postponed
 }
 
 // memory is what a session's events have left: what the policy may read, and the verdicts that
@@ -41,7 +41,10 @@ type memory struct {
 	seen     map[[2]string]bool     // the type and id of other events
 	allowed  map[uint64]bool        // the identities of calls that may run once
 	era      int                    // how many times the session has ended
+	begun    bool                   // it has had an event
 	finished bool                   // its latest event was an end
+	ended    *session.State         // as it was before that end, for a child that is yet to speak
+	unstored []session.Legacy       // inherited by turns that stored nothing
 }
 
 // A verdict is all that the keys of a decision's evidence are made from.
@@ -83,6 +86,16 @@ func (c *conversation) saw(event *wire.Event) bool { return c.seen[[2]string{eve
 // apply makes an event's change, both as events come and as the session is restored.
 func (c *conversation) apply(event *wire.Event, reply *wire.Reply, ch *change) {
 	c.Apply(&ch.Change)
+	c.begun = true
+	if ch.Inherited != nil {
+		c.unstored = nil
+	}
+	if event.Type != wire.End {
+		c.ended = nil
+	} else if !c.finished {
+		c.ended = new(c.State)
+	}
+	c.noteLoss(event)
 	c.finished = event.Type == wire.End
 	about := c.decided[event.ID]
 	switch event.Type {
@@ -104,6 +117,10 @@ func (c *conversation) apply(event *wire.Event, reply *wire.Reply, ch *change) {
 		c.State, c.seen, c.allowed = session.State{}, nil, nil
 		c.era++
 	case wire.Result:
+		if event.Notice {
+			c.see(event)
+			break
+		}
 		c.routes[c.Routing.Latest.ID].teach(ch.Taught)
 		if about != nil {
 			about.returned = true

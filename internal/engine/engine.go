@@ -6,6 +6,7 @@
 package engine
 
 import (
+	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
@@ -43,9 +44,12 @@ type Options struct {
 	Frozen     bool // for recorded sessions: nothing is learned, the clock is not read, and it is Offline
 	Offline    bool // no judge is called
 	AskJudges  bool // though it is Frozen
+	Repeatable bool // deadlines count work and not time, as they do if it is Frozen
 
 	// Observe is shown each record after the journal. It must be quick and change nothing.
 	Observe func(*Record)
+	// Warn is given each warning of [Engine.SetAside] when it first applies.
+	Warn func(string)
 }
 
 // An Engine decides events by one policy at a time. It is safe for concurrent use.
@@ -58,8 +62,9 @@ type Engine struct {
 	// live is read once a turn, so each event is decided by exactly one policy.
 	live atomic.Pointer[beliefs]
 
-	learning    sync.Mutex // held to change the evidence, or to fit beliefs to it
-	own, pooled tallies
+	learning           sync.Mutex // held to change the evidence, or to fit beliefs to it
+	own, pooled, unfit tallies
+	warned             []string
 }
 
 // New returns an engine that decides by the given policy.
@@ -91,8 +96,14 @@ func (e *Engine) Swap(policy *compiler.Policy) {
 
 func (e *Engine) refit(policy *compiler.Policy) {
 	fresh := newBeliefs(policy, e.own, e.pooled)
+	for _, m := range fresh.models {
+		for s := range e.unfit.of(m.Name) {
+			m.setAside(s, fleetAnswers)
+		}
+	}
 	fresh.warm(e.live.Load())
 	e.live.Store(fresh)
+	e.warnOfAside()
 }
 
 // Learn adds the user's own evidence, as stored earlier. Negative counts withdraw some.
@@ -104,24 +115,35 @@ func (e *Engine) Learn(own []Tally) {
 		e.own.count(key, counts)
 	}
 	e.live.Load().learn(news)
+	e.warnOfAside()
 }
 
-// SetPooled replaces the evidence that comes from other people.
-func (e *Engine) SetPooled(others []Tally) {
+// SetPooled replaces the evidence that comes from other people. What is unfit is never counted, only warned of.
+func (e *Engine) SetPooled(others, unfit []Tally) {
 	e.learning.Lock()
 	defer e.learning.Unlock()
-	e.pooled = tallied(others)
+	e.pooled, e.unfit = tallied(others), tallied(unfit)
 	e.refit(e.Policy())
 }
 
 // Handle decides an event. It keeps the event's input until the result arrives, so the caller must not change it.
-func (e *Engine) Handle(event *wire.Event) (wire.Reply, error) { return e.run(event, nil) }
+//
+// Every event has a deadline. A call that misses it gets at least an ask. A result leaves its session's
+// taint incomplete, and if it could not be masked the reply's Output withholds it.
+func (e *Engine) Handle(event *wire.Event) (wire.Reply, error) {
+	return e.HandleContext(context.Background(), event)
+}
+
+// HandleContext is [Engine.Handle] with a deadline that also passes when ctx is done.
+func (e *Engine) HandleContext(ctx context.Context, event *wire.Event) (wire.Reply, error) {
+	return e.run(ctx, event, nil)
+}
 
 // Train is [Engine.Handle] for a recorded event, and also returns what its labels teach each belief.
 func (e *Engine) Train(event *wire.Event, marks Marks) (wire.Reply, []Tally, error) {
 	var taught []Tally
 	var unlabelled error // kept from the turn, which would make a verdict of it
-	reply, err := e.run(event, func(t *turn) error {
+	reply, err := e.run(context.Background(), event, func(t *turn) error {
 		taught, unlabelled = t.labelled(marks)
 		return nil
 	})
@@ -129,8 +151,10 @@ func (e *Engine) Train(event *wire.Event, marks Marks) (wire.Reply, []Tally, err
 }
 
 // run handles an event, and shows its turn to inspect before the session changes.
-func (e *Engine) run(event *wire.Event, inspect func(*turn) error) (reply wire.Reply, err error) {
+func (e *Engine) run(ctx context.Context, event *wire.Event, inspect func(*turn) error) (reply wire.Reply, err error) {
 	t := e.newTurn(event)
+	t.deadline = e.newDeadline(ctx, event)
+	t.frame.Deadline = &t.deadline
 	defer t.release()
 	defer func() {
 		if panicked := recover(); panicked != nil {

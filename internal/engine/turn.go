@@ -25,6 +25,10 @@ type turn struct {
 	scope  cellib.Scope
 	frame  *runtime.Frame
 
+	deadline runtime.Deadline
+	// busy is the event's session if another event held it past the deadline. Then past is an empty stand-in.
+	busy *conversation
+
 	// unusable is what is wrong with the event's profile or dials.
 	unusable error
 
@@ -53,12 +57,17 @@ func (e *Engine) newTurn(event *wire.Event) *turn {
 }
 
 func (t *turn) release() {
-	if t.past != nil {
+	if t.busy != nil {
+		t.sessions.leave(t.busy)
+	} else if t.past != nil {
 		t.sessions.close(t.past)
 	}
+	late := t.late()
 	t.frame.Release()
-	*t = turn{}
-	turns.Put(t)
+	if !late { // or an abandoned step may still be reading its scope
+		*t = turn{}
+		turns.Put(t)
+	}
 }
 
 func (t *turn) handle(inspect func(*turn) error) error {
@@ -107,7 +116,7 @@ func (t *turn) dispatch() error {
 }
 
 // join finds the event's session.
-func (t *turn) join() (err error) {
+func (t *turn) join() error {
 	if t.event.Type == wire.Decide && t.event.Session == "" && t.event.ID == "" {
 		if t.recording() {
 			// It is its own session, which is not worth memory unless feedback comes.
@@ -127,10 +136,14 @@ func (t *turn) join() (err error) {
 		id = newID() // so that it can be given feedback
 	}
 	t.rename(t.storableID(cmp.Or(name, "unnamed")), t.storableID(id))
-	if t.past, err = t.sessions.open(t.event.Session); err != nil {
+	if err := t.enter(); err != nil {
+		return err
+	}
+	if err := t.inherit(); err != nil {
 		return err
 	}
 	t.scope.Session = &t.past.State
+	t.past.noteLoss(t.event)
 	if t.scope.Time.IsZero() && !t.options.Frozen {
 		t.scope.Time = time.Now()
 	}
@@ -141,6 +154,9 @@ func (t *turn) join() (err error) {
 	}
 	if t.event.Cwd != t.past.Cwd {
 		t.change.Cwd = t.storable(t.event.Cwd)
+	}
+	if t.event.Root != t.past.Root {
+		t.change.Root = t.storable(t.event.Root)
 	}
 	if t.event.Home != t.past.Home {
 		t.change.Home = t.storable(t.event.Home)
@@ -171,7 +187,9 @@ func (t *turn) commit() error {
 			return err
 		}
 	}
-	if t.past != nil {
+	if t.busy != nil {
+		t.sessions.postpone(t.busy, postponed{*t.event, t.reply, t.change, t.past.unsaved})
+	} else if t.past != nil {
 		t.past.apply(t.event, &t.reply, &t.change)
 	}
 	if learned := t.lessons(); learned != nil {

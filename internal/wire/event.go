@@ -18,19 +18,27 @@ const (
 	Allow   = "allow"  // lets the stopped call with this ID through, once
 )
 
+// NoticeTool is the tool that a policy sees as the source of a notice.
+const NoticeTool = "notice"
+
 // An Event is one thing that happened in an agent's session. Type says which fields apply.
 type Event struct {
 	Type    string `json:"type"`
 	Session string `json:"session"`
 	ID      string `json:"id,omitempty"`
+	Parent  string `json:"parent,omitempty"` // the session that this one was forked from, or started by
 
 	Cwd             string         `json:"cwd,omitempty"`
+	Root            string         `json:"root,omitempty"` // the project's folder, which stays when Cwd follows a cd
 	Home            string         `json:"home,omitempty"`
 	Profile         string         `json:"profile,omitempty"`
 	Dials           map[string]any `json:"dials,omitempty"`
 	Time            time.Time      `json:"ts,omitzero"`
 	AfterCompaction bool           `json:"after_compaction,omitempty"`
 	Shadow          bool           `json:"shadow,omitempty"` // the sender will not enforce the reply
+
+	// Incomplete says that an earlier event of the session was lost, and with it any taint that it brought.
+	Incomplete bool `json:"incomplete,omitempty"`
 
 	// Exceeded names a limit that the event was past, so that its text, input or output was not read.
 	Exceeded string `json:"-"`
@@ -39,6 +47,8 @@ type Event struct {
 
 	// A user's prompt.
 	Text string `json:"text,omitempty"`
+	// Origin is the host's own word for who wrote it. Only an adapter's events have one: see package prompts.
+	Origin string `json:"origin,omitempty"`
 
 	// A call, or the input of a named decision.
 	Tool     string            `json:"tool,omitempty"`
@@ -52,6 +62,8 @@ type Event struct {
 	// A call's result.
 	Output any  `json:"output,omitempty"`
 	Error  bool `json:"error,omitempty"`
+	// Notice marks a result that answers no call: text in the user's place that the user did not write.
+	Notice bool `json:"notice,omitempty"`
 
 	// The user's answer about a call or a named decision.
 	Approve *bool  `json:"approve,omitempty"`

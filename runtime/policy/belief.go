@@ -39,20 +39,30 @@ type Trained struct {
 }
 
 // Context places recorded feature values among the belief's contexts. A feature that was not
-// recorded takes its else value. A value that a feature no longer has becomes one that never
-// occurs, so that its counts still tell of the other features.
+// recorded takes its else value. The policy must lack none of the values: see [Policy.Lacks].
 func (b *Belief) Context(recorded func(feature string) (string, bool)) []uint16 {
 	context := make([]uint16, len(b.Features))
 	for i, f := range b.Features {
 		index := f.Else
 		if value, ok := recorded(f.Name); ok {
-			if index = slices.Index(f.Values, value); index < 0 {
-				index = len(f.Values)
-			}
+			index = slices.Index(f.Values, value)
 		}
 		context[i] = uint16(index)
 	}
 	return context
+}
+
+// Lacks says what the policy lacks of a feature value that evidence for b was recorded under, or returns "".
+// Such evidence must be set aside: counted anywhere else, it would vouch for calls that it is not about.
+func (p *Policy) Lacks(b *Belief, feature, value string) string {
+	f := Find(b.Features, feature)
+	switch {
+	case f != nil && !slices.Contains(f.Values, value):
+		return fmt.Sprintf("feature %s has no value %q", feature, value)
+	case f == nil && Find(p.Features, feature) == nil:
+		return fmt.Sprintf("the policy has no feature %q", feature)
+	}
+	return ""
 }
 
 // AddNodes sets Node, Alpha and Beta.

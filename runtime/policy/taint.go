@@ -58,7 +58,7 @@ func (sink *TaintSink) flows(f *runtime.Frame, flows []*cellib.Flow) (_ []*celli
 	}
 	s := cellib.ScopeOf(f)
 	if s.Session.Taint.Overflowed {
-		return nil, runtime.Fail(sink.Place, "taint is incomplete: a result was past the size limit, or the session past the limit of %d values", session.MaxValues)
+		return nil, runtime.Fail(sink.Place, "taint is incomplete: an event or the parent session could not be read or recorded, or the session is past the limit of %d values", session.MaxValues)
 	}
 	targets, failure := Texts(f, sink.Target, sink.Place)
 	if failure.Failed() {
@@ -76,6 +76,9 @@ func (sink *TaintSink) flows(f *runtime.Frame, flows []*cellib.Flow) (_ []*celli
 		trace = s.PhraseTracer()
 	}
 	for _, target := range targets {
+		if err := f.Deadline.Spend(cellib.ReadingWork(len(target))); err != nil {
+			return nil, runtime.Fail(sink.Place, "%v", err)
+		}
 		if excepted(target) {
 			continue
 		}

@@ -3,7 +3,6 @@ package celgraph
 import (
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
-	"github.com/google/cel-go/common/types/traits"
 	"github.com/google/cel-go/interpreter"
 
 	"github.com/bdsl-lang/bdsl/runtime"
@@ -31,46 +30,15 @@ func frameOf(activation interpreter.Activation) *runtime.Frame {
 	return frame.(*runtime.Frame)
 }
 
-// maxTurns bounds the nested loops of one event. cel-go's own cost tracking would triple every run's time.
-const maxTurns = 2_000_000
-
-// A meter is the step that charges the event for the length of a list that is about to be looped over.
-type meter struct{ step }
-
-func metering(inner func(step) step) func(step) step {
-	return func(planned step) step {
-		if inner != nil {
-			planned = inner(planned)
-		}
-		return meter{planned}
-	}
-}
-
-func (m meter) Eval(activation interpreter.Activation) ref.Val {
-	return m.Exec(interpreter.AsFrame(activation))
-}
-
-func (m meter) Exec(frame *interpreter.ExecutionFrame) ref.Val {
-	f := frameOf(frame)
-	if f.Turns > maxTurns {
-		return types.NewErrWithNodeID(m.ID(), "this takes too long: the limit is %d turns of nested loops", maxTurns)
-	}
-	v := m.step.Exec(frame)
-	if list, ok := v.(traits.Sizer); ok {
-		f.Turns += int(list.Size().(types.Int))
-	}
-	return v
-}
-
 // An invocation is the step that calls a fragment or a prepared function.
 type invocation struct {
 	id   int64
 	args []step
-	call func(*interpreter.ExecutionFrame, []ref.Val) ref.Val
+	call func(*runtime.Frame, []ref.Val) ref.Val
 }
 
 // calling replaces a planned call by one to function, with the first count of its arguments.
-func calling(count int, function func(*interpreter.ExecutionFrame, []ref.Val) ref.Val) func(step) step {
+func calling(count int, function func(*runtime.Frame, []ref.Val) ref.Val) func(step) step {
 	return func(planned step) step {
 		return &invocation{planned.ID(), planned.(interpreter.InterpretableCall).Args()[:count], function}
 	}
@@ -83,19 +51,27 @@ func (i *invocation) Eval(activation interpreter.Activation) ref.Val {
 }
 
 func (i *invocation) Exec(frame *interpreter.ExecutionFrame) ref.Val {
-	args := make([]ref.Val, len(i.args))
+	f := frameOf(frame)
+	args, mark := f.Push(len(i.args))
+	defer f.Pop(mark)
 	for n, arg := range i.args {
 		if args[n] = arg.Exec(frame); types.IsError(args[n]) {
 			return args[n]
 		}
 	}
-	return types.LabelErrNode(i.id, i.call(frame, args))
+	return types.LabelErrNode(i.id, i.call(f, args))
 }
 
-func (f *Fragment) call(caller *interpreter.ExecutionFrame, args []ref.Val) ref.Val {
-	bound := &arguments{params: f.Params, values: args, frame: frameOf(caller)}
+func (f *Fragment) call(caller *runtime.Frame, args []ref.Val) ref.Val {
+	spend(caller, turnWork)
+	bound := &arguments{params: f.Params, values: args, frame: caller}
 	bound.cel.Activation = bound
-	return f.program.run(&bound.cel)
+	misses := caller.Deadline.Misses()
+	v := f.program.run(&bound.cel)
+	if types.IsError(v) && caller.Deadline.Misses() > misses {
+		abandon() // or a loop would call it again for each element
+	}
+	return v
 }
 
 // arguments is the activation of a fragment's body.

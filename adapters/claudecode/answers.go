@@ -1,4 +1,4 @@
-package hook
+package claudecode
 
 import (
 	"bytes"
@@ -22,7 +22,7 @@ const (
 // `bdsl feedback`. So each hook looks back only as far as an earlier one may not have seen.
 func (p *payload) answers() (found []wire.Event) {
 	size, prompt := int64(longTail), p.PromptID
-	calling := p.Event == "PreToolUse"
+	calling := IsGate(p.Event)
 	if calling {
 		size = shortTail
 	}
@@ -64,6 +64,10 @@ func (p *payload) agentTranscript() string {
 
 // tail returns the last bytes of a file, or none if it cannot be read.
 func tail(path string, size int64) []byte {
+	// Opening a pipe would wait for ever.
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil
