@@ -17,6 +17,8 @@ type Cache struct {
 	files  memo[parsedFile]
 	counts memo[parsedCounts]
 
+	managed keptBound
+
 	secrets []secrets.Pattern
 	masker  *secrets.Masker
 }

@@ -4,14 +4,15 @@
 // whatever is known now, and what depends on an event, a dial or a belief becomes a node. A script
 // is the case with no unknowns.
 //
-// A policy is compiled in three steps. The user's definitions are laid over the shipped ones
-// (definitions.go). Each is then evaluated when it is first needed, by its form's own file
+// A policy is compiled in three steps. Each layer's definitions are laid over those before it
+// (overlay.go, names.go). Each is then evaluated when it is first needed, by its form's own file
 // (forms.go lists them), which gives dependency order and finds cycles. Last, the results are
 // linked into a [policy.Policy]. A definition that fails reports its error and silently fails those that
 // need it, so one run reports every error once.
 package compiler
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -28,11 +29,16 @@ import (
 type Options struct {
 	Cache *Cache // may be nil
 	Naive bool   // leaves the graph unoptimised
+
+	// Lenient lets a name be taken without saying so. It is for files that were in force until an earlier layer changed.
+	Lenient bool
+	// Base is what the layers below an untrusted project compile to, if that is at hand. Its tests are then left out.
+	Base *policy.Policy
 }
 
-// Compile lays the user's files over the shipped policy. The policy is nil if there is any error.
-func Compile(user Sources, options Options) (*policy.Policy, lang.Diagnostics) {
-	analysis := Analyze(user, options)
+// Compile lays folders over the shipped policy. The policy is nil if there is any error.
+func Compile(sources Sources, options Options) (*policy.Policy, lang.Diagnostics) {
+	analysis := Analyze(sources, options)
 	if analysis.Diagnostics.Failed() {
 		return nil, analysis.Diagnostics
 	}
@@ -41,8 +47,11 @@ func Compile(user Sources, options Options) (*policy.Policy, lang.Diagnostics) {
 
 type compiler struct {
 	*Analysis
-	user      Sources
-	userFiles map[string]*lang.File
+	sources   Sources
+	options   Options
+	bound     *policy.Bound         // nil unless the top layer is being compiled as one
+	parsed    map[string]*lang.File // by place
+	layers    map[*lang.File]policy.Layer
 	cache     *Cache
 	graph     *runtime.Graph
 	evaluator *evaluator
@@ -50,14 +59,16 @@ type compiler struct {
 
 	definitions []*definition // those in force, shipped ones first
 	byName      map[qualifiedName]*definition
+	private     map[privateName]*definition
+	ignored     []*definition // in an untrusted layer
 	evaluating  []*definition
 	settings    []profileFile
 	profiles    map[*policy.Profile]*dialSettings
 	measures    map[*policy.Belief]stdlib.Value // what each one's name stands for
 
-	variables map[string]*runtime.Node     // what CEL has asked for so far
+	variables map[string]*runtime.Node     // the inputs that CEL has asked for so far
 	lowered   map[*lang.Node]*runtime.Node // the CEL that has been compiled
-	celNames  map[string]string            // BDSL names by their spelling in CEL
+	celNames  map[string][]string          // BDSL names by their spelling in CEL
 	inputs    map[*runtime.Node]*cellib.Input
 	occasions []cellib.Occasion // by node
 	supplied  []*policy.Feature
@@ -67,36 +78,64 @@ type compiler struct {
 }
 
 // Analyze compiles as much as it can of a policy that may be half written.
-func Analyze(user Sources, options Options) *Analysis {
-	cache := options.Cache
-	if cache == nil {
-		cache = &Cache{}
+func Analyze(sources Sources, options Options) *Analysis {
+	if options.Cache == nil {
+		options.Cache = &Cache{}
 	}
-	cache.mu.Lock()
-	defer cache.mu.Unlock()
+	options.Cache.mu.Lock()
+	defer options.Cache.mu.Unlock()
+	if sources.Layer != policy.Project || !sources.Untrusted {
+		return analyzeTrusted(sources, options)
+	}
+	base := options.Base
+	if base == nil {
+		base = analyzeTrusted(*cmp.Or(sources.Below, &Sources{}), options).Policy
+	}
+	bound, analysis := compileBound(sources, options)
+	analysis.Policy = new(*base)
+	analysis.Policy.Hash, analysis.Policy.Tests, analysis.Policy.Untrusted = bound.Hash, bound.Tests, bound
+	return analysis
+}
 
+func analyzeTrusted(sources Sources, options Options) *Analysis {
+	c := newCompiler(sources, options)
+	var problems lang.Diagnostics
+	c.Policy.Managed, problems = managedBound(&sources, options)
+	if c.compile(); !c.Diagnostics.Failed() {
+		c.Diagnostics = append(c.Diagnostics, problems...)
+	}
+	return c.Analysis
+}
+
+func newCompiler(sources Sources, options Options) *compiler {
+	cache := options.Cache
 	graph := &runtime.Graph{Naive: options.Naive}
 	c := &compiler{
 		Analysis: &Analysis{Policy: &policy.Policy{Graph: graph}},
-		user:     user, cache: cache, graph: graph, evaluator: newEvaluator(graph),
-		userFiles: map[string]*lang.File{}, byName: map[qualifiedName]*definition{},
+		sources:  sources, options: options, cache: cache, graph: graph, evaluator: newEvaluator(graph),
+		parsed: map[string]*lang.File{}, layers: map[*lang.File]policy.Layer{},
+		byName: map[qualifiedName]*definition{}, private: map[privateName]*definition{},
 		profiles: map[*policy.Profile]*dialSettings{}, measures: map[*policy.Belief]stdlib.Value{},
 		lowered: map[*lang.Node]*runtime.Node{}, variables: map[string]*runtime.Node{}, inputs: map[*runtime.Node]*cellib.Input{},
 		reported: map[lang.Diagnostic]bool{}, referred: map[Reference]bool{},
 	}
 	c.cel = celgraph.New(graph, resolver{c}, &cache.cel)
 	c.evaluator.global, c.evaluator.cel = c.global, c.embedded
-	c.evaluator.names = func() []string { return c.namesIn(valueSpace) }
+	c.evaluator.names = c.valueNames
 	c.evaluator.forms = map[string]func(*lang.Node, *scope) (stdlib.Value, error){"shipped": c.shippedForm, "stakes": c.stakesForm, "judged": c.judgedForm}
+	return c
+}
 
+func (c *compiler) compile() {
 	c.read()
 	for _, d := range c.definitions {
-		_, _ = c.force(d, d.Place) // it has reported its own errors
+		if c.wanted(d) {
+			_, _ = c.force(d, d.Place) // it has reported its own errors
+		}
 	}
 	c.link()
 	c.index()
 	c.Diagnostics.Sort()
-	return c.Analysis
 }
 
 func (c *compiler) read() {
@@ -104,28 +143,13 @@ func (c *compiler) read() {
 	c.cache.counts.begin()
 	_ = c.report(shippedPolicy().problems)
 	for _, file := range shippedPolicy().parsed {
-		c.gather(file.Forms, true)
+		c.gather(file.Forms, policy.Shipped)
 	}
+	c.attachExtensions(policy.Shipped)
 	c.Files = slices.Clone(shippedPolicy().parsed)
-	for _, name := range c.user.names() {
-		if meant := MeantName(name); meant != "" {
-			c.warn(lang.Span{}, NotLoaded, "%s is not read because of its name; if it should be, call it %s", filepath.Join(c.user.Dir, name), meant)
-		}
-		if !isBDSL(name) {
-			continue
-		}
-		place, text := filepath.Join(c.user.Dir, name), c.user.Files[name]
-		parsed := c.cache.files.get(place, text, func() parsedFile {
-			file, problems := lang.Parse(place, text)
-			return parsedFile{file, problems}
-		})
-		_ = c.report(parsed.problems)
-		c.Files, c.userFiles[name] = append(c.Files, parsed.file), parsed.file
-		if profile, ok := profileOfFile(name); ok {
-			c.gatherProfileFile(profile, parsed.file.Forms)
-		} else {
-			c.gather(parsed.file.Forms, false)
-		}
+	for _, folder := range c.sources.stack() {
+		c.readFolder(folder)
+		c.attachExtensions(folder.Layer)
 	}
 	var expressions []string
 	for _, file := range c.Files {
@@ -138,6 +162,30 @@ func (c *compiler) read() {
 		}
 	}
 	c.cache.cel.Begin(expressions)
+}
+
+func (c *compiler) readFolder(folder Sources) {
+	for _, name := range folder.names() {
+		if meant := MeantName(name); meant != "" {
+			c.warn(lang.Span{}, NotLoaded, "%s is not read because of its name; if it should be, call it %s", filepath.Join(folder.Dir, name), meant)
+		}
+		if !isBDSL(name) {
+			continue
+		}
+		place, text := filepath.Join(folder.Dir, name), folder.Files[name]
+		parsed := c.cache.files.get(place, text, func() parsedFile {
+			file, problems := lang.Parse(place, text)
+			return parsedFile{file, problems}
+		})
+		_ = c.report(parsed.problems)
+		file := parsed.file
+		c.Files, c.parsed[place], c.layers[file] = append(c.Files, file), file, folder.Layer
+		if profile, ok := profileOfFile(name); ok && !c.untrusted(folder.Layer) {
+			c.gatherProfileFile(profile, file.Forms, folder.Layer)
+		} else {
+			c.gather(file.Forms, folder.Layer)
+		}
+	}
 }
 
 func (c *compiler) link() {
@@ -156,6 +204,8 @@ func (c *compiler) link() {
 	}
 	c.checkUnused()
 	c.checkReplacements()
+	c.checkManaged()
+	c.checkUntrusted()
 	c.cel.Finish()
 	p.Origins = c.cel
 }

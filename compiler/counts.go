@@ -71,9 +71,11 @@ func (c *compiler) linkBeliefs() {
 const SetAside = "set-aside"
 
 func (c *compiler) loadCounts(b *policy.Belief, at lang.Span) {
-	text, found := c.user.Files[b.CountsFile]
-	if !found {
-		text, found = shippedPolicy().sources.Files[b.CountsFile]
+	text, found := shippedPolicy().sources.Files[b.CountsFile]
+	for _, layer := range c.sources.stack() {
+		if own, ok := layer.Files[b.CountsFile]; ok && !c.untrusted(layer.Layer) {
+			text, found = own, true
+		}
 	}
 	if !found {
 		c.warn(at, "no-counts", "the policy folder has no %s, so %s starts untrained; bdsl train writes such files, whose names end in .counts.json", b.CountsFile, b.Name)
@@ -116,7 +118,7 @@ func (c *compiler) warnOfUnknownValues(b *policy.Belief) {
 	for i, f := range b.Features {
 		for _, value := range f.Cases {
 			name := f.Values[value.Value]
-			if f.Shipped || value.Value == f.Else ||
+			if f.Shipped() || value.Value == f.Else ||
 				slices.ContainsFunc(b.Trained, func(t policy.Trained) bool { return int(t.Context[i]) == value.Value }) ||
 				slices.ContainsFunc(b.Stated, func(p *policy.Prior) bool { return p.Values[f] == name }) {
 				continue

@@ -99,6 +99,7 @@ func (d *definition) orderActions(decision *policy.Decision) {
 
 func (c *compiler) linkDecisions() {
 	c.linkRules()
+	c.confineRules()
 	p := c.Policy
 	p.Decisions = valuesOf[*policy.Decision](c)
 	p.ToolCall = policy.Find(p.Decisions, toolCall)

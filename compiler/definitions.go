@@ -6,13 +6,12 @@ import (
 	"strings"
 
 	"github.com/bdsl-lang/bdsl/lang"
+	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // maxChain bounds how many definitions may each need the next.
 const maxChain = 2000
-
-type qualifiedName struct{ space, name string }
 
 // A definition is one top-level form.
 type definition struct {
@@ -20,42 +19,24 @@ type definition struct {
 	clause
 	compiler *compiler
 	form     *Form
-	replaced *definition // the shipped one of the same name
+	replaced *definition // an earlier layer's, of the same name
+
+	private    bool // only its own layer sees it, or it replaces such a one
+	deliberate bool // it is written (replace ...)
+	extensions []*definition
+	reads      []*definition // those that evaluating it needed
 
 	started, used bool
 	failed        bool // its error has been reported
 	value         any
-}
-
-// gather adds a file's definitions. A user's takes the place of the shipped one of its name.
-func (c *compiler) gather(nodes []*lang.Node, shipped bool) {
-	for _, n := range nodes {
-		if n.Head() == "do" {
-			c.gather(n.Items[1:], shipped)
-			continue
-		}
-		d := c.parseDefinition(n)
-		if d == nil {
-			continue
-		}
-		d.Shipped = shipped
-		key := qualifiedName{d.form.Space, d.Name}
-		switch earlier := c.byName[key]; {
-		case earlier == nil || key.space == "":
-			c.definitions = append(c.definitions, d)
-		case earlier.Shipped && !shipped:
-			d.replaced = earlier
-			c.definitions[slices.Index(c.definitions, earlier)] = d
-		default:
-			_ = c.report(lang.Errorf(d.Place, "duplicate", "%s is already defined at %v", d.Name, earlier.Place))
-			continue
-		}
-		c.byName[key] = d
-	}
+	inCEL         *runtime.Node // value, once CEL has read it
 }
 
 // force evaluates d, once. The place at is where it is needed.
 func (c *compiler) force(d *definition, at lang.Span) (any, error) {
+	if n := len(c.evaluating); n > 0 && !slices.Contains(c.evaluating[n-1].reads, d) {
+		c.evaluating[n-1].reads = append(c.evaluating[n-1].reads, d)
+	}
 	if !d.started {
 		d.started = true
 		c.evaluating = append(c.evaluating, d)
@@ -80,7 +61,7 @@ func (c *compiler) cycle(members []*definition, at lang.Span) *lang.Diagnostic {
 		names = append(names, d.Name)
 	}
 	// The shipped policy has no cycle of its own, so point at the user's part in this one.
-	if i := slices.IndexFunc(members, func(d *definition) bool { return !d.Shipped }); i >= 0 && members[len(members)-1].Shipped {
+	if i := slices.IndexFunc(members, func(d *definition) bool { return !d.Shipped() }); i >= 0 && members[len(members)-1].Shipped() {
 		at = members[i].Place
 	}
 	d := lang.Errorf(at, "cycle", "%s depends on itself: %s → %[1]s", names[0], strings.Join(names, " → "))
@@ -92,7 +73,11 @@ func (c *compiler) cycle(members []*definition, at lang.Span) *lang.Diagnostic {
 
 // lookup evaluates the definition of a name, which is nil if there is none.
 func (c *compiler) lookup(space, name string, at lang.Span) (*definition, error) {
-	d := c.byName[qualifiedName{space, name}]
+	return c.use(c.find(space, name, at), at)
+}
+
+// use evaluates a definition that is named at a place, if there is one.
+func (c *compiler) use(d *definition, at lang.Span) (*definition, error) {
 	if d == nil {
 		return nil, nil
 	}
@@ -107,7 +92,7 @@ func (d *definition) mention(form string, n *lang.Node) *definition {
 	if name == "" {
 		return nil
 	}
-	if found := c.byName[qualifiedName{formNamed(form).Space, name}]; found != nil && found.is(form) {
+	if found := c.find(formNamed(form).Space, name, n.Span); found != nil && found.is(form) {
 		c.refer(found, n.Span)
 		return found
 	}
@@ -123,7 +108,7 @@ func (d *definition) mention(form string, n *lang.Node) *definition {
 
 // is reports whether d is made by the given form. A define that sets a dial is a dial.
 func (d *definition) is(form string) bool {
-	if d.form.Name == "define" && d.replaced != nil && d.replaced.form.Name == "dial" {
+	if d.form.Name == "define" && d.replaced != nil && d.replaced.is("dial") {
 		return form == "dial"
 	}
 	return form == d.form.Name
@@ -157,41 +142,4 @@ func valuesOf[T any](c *compiler) []T {
 		values = append(values, v)
 	}
 	return values
-}
-
-func (c *compiler) namesIn(space string) []string {
-	var names []string
-	for _, d := range c.definitions {
-		if d.form.Space == space {
-			names = append(names, d.Name)
-		}
-	}
-	return names
-}
-
-// checkUnused catches a setting whose name is misspelt, which would otherwise do nothing.
-func (c *compiler) checkUnused() {
-	if c.Diagnostics.Failed() {
-		return // a failed definition may have been the one to use it
-	}
-	var shipped []string
-	for _, d := range c.definitions {
-		if d.form.Space == valueSpace && (d.Shipped || d.replaced != nil) {
-			shipped = append(shipped, d.Name)
-		}
-	}
-	dials := policy.Names(c.Policy.Dials)
-	for _, d := range c.definitions {
-		if d.Shipped || d.used || d.replaced != nil || !d.is("define") {
-			continue
-		}
-		problem := lang.Errorf(d.Place, "unknown-dial", "nothing uses %q", d.Name).Suggest(d.Name, dials)
-		if problem.Fix == "" {
-			problem.Code, problem.Warning = "unused", true
-			problem.Suggest(d.Name, shipped)
-		}
-		if problem.Fix != "" {
-			_ = c.report(problem)
-		}
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/bdsl-lang/bdsl/lang"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // valueSpace is the namespace of define, dial, belief and fragment. Other forms have their own.
@@ -40,9 +41,9 @@ var forms struct {
 func Forms() []Form {
 	forms.once.Do(func() {
 		forms.all = slices.Concat(valueForms(), dialForms(), featureForms(), ruleForms(), sessionForms(), beliefForms(),
-			decisionForms(), routeForms(), judgeForms(), resultForms(), testForms())
+			decisionForms(), routeForms(), judgeForms(), resultForms(), testForms(), overlayForms())
 		for i := range forms.all {
-			if form := &forms.all[i]; form.Name != "define" {
+			if form := &forms.all[i]; form.compile != nil {
 				form.Options = append(form.Options, Option{Name: "doc", Doc: "What it is for, shown by editors and the dashboard."})
 			}
 		}
@@ -72,13 +73,13 @@ func unknownForm(n *lang.Node, allowed []Form, what string) *lang.Diagnostic {
 }
 
 // parseDefinition takes a top-level form apart. It returns nil for one that defines nothing.
-func (c *compiler) parseDefinition(n *lang.Node) *definition {
-	d := &definition{compiler: c, form: formNamed(n.Head())}
+func (c *compiler) parseDefinition(n *lang.Node, layer policy.Layer) *definition {
+	d := &definition{Named: policy.Named{Layer: layer}, compiler: c, form: formNamed(n.Head())}
 	walk(n, func(part *lang.Node) { d.failed = d.failed || part.Kind == lang.Bad || part.Unclosed })
 	switch {
 	case d.form == nil && (d.failed || n.Head() == "effector"):
 		return nil
-	case d.form == nil:
+	case d.form == nil || d.form.compile == nil:
 		d.check(unknownForm(n, Forms(), "a definition"))
 		return nil
 	case len(n.Items) < 2 || n.Items[1].Kind != lang.Symbol && n.Items[1].Kind != lang.String || n.Items[1].Text == "":

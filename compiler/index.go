@@ -20,11 +20,12 @@ type Analysis struct {
 // A Definition is a top-level form that is in force.
 type Definition struct {
 	policy.Named
-	Space    string
-	Node     *lang.Node
-	Replaces lang.Span // the name of the shipped definition that it replaces, if any
-	Type     string    // "" if it has none, or failed
-	Value    any       // a *policy.Dial, *policy.Rule and so on, or the value of a define; nil if it failed
+	Space      string
+	Node       *lang.Node
+	Replaces   lang.Span // the name of the earlier layer's definition that it replaces, if any
+	ExtendedBy []policy.Named
+	Type       string // "" if it has none, or failed
+	Value      any    // a *policy.Dial, *policy.Rule and so on, or the value of a define; nil if it failed
 }
 
 // A Reference is a use of a definition's name. Inside CEL the name may be spelt with _ for -.
@@ -35,7 +36,7 @@ type Reference struct {
 
 func (c *compiler) refer(d *definition, at lang.Span) {
 	d.used = true
-	if r := (Reference{at, d.form.Space, d.Name}); at.File != nil && !c.referred[r] {
+	if r := (Reference{at, d.space(), d.Name}); at.File != nil && !c.referred[r] {
 		c.referred[r] = true
 		c.References = append(c.References, r)
 	}
@@ -43,11 +44,14 @@ func (c *compiler) refer(d *definition, at lang.Span) {
 
 func (c *compiler) index() {
 	for _, d := range c.definitions {
-		entry := &Definition{Named: d.Named, Space: d.form.Space, Node: d.node}
+		entry := &Definition{Named: d.Named, Space: d.space(), Node: d.node}
+		for _, e := range d.extensions {
+			entry.ExtendedBy = append(entry.ExtendedBy, e.Named)
+		}
 		if d.replaced != nil {
 			entry.Replaces = d.replaced.Place
 		}
-		if !d.failed {
+		if d.started && !d.failed {
 			entry.Value, entry.Type = d.value, d.typeName()
 		}
 		c.Definitions = append(c.Definitions, entry)

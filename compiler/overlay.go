@@ -5,28 +5,179 @@ import (
 	"strings"
 
 	"github.com/bdsl-lang/bdsl/lang"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
+	"github.com/bdsl-lang/bdsl/stdlib"
 )
 
-// checkReplacements warns of a user's value that seems to have taken a shipped name by accident,
-// which would quietly change the shipped rules. The signs are that the user's own forms use it and
-// it does not build on the shipped one, or that the shipped policy no longer compiles.
-func (c *compiler) checkReplacements() {
-	inShipped := func(at lang.Span) bool { return at.File != nil && strings.HasPrefix(at.File.Name, ShippedPrefix) }
-	broken := slices.ContainsFunc(c.Diagnostics, func(d *lang.Diagnostic) bool { return !d.Warning && inShipped(d.Span) })
-	usedByUser := map[string]bool{}
-	for _, r := range c.References {
-		usedByUser[r.Name] = usedByUser[r.Name] || r.Space == valueSpace && !inShipped(r.Span)
+// This file lays one layer's definitions over those before it.
+
+func overlayForms() []Form {
+	return []Form{
+		{
+			Name: "extend", Usage: "(extend TABLE ITEM ...)", least: 1, most: unlimited, compile: compileExtension,
+			Doc: "Adds to the end of a list. Any number of files and layers may extend the same one.",
+		},
+		{
+			Name: "replace", Usage: "(replace FORM)",
+			Doc: "Says that a definition is meant to take the place of an earlier layer's, and keeps nothing of it.",
+		},
 	}
+}
+
+// gather adds the definitions among a file's forms.
+func (c *compiler) gather(nodes []*lang.Node, layer policy.Layer) {
+	for _, n := range nodes {
+		switch head := n.Head(); {
+		case head == "do":
+			c.gather(n.Items[1:], layer)
+		case head == "public" && layer == policy.Shipped:
+		case head == "replace" && len(n.Items) == 2 && n.Items[1].Head() != "replace":
+			if d := c.parseDefinition(n.Items[1], layer); d != nil {
+				d.deliberate = true
+				c.lay(d)
+			}
+		case head == "replace":
+			_ = c.report(lang.Errorf(n.Span, "syntax", "replace is written (replace FORM), around one definition"))
+		default:
+			if d := c.parseDefinition(n, layer); d != nil {
+				c.lay(d)
+			}
+		}
+	}
+}
+
+// lay gives d its name. It takes the place of an earlier layer's definition, unless that is private.
+func (c *compiler) lay(d *definition) {
+	if c.untrusted(d.Layer) {
+		c.layUntrusted(d)
+		return
+	}
+	if d.form.Space == "" {
+		c.definitions = append(c.definitions, d)
+		return
+	}
+	key := qualifiedName{d.form.Space, d.Name}
+	hidden := privateName{policy.Shipped, key}
+	earlier := c.byName[key]
+	if earlier == nil && (d.Shipped() || d.deliberate || d.mentionsShipped()) {
+		earlier = c.private[hidden]
+	}
+	d.private = d.Shipped() && (d.is("define") || d.is("fragment")) && !shippedPolicy().public[d.Name]
+	switch {
+	case earlier == nil:
+		c.definitions = append(c.definitions, d)
+	case earlier.Layer < d.Layer:
+		d.replaced, d.private = earlier, earlier.private
+		c.definitions[slices.Index(c.definitions, earlier)] = d
+	default:
+		_ = c.report(duplicate(d, earlier))
+		return
+	}
+	if d.private {
+		c.private[hidden] = d
+	}
+	if !d.private || !d.Shipped() {
+		c.byName[key] = d
+	}
+}
+
+func duplicate(d, earlier *definition) error {
+	return lang.Errorf(d.Place, "duplicate", "%s is already defined at %v", d.Name, earlier.Place)
+}
+
+// mentionsShipped reports whether d's text holds (shipped NAME) of its own name.
+func (d *definition) mentionsShipped() (found bool) {
+	walk(d.node, func(n *lang.Node) {
+		found = found || n.Head() == "shipped" && len(n.Items) == 2 && n.Items[1].Text == d.Name
+	})
+	return found
+}
+
+// attachExtensions gives each extend form of a layer to its table, as that layer leaves it.
+func (c *compiler) attachExtensions(layer policy.Layer) {
 	for _, d := range c.definitions {
-		if d.replaced == nil || d.form.Space != valueSpace || d.replaced.is("dial") || d.replaced.is("belief") {
+		if !d.is("extend") || d.Layer != layer || d.failed {
 			continue
 		}
-		buildsOnIt, isField := d.replaced.started, strings.Contains(d.Name, ".")
-		plain, _ := plainValue(d.value)
-		_, isSetting := plain.(float64)
-		if broken || usedByUser[d.Name] && !buildsOnIt && !isField && !isSetting {
-			c.warn(d.Place, "replaces-shipped", "this replaces the shipped %s (%v), which the shipped policy uses; if that is not meant, rename yours",
-				d.Name, d.replaced.Place)
+		switch table := c.find(valueSpace, d.Name, d.Place); {
+		case table == nil && c.helper(d.Name) != nil:
+			d.reject(d.Place, "private-name", "%s is private to the shipped policy; bdsl rules lists the tables that can be extended", d.Name)
+		case table == nil:
+			var tables []string
+			for _, other := range c.definitions {
+				if other.is("define") && !other.private {
+					tables = append(tables, other.Name)
+				}
+			}
+			d.check(lang.Errorf(d.Place, "unknown-name", "unknown table %q", d.Name).Suggest(d.Name, tables))
+		case !table.is("define"):
+			d.reject(d.Place, "type", "%s is not a list, so it cannot be extended", d.Name)
+		default:
+			c.refer(table, d.Place)
+			table.extensions = append(table.extensions, d)
 		}
 	}
+}
+
+type extension struct{ items stdlib.List }
+
+func compileExtension(d *definition) any {
+	var items stdlib.List
+	for _, arg := range d.args {
+		items = append(items, d.eval(arg))
+	}
+	return extension{items}
+}
+
+// extended returns the value of the define d, with all that extend forms add to it.
+func (d *definition) extended(v stdlib.Value) stdlib.Value {
+	if v == nil || d.extensions == nil {
+		return v
+	}
+	table, isList := v.(stdlib.List)
+	ofStrings := len(table) > 0 && allStrings(table)
+	for _, e := range d.extensions {
+		added, err := d.compiler.force(e, e.Place)
+		if err != nil {
+			continue // it has failed the policy, and the table's readers need not fail too
+		}
+		if !isList {
+			e.reject(e.Place, "type", "%s is %s, and only a list can be extended", d.Name, stdlib.Describe(v))
+			continue
+		}
+		for i, item := range added.(extension).items {
+			switch more, isList := item.(stdlib.List); {
+			case !ofStrings || allStrings(stdlib.List{item}):
+				table = append(slices.Clip(table), item)
+			case isList && allStrings(more):
+				table = slices.Concat(table, more)
+			default:
+				e.reject(e.args[i].Span, "type", "%s holds strings, and this is %s", d.Name, describeUnknown(item))
+			}
+		}
+		v = table
+	}
+	return v
+}
+
+func allStrings(list stdlib.List) bool {
+	return !slices.ContainsFunc(list, func(item stdlib.Value) bool { _, is := item.(string); return !is })
+}
+
+// publicNames returns the names in the shipped policy's (public NAME ...) forms. Any other define or fragment
+// of it is private, but for the fields that it adds, such as call.kind.
+func publicNames(files []*lang.File) map[string]bool {
+	public := map[string]bool{}
+	for _, file := range files {
+		for _, form := range file.Forms {
+			if form.Head() == "public" {
+				for _, name := range form.Items[1:] {
+					public[name.Text] = true
+				}
+			} else if form.Head() == "define" && len(form.Items) > 1 && strings.Contains(form.Items[1].Text, ".") {
+				public[form.Items[1].Text] = true
+			}
+		}
+	}
+	return public
 }

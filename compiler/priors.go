@@ -56,9 +56,9 @@ func compilePrior(d *definition) any {
 			return d.reject(pair.Span, "syntax", "a prior's condition is written (FEATURE VALUE)")
 		}
 		if f := need[*policy.Feature](d, "feature", pair.Items[0]); f != nil {
-			// A shipped prior must outlive a user's edit of its feature.
+			// A prior must outlive a later layer's edit of its feature.
 			prior.Values[f] = d.word(pair.Items[1])
-			if !d.Shipped || f.Shipped {
+			if d.Layer >= f.Layer {
 				d.oneOf(pair.Items[1], f.Values...)
 			}
 			nodes, values = append(nodes, f.Node), append(values, prior.Values[f])
@@ -68,8 +68,8 @@ func compilePrior(d *definition) any {
 	return prior
 }
 
-// statedPriors returns the priors of the belief d. The last wins a conflict: the user's over
-// the shipped ones, and then the highest lower bound.
+// statedPriors returns the priors of the belief d. The last wins a conflict: a later layer's over
+// an earlier one's, and then the highest lower bound.
 func (d *definition) statedPriors() []*policy.Prior {
 	var priors []*policy.Prior
 	for _, other := range d.compiler.definitions {
@@ -80,13 +80,7 @@ func (d *definition) statedPriors() []*policy.Prior {
 		}
 	}
 	slices.SortStableFunc(priors, func(a, b *policy.Prior) int {
-		switch {
-		case a.Shipped == b.Shipped:
-			return cmp.Compare(a.AtLeast, b.AtLeast)
-		case a.Shipped:
-			return -1
-		}
-		return 1
+		return cmp.Or(cmp.Compare(a.Layer, b.Layer), cmp.Compare(a.AtLeast, b.AtLeast))
 	})
 	return priors
 }

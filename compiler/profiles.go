@@ -123,12 +123,12 @@ func profileOfFile(name string) (string, bool) {
 	return "", false
 }
 
-func (c *compiler) gatherProfileFile(profile string, nodes []*lang.Node) {
+func (c *compiler) gatherProfileFile(profile string, nodes []*lang.Node, layer policy.Layer) {
 	file := profileFile{profile: profile}
 	for _, n := range nodes {
 		if n.Head() != "define" {
-			c.gather([]*lang.Node{n}, false)
-		} else if d := c.parseDefinition(n); d != nil && !d.failed {
+			c.gather([]*lang.Node{n}, layer)
+		} else if d := c.parseDefinition(n, layer); d != nil && !d.failed {
 			file.defines = append(file.defines, d)
 		}
 	}

@@ -22,7 +22,6 @@ var tableSpaces = map[string]string{"features": "feature", "counters": "counter"
 
 func (r resolver) Variable(name string, at lang.Span) (*runtime.Node, error) {
 	table, key, isEntry := celgraph.SplitEntry(name)
-	space := tableSpaces[table]
 	if !isEntry {
 		if slices.Contains(celgraph.Tables, name) {
 			return nil, nil
@@ -30,16 +29,22 @@ func (r resolver) Variable(name string, at lang.Span) (*runtime.Node, error) {
 		if name == flowsInput || cellib.Inputs()[name] != nil {
 			return r.input(name, at)
 		}
-		space, key = valueSpace, r.spelling(name)
+		key = name
 	}
-	d, err := r.lookup(space, key, at)
+	var d *definition
+	var err error
+	if isEntry && table != "lists" {
+		d, err = r.lookup(tableSpaces[table], key, at)
+	} else {
+		d, err = r.value(key, at)
+	}
 	if err != nil || d == nil {
 		return nil, err
 	}
-	if node := r.variables[name]; node != nil {
-		return node, nil
+	if d.inCEL == nil {
+		d.inCEL = r.variable(d.value)
 	}
-	node := r.variable(d.value)
+	node := d.inCEL
 	switch {
 	case isEntry && table == "dials" && !d.is("dial"):
 		return nil, nil
@@ -48,8 +53,15 @@ func (r resolver) Variable(name string, at lang.Span) (*runtime.Node, error) {
 	case node == nil:
 		return nil, lang.Errorf(at, "type", "%s is %s, which CEL cannot hold", key, d.describe())
 	}
-	r.variables[name] = node
 	return node, nil
+}
+
+// value evaluates the definition that CEL means by a name, which is nil if there is none.
+func (r resolver) value(name string, at lang.Span) (*definition, error) {
+	if d := r.spelt(name, at); d != nil {
+		return r.use(d, at)
+	}
+	return nil, r.privateUse(name, at, shippedSpelling+celName(name))
 }
 
 // variable returns the node that CEL reads for a definition's value, or nil if it cannot hold one.
@@ -74,22 +86,8 @@ func (d *definition) describe() string {
 	return "a " + d.form.Name
 }
 
-// spelling returns the BDSL name that a CEL name stands for.
-func (c *compiler) spelling(name string) string {
-	if c.celNames == nil {
-		c.celNames = map[string]string{}
-		for _, defined := range c.namesIn(valueSpace) {
-			c.celNames[celName(defined)] = defined
-		}
-	}
-	if c.byName[qualifiedName{valueSpace, name}] != nil {
-		return name
-	}
-	return c.celNames[name]
-}
-
 func (r resolver) Fragment(name string, at lang.Span) (*celgraph.Fragment, error) {
-	d, err := r.lookup(valueSpace, r.spelling(name), at)
+	d, err := r.value(name, at)
 	if err != nil || d == nil {
 		return nil, err
 	}
@@ -102,7 +100,7 @@ func (r resolver) Fragment(name string, at lang.Span) (*celgraph.Fragment, error
 
 func (r resolver) Names() []string {
 	names := append(slices.Collect(maps.Keys(cellib.Inputs())), flowsInput)
-	for _, d := range r.definitions {
+	for _, d := range r.visible() {
 		if d.form.Space == valueSpace {
 			names = append(names, celName(d.Name))
 		}

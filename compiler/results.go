@@ -71,7 +71,7 @@ func compileAdvice(d *definition) any {
 
 // failureClass reads the name of a class. A shipped definition must outlive a user's edit of the list.
 func (d *definition) failureClass(n *lang.Node) string {
-	if classes := d.compiler.failureClasses(); classes != nil && !d.Shipped {
+	if classes := d.compiler.failureClasses(); classes != nil && !d.Shipped() {
 		return d.oneOf(n, classes...)
 	}
 	return d.word(n)
@@ -95,7 +95,7 @@ func (c *compiler) linkResults() *policy.Results {
 	}
 	var added, rest []*policy.ResultRule
 	for d, rule := range definitionsOf[*policy.ResultRule](c) {
-		if !d.Shipped && d.replaced == nil {
+		if !d.Shipped() && d.replaced == nil {
 			added = append(added, rule)
 		} else {
 			rest = append(rest, rule)

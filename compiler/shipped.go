@@ -15,6 +15,7 @@ const ShippedPrefix = "<shipped>/"
 type shippedFiles struct {
 	sources  Sources
 	parsed   []*lang.File
+	public   map[string]bool
 	problems lang.Diagnostics
 	digest   []byte
 }
@@ -32,6 +33,6 @@ var shippedPolicy = sync.OnceValue(func() *shippedFiles {
 			s.parsed, s.problems = append(s.parsed, file), append(s.problems, problems...)
 		}
 	}
-	s.digest = sum.Sum(nil)
+	s.digest, s.public = sum.Sum(nil), publicNames(s.parsed)
 	return s
 })

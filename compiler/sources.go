@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
@@ -15,6 +16,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // Limits on a policy folder.
@@ -23,11 +26,30 @@ const (
 	maxFolderEntries = 10_000
 )
 
-// Sources are the files of a user's policy folder. The zero value is an empty folder.
+// Sources are the files of a policy folder, and of those that it is laid over. The zero value is a user's empty folder.
 type Sources struct {
 	Dir   string
 	Files map[string][]byte // by slash-separated path below Dir
+	Layer policy.Layer
+	Below *Sources // nil if only the shipped policy is
+
+	// Untrusted says that the folder can only add asks and blocks.
+	Untrusted bool
 }
+
+// stack returns the folders that are compiled together, earliest first. An untrusted one is compiled only on top.
+func (s Sources) stack() []Sources {
+	layers := []Sources{s}
+	for below := s.Below; below != nil; below = below.Below {
+		if !below.Untrusted {
+			layers = slices.Insert(layers, 0, *below)
+		}
+	}
+	return layers
+}
+
+// SameFiles reports whether two folders hold the same.
+func SameFiles(a, b map[string][]byte) bool { return maps.EqualFunc(a, b, bytes.Equal) }
 
 // IsSource reports whether a file of this name is part of a policy.
 func IsSource(name string) bool {
@@ -140,12 +162,17 @@ func (s Sources) names() []string { return slices.Sorted(maps.Keys(s.Files)) }
 func (c *compiler) hash() string {
 	sum := sha256.New()
 	_, _ = sum.Write(shippedPolicy().digest)
-	for _, name := range c.user.names() {
-		text := c.user.Files[name]
-		if file := c.userFiles[name]; file != nil {
-			text = []byte(file.Text)
+	for s := &c.sources; s != nil; s = s.Below {
+		if s.Layer != policy.User && len(s.Files) > 0 {
+			_, _ = fmt.Fprintln(sum, s.Layer, s.Untrusted, len(s.Files))
 		}
-		_, _ = fmt.Fprintf(sum, "%q %d\n%s", name, len(text), text)
+		for _, name := range s.names() {
+			text := s.Files[name]
+			if file := c.parsed[filepath.Join(s.Dir, name)]; file != nil {
+				text = []byte(file.Text)
+			}
+			_, _ = fmt.Fprintf(sum, "%q %d\n%s", name, len(text), text)
+		}
 	}
 	return hex.EncodeToString(sum.Sum(nil)[:8])
 }

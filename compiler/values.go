@@ -36,7 +36,7 @@ func compileDefine(d *definition) any {
 	if cellib.Inputs()[d.Name] != nil && strings.Contains(d.Name, ".") {
 		d.reject(d.Place, "duplicate", "%s comes from the event, and cannot be defined", d.Name)
 	}
-	return d.eval(d.args[0])
+	return d.extended(d.eval(d.args[0]))
 }
 
 func compileFragment(d *definition) any {
@@ -78,6 +78,9 @@ func parameterTypes() map[string]*types.Type {
 // global resolves a name for the evaluator.
 func (c *compiler) global(name *lang.Node) (stdlib.Value, bool, error) {
 	d, err := c.lookup(valueSpace, name.Text, name.Span)
+	if d == nil && c.evaluator.library[name.Text] == nil && c.evaluator.forms[name.Text] == nil && c.helper(name.Text) != nil {
+		err = c.privateUse(name.Text, name.Span, "(shipped "+name.Text+")")
+	}
 	if d == nil || err != nil {
 		return nil, d != nil, err
 	}
@@ -98,23 +101,27 @@ func (d *definition) asValue() stdlib.Value {
 	return d.value
 }
 
-// shippedForm evaluates (shipped NAME).
+// shippedForm evaluates (shipped NAME): what the earlier layers make of a value, or of the condition of the rule that is being redefined.
 func (c *compiler) shippedForm(n *lang.Node, _ *scope) (stdlib.Value, error) {
 	if len(n.Items) != 2 || n.Items[1].Kind != lang.Symbol {
 		return nil, lang.Errorf(n.Span, "syntax", "shipped is written (shipped NAME)")
 	}
 	name := n.Items[1]
-	d := c.byName[qualifiedName{valueSpace, name.Text}]
-	if d != nil && !d.Shipped {
-		c.refer(d, name.Span)
-		d = d.replaced
+	space := valueSpace
+	if last := len(c.evaluating) - 1; last >= 0 && c.evaluating[last].is("rule") && c.evaluating[last].Name == name.Text {
+		space = "rule"
 	}
-	if d == nil || d.form.Name != "define" && d.form.Name != "dial" {
-		return nil, lang.Errorf(name.Span, "unknown-name", "the shipped policy has no value %q", name.Text).Suggest(name.Text, c.namesIn(valueSpace))
+	d := c.below(space, name.Text, name.Span)
+	if d == nil || !d.is("define") && !d.is("dial") && !d.is("rule") {
+		return nil, lang.Errorf(name.Span, "unknown-name", "the shipped policy has no value %q", name.Text).Suggest(name.Text, c.valueNames())
 	}
+	c.refer(d, name.Span)
 	v, err := c.force(d, name.Span)
-	if dial, ok := v.(*policy.Dial); ok {
-		return dial.Plain(dial.Default), nil
+	switch v := v.(type) {
+	case *policy.Dial:
+		return v.Plain(v.Default), nil
+	case *policy.Rule:
+		return v.When, nil
 	}
 	return v, err
 }

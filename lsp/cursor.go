@@ -85,7 +85,7 @@ func (p path) binder() *lang.Node {
 
 // form returns the form, or step of a test, that the end of p is directly inside, or nil.
 func (p path) form() *compiler.Form {
-	for len(p) > 2 && p[0].Head() == "do" {
+	for len(p) > 2 && (p[0].Head() == "do" || p[0].Head() == "replace") {
 		p = p[1:]
 	}
 	switch {

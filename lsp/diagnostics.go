@@ -71,7 +71,7 @@ func (v *view) blame(at lang.Span) lang.Span {
 			if d == nil || !contains(forms[i].Span, mention.Span) || slices.Contains(forms, d.Node) {
 				continue
 			}
-			if !d.Shipped {
+			if !d.Shipped() {
 				return d.Place
 			}
 			forms = append(forms, d.Node)

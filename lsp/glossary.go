@@ -118,7 +118,7 @@ func (v *view) definitionEntry(d *compiler.Definition) entry {
 	if d.Type != "" {
 		e.signature += ": " + d.Type
 	}
-	if d.Shipped {
+	if d.Shipped() {
 		paragraphs = append(paragraphs, "Shipped in "+plainText(strings.TrimPrefix(d.Place.File.Name, compiler.ShippedPrefix))+".")
 	} else if d.Replaces.File != nil {
 		paragraphs = append(paragraphs, "Replaces the shipped definition.")

@@ -115,7 +115,7 @@ func (c *trainCmd) write(b *compiler.Belief, counts compiler.Counts) error {
 		return printJSON(map[string]any{"belief": b.Name, "file": path, "yes": yes, "no": no, "contexts": len(counts.Rows)})
 	}
 	fmt.Printf("%s: %.0f yes and %.0f no in %d contexts, written to %s\n", b.Name, yes, no, len(counts.Rows), path)
-	if b.Shipped && c.Out == "" {
+	if b.Shipped() && c.Out == "" {
 		fmt.Println("  These take the place of the shipped counts; delete the file to get those back.")
 	}
 	return nil

@@ -20,7 +20,7 @@ func Overview(analysis *compiler.Analysis) *Diagram {
 	definitions := drawn(analysis)
 	boxes := link(analysis, definitions)
 	hidden := func(id int) bool {
-		return (boxes[id].Kind == "define" || boxes[id].Kind == "fragment") && definitions[id].Shipped
+		return (boxes[id].Kind == "define" || boxes[id].Kind == "fragment") && definitions[id].Shipped()
 	}
 	d := &Diagram{}
 	for _, box := range boxes {

@@ -71,7 +71,7 @@ func (s *dialSearch) run() lang.Diagnostics {
 			}
 			if s.decision.Strictness(verdict) < s.decision.Strictness(before) {
 				at := s.dial.Place
-				if s.dial.Shipped {
+				if s.dial.Shipped() {
 					at = s.decision.Place
 				}
 				return lang.Diagnostics{lang.Errorf(at, "dial-loosens", "tightening %s from %v to %v loosens %s from %s to %s, in profile %s with %s",

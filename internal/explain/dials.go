@@ -26,7 +26,7 @@ type Dial struct {
 
 // DialsOf returns a policy's dials.
 func DialsOf(policy *compiler.Policy) Dials {
-	defined := func(n compiler.Named) Defined { return Defined{n.Name, n.Doc, n.Place.String(), n.Shipped} }
+	defined := func(n compiler.Named) Defined { return Defined{n.Name, n.Doc, n.Place.String(), n.Shipped()} }
 	table := Dials{Default: policy.DefaultProfile.Name}
 	for _, profile := range policy.Profiles {
 		table.Profiles = append(table.Profiles, defined(profile.Named))

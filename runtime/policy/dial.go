@@ -34,8 +34,8 @@ type Profile struct {
 // AddNode sets Node.
 func (dial *Dial) AddNode(g *runtime.Graph, typ *types.Type) {
 	op := "dial " + dial.Name
-	if !dial.Shipped {
-		op += " (yours)" // and so not the node of a shipped dial that it replaces
+	if !dial.Shipped() {
+		op += " (" + dial.Layer.String() + ")" // and so not the node of a dial that it replaces
 	}
 	dial.Node = g.Add(op, typ, func(f *runtime.Frame) runtime.Value { return cellib.ScopeOf(f).Dials[dial.Index] }).As(runtime.Dial)
 }
@@ -72,6 +72,25 @@ func (dial *Dial) Value(setting any) (runtime.Value, error) {
 
 // Plain undoes [Dial.Value].
 func (dial *Dial) Plain(v runtime.Value) any { return v.CEL().Value() }
+
+// Tightens reports whether a change from one value to another goes the dial's stricter way.
+func (dial *Dial) Tightens(from, to runtime.Value) bool {
+	rise := dial.height(to) - dial.height(from)
+	return dial.Stricter == "higher" && rise > 0 || dial.Stricter == "lower" && rise < 0
+}
+
+func (dial *Dial) height(v runtime.Value) float64 {
+	switch plain := dial.Plain(v).(type) {
+	case float64:
+		return plain
+	case string:
+		return float64(slices.Index(dial.OneOf, plain))
+	}
+	if v.True() {
+		return 1
+	}
+	return 0
+}
 
 func (dial *Dial) bounds() string {
 	switch low, high := !math.IsInf(dial.Min, 0), !math.IsInf(dial.Max, 0); {

@@ -44,15 +44,21 @@ type Policy struct {
 	Tests   []*Test
 
 	Origins Origins
+
+	// The rules of the managed layer, and of an untrusted project. Either may be nil.
+	Managed, Untrusted *Bound
 }
 
 // Named is what every definition has.
 type Named struct {
-	Name    string
-	Doc     string
-	Place   lang.Span // of the name
-	Shipped bool      // the user's folder has not replaced it
+	Name  string
+	Doc   string
+	Place lang.Span // of the name
+	Layer Layer
 }
+
+// Shipped reports whether no folder has replaced it.
+func (n Named) Shipped() bool { return n.Layer == Shipped }
 
 func (n Named) named() string { return n.Name }
 
