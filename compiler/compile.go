@@ -193,7 +193,7 @@ func (c *compiler) link() {
 	p.Hash = c.hash()
 	c.linkDials()
 	c.linkSession()
-	p.ReadOnly, _ = c.input("call.read_only", lang.Span{}) // what it needs has reported its own errors
+	p.ReadOnly = c.required("call.read_only", cellib.AtCall, runtime.BoolType)
 	p.Features = append(valuesOf[*policy.Feature](c), c.supplied...)
 	c.linkBeliefs()
 	c.linkDecisions()
