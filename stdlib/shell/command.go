@@ -43,6 +43,7 @@ type Command struct {
 	loose    uint64     // bit i: Operands[i] follows an option, and may be its value
 	feeds    []*Command // direct sources of its input, arguments and files
 	executes []*Command // direct sources of the code that it runs
+	origin   origin
 }
 
 // An option is one flag; "-rf" gives the three options "-rf", "-r" and "-f".

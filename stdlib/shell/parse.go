@@ -51,6 +51,7 @@ type walker struct {
 	scope
 	manual   *Manual
 	commands []*Command
+	origin   origin
 
 	variables   map[string]variable
 	undo        []binding // earlier values, for leaving a subshell
@@ -141,7 +142,9 @@ func (w *walker) script(text string, in stream) stream {
 	if !w.spend(len(text)) {
 		return stream{}
 	}
-	stmts, err := parse(strings.TrimPrefix(text, "\ufeff"))
+	text = strings.TrimPrefix(text, "\ufeff")
+	defer w.from(w.from(origin{in: &listing{text, w.origin}}))
+	stmts, err := parse(text)
 	out := w.list(stmts, in)
 	if err != nil && !w.guessed {
 		w.problem("it is not valid shell (" + err.Error() + ")")
@@ -161,7 +164,7 @@ func (w *walker) subshell(f func() stream) stream {
 func (w *walker) emit(name string) *Command {
 	c := &Command{
 		Name: name, Dir: w.dir, Via: w.via, Remote: w.remote, Guessed: w.guessed,
-		Env: w.assigned[:len(w.assigned):len(w.assigned)],
+		Env: w.assigned[:len(w.assigned):len(w.assigned)], origin: w.origin,
 	}
 	if w.background && w.endless {
 		c.Forks = "loop"

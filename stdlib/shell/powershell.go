@@ -10,6 +10,7 @@ import (
 // powerShell separates the commands of PowerShell or cmd.exe. It follows quotes, pipes, groups and
 // redirects; of variables it knows only the home folder.
 func (w *walker) powerShell(script string, in stream) stream {
+	defer w.from(w.from(origin{}))
 	if !w.spend(len(script)) {
 		return stream{}
 	}

@@ -33,6 +33,7 @@ func (w *walker) statement(s *syntax.Stmt, in stream) stream {
 	if !w.enter() || s == nil {
 		return stream{}
 	}
+	defer w.from(w.from(origin{w.origin.in, s}))
 	if s.Background || s.Coprocess || s.Disown {
 		return w.subshell(func() stream {
 			w.background = true
@@ -204,6 +205,7 @@ func (w *walker) substitutions(node syntax.Node) (from []*Command) {
 type function struct {
 	name            string
 	body            *syntax.Stmt
+	in              *listing
 	called, running bool
 }
 
@@ -211,7 +213,7 @@ func (w *walker) declareFunction(x *syntax.FuncDecl, in stream) {
 	if x.Name == nil { // zsh runs a function with no name at once
 		w.statement(x.Body, in)
 	} else if w.spend(maxWork / maxCommands) {
-		w.functions = append(w.functions, &function{name: x.Name.Value, body: x.Body})
+		w.functions = append(w.functions, &function{name: x.Name.Value, body: x.Body, in: w.origin.in})
 	}
 }
 
@@ -225,6 +227,7 @@ func (w *walker) function(name string) *function {
 }
 
 func (w *walker) invoke(f *function, args []word, in stream) stream {
+	defer w.from(w.from(origin{in: f.in}))
 	outer := w.positional
 	f.called, f.running, w.positional = true, true, args
 	out := w.statement(f.body, in)
