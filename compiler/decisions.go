@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/stdlib/cellib"
@@ -103,6 +104,9 @@ func (c *compiler) linkDecisions() {
 	p := c.Policy
 	p.Decisions = valuesOf[*policy.Decision](c)
 	p.ToolCall = policy.Find(p.Decisions, toolCall)
+	if p.ToolCall != nil {
+		p.ToolCall.Script = c.script()
+	}
 	for _, decision := range p.Decisions {
 		slices.SortStableFunc(decision.Rules, func(a, b *policy.Rule) int { return decision.Strictness(b.Action) - decision.Strictness(a.Action) })
 		var conditions []*runtime.Node
@@ -132,5 +136,16 @@ func (c *compiler) linkDecisions() {
 		if when := c.occasionsOf(f.Node); when&(cellib.AtCall|cellib.AtDecide|cellib.AtRoute) == 0 {
 			_ = c.report(c.available(f.Node, cellib.AtCall, f.Place))
 		}
+	}
+}
+
+// script returns the nodes through which rules see a shell call.
+func (c *compiler) script() *policy.Script {
+	input, _ := c.input("call.input", lang.Span{}) // it needs no definition, and so cannot fail
+	return &policy.Script{
+		Commands: c.required("call.commands", cellib.AtCall),
+		Text:     c.required("call.command", cellib.AtCall, runtime.TextType),
+		Input:    input,
+		Identity: c.Policy.CallIdentity,
 	}
 }

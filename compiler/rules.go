@@ -2,24 +2,19 @@ package compiler
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/bdsl-lang/bdsl/internal/safetext"
-	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 func ruleForms() []Form {
 	return []Form{{
-		Name: "rule", Usage: "(rule NAME :then block|ask|proceed :when `CEL` :reason \"TEXT\")", Space: "rule", compile: compileRule,
+		Name: "rule", Usage: "(rule NAME :then block|ask|proceed :when `CEL` :unless `CEL` :reason \"TEXT\")", Space: "rule", most: unlimited, compile: compileRule,
 		Doc: "Settles the calls that it matches. Of the rules that match, the strictest wins, whatever their order.",
-		Options: []Option{
-			{Name: "then", Doc: "The action.", Required: true},
-			{Name: "when", Doc: "The condition.", Required: true},
-			{Name: "reason", Doc: "One sentence for the user or the agent: a string, or CEL that makes one."},
-			{Name: "overrides", Doc: "The rule, or rules, that do not count when this one matches."},
+		Options: slices.Concat([]Option{{Name: "then", Doc: "The action.", Required: true}}, clauseOptions(), []Option{
+			{Name: "overrides", Doc: "The rule, or rules, that do not count for the commands that this one names."},
+			{Name: "covers", Doc: "What it lets through or excuses: the commands that it names (the default), or the whole call."},
 			{Name: "for", Doc: "The decision that it belongs to; by default, tool-call."},
-		},
+		}),
 	}}
 }
 
@@ -35,12 +30,11 @@ func compileRule(d *definition) any {
 		when = occasionOfDecision(rule.Decision.Name)
 		rule.Action = d.oneOf(d.options["then"], rule.Decision.Order...)
 	}
-	rule.When = d.condition(d.options["when"], when)
-	rule.Reason = d.expression(d.options["reason"], when, runtime.TextType)
-	rule.Wording = "The rule " + d.Name + " applies."
-	if rule.Reason != nil {
-		if reason, fixed := rule.Reason.Constant(); fixed {
-			rule.Wording, rule.Reason = safetext.Line(strings.Join(strings.Fields(reason.Text()), " ")), nil
+	rule.CoversCall = d.oneOf(d.options["covers"], "commands", "call") == "call"
+	if rule.Clauses = d.clauses(when); !d.failed {
+		rule.When = rule.Clauses[0].When
+		for _, other := range rule.Clauses[1:] {
+			rule.When = d.compiler.cel.Or(rule.When, other.When)
 		}
 	}
 	for _, name := range several(d.options["overrides"]) {

@@ -93,6 +93,19 @@ func (f *Frame) Push(count int) (args []ref.Val, mark int) {
 // Pop takes back all that has been lent since mark.
 func (f *Frame) Pop(mark int) { f.stack = f.stack[:mark] }
 
+// Aside runs do with nothing remembered, so that it may pin other values, and then puts back what was.
+// Its work counts as the event's.
+func (f *Frame) Aside(do func()) {
+	spare := f.graph.Frame(nil)
+	swap := func() {
+		f.slots, f.Marks, f.epoch, spare.slots, spare.Marks, spare.epoch = spare.slots, spare.Marks, spare.epoch, f.slots, f.Marks, f.epoch
+	}
+	swap()
+	defer spare.Release()
+	defer swap()
+	do()
+}
+
 // FrameName is the one name that a frame resolves for CEL: itself. Variables are nodes, which
 // the compiler binds directly, so that no event builds a map of them.
 const FrameName = "@frame"

@@ -8,6 +8,7 @@ import (
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/lang"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // Reasoning is how a policy reaches its verdict on one event. Its places are file:line:col.
@@ -31,12 +32,15 @@ type Reasoning struct {
 
 // A FiredRule is a rule whose condition held, or could not be evaluated.
 type FiredRule struct {
-	Name         string `json:"name"`
-	Action       string `json:"action"`
-	Place        string `json:"place"`
-	Source       string `json:"source"`
-	OverriddenBy string `json:"overridden_by,omitempty"`
-	Error        string `json:"error,omitempty"`
+	Name         string   `json:"name"`
+	Action       string   `json:"action"`
+	Place        string   `json:"place"`
+	Source       string   `json:"source"`
+	Found        []string `json:"found,omitempty"` // the commands, paths or the like that made it hold
+	OverriddenBy string   `json:"overridden_by,omitempty"`
+	ExceptedBy   string   `json:"excepted_by,omitempty"` // it overrides this one only for other commands
+	Partial      bool     `json:"partial,omitempty"`     // it says proceed, but does not name every command
+	Error        string   `json:"error,omitempty"`
 }
 
 // A FeatureValue is the value that a feature took, and the place of the case that gave it.
@@ -107,23 +111,23 @@ func (why *Reasoning) inspect(t *turn) {
 	t.reply = verdict
 }
 
+// maxFound is how many of the things that a rule found are shown.
+const maxFound = 10
+
 func (t *turn) firedRules(d *compiler.Decision) (fired []FiredRule) {
-	if t.event.FeaturesOnly && t.event.Input == nil {
-		return nil
-	}
-	for _, rule := range d.Rules {
-		v := t.frame.Eval(rule.When)
-		if !v.True() && !v.Failed() {
-			continue
+	for _, m := range t.match(d, true).Matches {
+		entry := FiredRule{Name: m.Name, Action: m.Action, Place: m.Place.String(), Source: formAt(m.Place), Partial: m.Partial}
+		if m.Fault != nil {
+			entry.Error = t.sentence(m.Fault.Error())
 		}
-		entry := FiredRule{Name: rule.Name, Action: rule.Action, Place: rule.Place.String(), Source: formAt(rule.Place)}
-		if v.Failed() {
-			entry.Error = t.sentence(v.Fault().Error())
+		if m.Overridden {
+			entry.OverriddenBy = m.Exception.Name
+		} else if m.Exception != nil {
+			entry.ExceptedBy = m.Exception.Name
 		}
-		for _, other := range rule.OverriddenBy {
-			if t.frame.Eval(other.When).True() && !t.overridden(other) {
-				entry.OverriddenBy = other.Name
-			}
+		found := m.Found(t.frame)
+		for _, one := range found[:min(len(found), maxFound)] {
+			entry.Found = append(entry.Found, t.sentence(policy.Cite(one)))
 		}
 		fired = append(fired, entry)
 	}

@@ -129,21 +129,16 @@ func (s *dialSearch) verdict(g *guess, setting runtime.Value) string {
 	}
 	weighed := t.frame.Eval(s.decision.Action).Text()
 	// The other rules do not read the dial, and could only hide its effect.
-	for _, rule := range s.Rules {
-		v := t.frame.Eval(rule.When)
-		if v.Failed() {
-			return ""
-		}
-		if !v.True() || t.overridden(rule) {
-			continue
-		}
-		// Rules come first, so any ask rule turns a belief's block into a question. That is no fault of its dial.
-		if s.decision == t.policy.ToolCall && rule.Action == wire.Ask && weighed == wire.Block {
-			return weighed
-		}
-		return rule.Action
+	switch trace := s.decision.Match(t.frame, s.Rules, false, nil); {
+	case trace.Err != nil:
+		return ""
+	case trace.Decides.Rule == nil:
+		return weighed
+	case s.decision == t.policy.ToolCall && trace.Decides.Action == wire.Ask && weighed == wire.Block:
+		return weighed // rules come first, so any ask rule turns a belief's block into a question, by no fault of its dial
+	default:
+		return trace.Decides.Action
 	}
-	return weighed
 }
 
 func (s *dialSearch) guess(profile *compiler.Profile) *guess {

@@ -12,6 +12,7 @@ import (
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/runtime/session"
 	"github.com/bdsl-lang/bdsl/stdlib/cellib"
 )
@@ -28,6 +29,8 @@ type turn struct {
 	deadline runtime.Deadline
 	// busy is the event's session if another event held it past the deadline. Then past is an empty stand-in.
 	busy *conversation
+
+	matches [2]policy.Match // room for a trace
 
 	// unusable is what is wrong with the event's profile or dials.
 	unusable error

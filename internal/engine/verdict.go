@@ -3,13 +3,13 @@ package engine
 import (
 	"cmp"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 const maxReason = 800 // characters
@@ -22,17 +22,17 @@ func (t *turn) decide(d *compiler.Decision) {
 		return
 	}
 	unread := t.features(d)
-	rule, unmatched := t.match(d)
+	trace := t.match(d, false)
 	var unweighed error
-	if rule != nil {
-		t.obey(rule)
+	if trace.Decides.Rule != nil {
+		t.obey(trace.Decides)
 	} else {
 		unweighed = t.weigh(d)
 		t.reply.Judges = t.judgesHeard()
 	}
 	// Carrying on after an error finds any stricter verdict. Ignoring it would let a missing
 	// field switch a rule off.
-	if err := cmp.Or(t.unusable, t.unloaded(d), unmatched, unread, unweighed, t.unjudged()); err != nil {
+	if err := cmp.Or(t.unusable, t.unloaded(d), trace.Err, unread, unweighed, t.unjudged()); err != nil {
 		t.doubt(d, err)
 	}
 }
@@ -63,50 +63,23 @@ func (t *turn) features(d *compiler.Decision) (err error) {
 	return err
 }
 
-// match returns the strictest rule that counts, and the error of one that could not be evaluated.
-func (t *turn) match(d *compiler.Decision) (strictest *compiler.Rule, err error) {
+// match returns what a decision's rules make of the event. If thorough, that is every rule that holds.
+func (t *turn) match(d *compiler.Decision, thorough bool) policy.Trace {
 	if t.event.FeaturesOnly && t.event.Input == nil {
-		return nil, nil
+		return policy.Trace{}
 	}
 	var buffer [32]int
-	for _, i := range d.Candidates(t.frame, buffer[:0]) {
-		rule := d.Rules[i]
-		switch v := t.frame.Eval(rule.When); {
-		case !v.True() && !v.Failed(), t.overridden(rule):
-		case v.Failed():
-			err = cmp.Or[error](err, ruleError{rule.Name, v.Fault()})
-		case d.Strictness(rule.Action) > d.Strictness(d.OnError):
-			return rule, err // nothing after it is stricter, and no error can change it
-		case strictest == nil:
-			strictest = rule
-		}
-	}
-	return strictest, err
+	return d.Match(t.frame, d.Candidates(t.frame, buffer[:0]), thorough, t.matches[:0])
 }
 
-func (t *turn) overridden(rule *compiler.Rule) bool {
-	return slices.ContainsFunc(rule.OverriddenBy, func(other *compiler.Rule) bool {
-		return t.frame.Eval(other.When).True() && !t.overridden(other)
-	})
-}
-
-type ruleError struct {
-	rule  string
-	fault error
-}
-
-func (e ruleError) Error() string { return "rule " + e.rule + " failed at " + e.fault.Error() }
-
-func (t *turn) obey(rule *compiler.Rule) {
-	t.reply.Action, t.reply.Cause, t.reply.Rule, t.reply.Reason = rule.Action, wire.CauseRule, rule.Name, rule.Wording
-	if rule.Action == wire.Proceed {
+func (t *turn) obey(m policy.Match) {
+	t.reply.Action, t.reply.Cause, t.reply.Rule = m.Action, wire.CauseRule, m.Name
+	if m.Action == wire.Proceed {
 		t.reply.Cause = wire.CauseNone
 	}
-	if rule.Reason != nil {
-		// A reason that fails costs the verdict its wording, and nothing more.
-		if reason := t.frame.Eval(rule.Reason).Text(); reason != "" {
-			t.reply.Reason = t.sentence(reason)
-		}
+	var computed bool
+	if t.reply.Reason, computed = m.Reason(t.frame); computed {
+		t.reply.Reason = t.sentence(t.reply.Reason)
 	}
 }
 

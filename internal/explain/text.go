@@ -71,6 +71,10 @@ func (x *Explanation) rules(p *page.Page) {
 			remark = "overridden by " + rule.OverriddenBy
 		case rule.Error != "":
 			remark = "failed at " + rule.Error
+		case rule.Partial:
+			remark = "does not cover every command"
+		case rule.ExceptedBy != "":
+			remark = rule.ExceptedBy + " does not cover " + cmp.Or(strings.Join(rule.Found, "; "), "all of the call")
 		case rule.Name == x.Reply.Rule:
 			remark = "decides"
 		}

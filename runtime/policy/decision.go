@@ -25,6 +25,7 @@ type Decision struct {
 	Beliefs  []*Belief
 
 	Selector *runtime.Selector // among Rules
+	Script   *Script           // nil unless it decides calls
 
 	fixed map[string]float64 // the utilities, if they are constants
 }
@@ -33,17 +34,6 @@ type Decision struct {
 type Action struct {
 	Name    string
 	Utility *runtime.Node
-}
-
-// A Rule settles a decision whenever its condition holds, before any belief is asked.
-type Rule struct {
-	Named
-	Action       string
-	When         *runtime.Node
-	Reason       *runtime.Node // nil if it is always Wording
-	Wording      string
-	OverriddenBy []*Rule
-	Decision     *Decision
 }
 
 // Weigh returns the node that names the action with the highest utility. Call it once Actions is complete.

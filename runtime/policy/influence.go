@@ -11,7 +11,7 @@ import (
 
 // An Influence is how one dial reaches one decision, for a search through the decision's inputs.
 type Influence struct {
-	Rules    []*Rule // those that read the dial
+	Rules    []int // the positions, among the decision's, of those that read the dial
 	Unknowns []Unknown
 	Numbers  []float64 // the constants nearby, where verdicts tend to change
 }
@@ -55,9 +55,9 @@ func (p *Policy) Influence(dial *Dial, d *Decision) *Influence {
 	}
 	s.classify(dial)
 	roots := []*runtime.Node{d.Action}
-	for _, rule := range d.Rules {
+	for i, rule := range d.Rules {
 		if s.dialled[rule.When.ID] {
-			s.Rules, roots = append(s.Rules, rule), append(roots, rule.When)
+			s.Rules, roots = append(s.Rules, i), append(roots, rule.When)
 		}
 	}
 	if len(s.Rules) == 0 && !s.dialled[d.Action.ID] {

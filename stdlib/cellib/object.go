@@ -57,16 +57,13 @@ func boolField[T any](name, doc string, get func(T) bool) Field {
 
 // objects returns pointers to Go values as a CEL list of objects of the given type.
 func objects[T any](typ *types.Type, items []*T) ref.Val {
-	if len(items) == 0 {
-		return Empty
-	}
 	boxes := make([]object, len(items))
 	values := make([]ref.Val, len(items))
 	for i, item := range items {
 		boxes[i] = object{typ, item}
 		values[i] = &boxes[i]
 	}
-	return &list[ref.Val]{items: values, wrap: func(v ref.Val) ref.Val { return v }}
+	return List(values)
 }
 
 // Items returns the elements of a list of objects without copying them, if v is such a list.
@@ -75,6 +72,17 @@ func Items(v ref.Val) ([]ref.Val, bool) {
 		return l.items, true
 	}
 	return nil, v == Empty
+}
+
+// Elements returns the elements of any CEL list, in a slice that must not be changed.
+func Elements(v ref.Val) []ref.Val { return elements(v) }
+
+// List returns items as a CEL list.
+func List(items []ref.Val) ref.Val {
+	if len(items) == 0 {
+		return Empty
+	}
+	return &list[ref.Val]{items: items, wrap: func(v ref.Val) ref.Val { return v }}
 }
 
 type object struct {

@@ -80,7 +80,7 @@ func shellFunctions() []Function {
 		{
 			Name: "shell_line", Doc: "A command given as a string or as a list of words, as a script.",
 			Params: []*types.Type{StringsType}, Result: text,
-			Call: func(args ...ref.Val) ref.Val { return types.String(shellLine(texts(args[0]))) },
+			Call: func(args ...ref.Val) ref.Val { return types.String(ShellLine(texts(args[0]))) },
 		},
 		{
 			Name: "is", Doc: "Whether the command matches a table of command patterns.", Method: true,
@@ -140,6 +140,19 @@ func commandFilter(name, doc string, keep bool) Function {
 
 func commandList(commands []command) ref.Val { return objects(commandType, commands) }
 
+// CommandsOf returns the commands in a CEL list, or nil if it holds anything else.
+func CommandsOf(v ref.Val) []*shell.Command {
+	var commands []command
+	for _, item := range elements(v) {
+		c, ok := item.Value().(command)
+		if !ok {
+			return nil
+		}
+		commands = append(commands, c)
+	}
+	return commands
+}
+
 // elements returns the items of any CEL list.
 func elements(v ref.Val) []ref.Val {
 	items, ok := Items(v)
@@ -156,7 +169,8 @@ func texts(v ref.Val) []string {
 	return all
 }
 
-func shellLine(words []string) string {
+// ShellLine returns a command that is given as a string, or as a list of words, as a script.
+func ShellLine(words []string) string {
 	if len(words) == 1 {
 		return words[0]
 	}

@@ -65,14 +65,14 @@ func (u *unit) lower(e ast.Expr) (*runtime.Node, error) {
 	return u.connective("||", oneOf(guards[0], guards[1]), either(true, nodes[0], nodes[1]), nodes), nil
 }
 
-func (u *unit) connective(op string, g *guard, run runtime.Run, operands []*runtime.Node) *runtime.Node {
+func (c *Compiler) connective(op string, g *guard, run runtime.Run, operands []*runtime.Node) *runtime.Node {
 	// A test of atoms alone is quicker asked whole than node by node. Otherwise asking first
 	// would run the right side of && before CEL has ruled on the left.
 	if g != nil && g.decisive {
 		run = g.before(run)
 	}
-	node := u.graph.Add(op, types.BoolType, run, operands...)
-	u.guards[node] = g
+	node := c.graph.Add(op, types.BoolType, run, operands...)
+	c.guards[node] = g
 	return node
 }
 

@@ -64,14 +64,19 @@ func (i *invocation) Exec(frame *interpreter.ExecutionFrame) ref.Val {
 
 func (f *Fragment) call(caller *runtime.Frame, args []ref.Val) ref.Val {
 	spend(caller, turnWork)
-	bound := &arguments{params: f.Params, values: args, frame: caller}
-	bound.cel.Activation = bound
 	misses := caller.Deadline.Misses()
-	v := f.program.run(&bound.cel)
+	v := f.Call(caller, args)
 	if types.IsError(v) && caller.Deadline.Misses() > misses {
 		abandon() // or a loop would call it again for each element
 	}
 	return v
+}
+
+// Call evaluates the fragment's body.
+func (f *Fragment) Call(caller *runtime.Frame, args []ref.Val) ref.Val {
+	bound := &arguments{params: f.Params, values: args, frame: caller}
+	bound.cel.Activation = bound
+	return f.program.run(&bound.cel)
 }
 
 // arguments is the activation of a fragment's body.

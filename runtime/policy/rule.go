@@ -1,0 +1,83 @@
+package policy
+
+import (
+	"slices"
+
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+
+	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/stdlib/cellib"
+	"github.com/bdsl-lang/bdsl/stdlib/shell"
+)
+
+// A Rule settles a decision whenever its condition holds, before any belief is asked.
+type Rule struct {
+	Named
+	Action       string
+	When         *runtime.Node // whether any of Clauses holds
+	Clauses      []Clause
+	OverriddenBy []*Rule
+	Decision     *Decision
+
+	// CoversCall lets it speak for the whole of a script, and not only for the commands that it names.
+	CoversCall bool
+}
+
+// A Clause is one way for a rule to match.
+type Clause struct {
+	When *runtime.Node
+
+	// Among is the list that it ranges over, and Found the elements that make it hold. Both may be nil.
+	Among, Found *runtime.Node
+
+	Reason  *runtime.Node // nil if it is always Wording
+	Wording string
+}
+
+// Citing returns the node for a reason that takes the text of what was found, and then the element itself.
+// A clause that ranges over nothing has found the tool.
+func (c Clause) Citing(g *runtime.Graph, reason *runtime.Node, call func(*runtime.Frame, []ref.Val) ref.Val) *runtime.Node {
+	return g.Add("citing", runtime.TextType, func(f *runtime.Frame) runtime.Value {
+		if c.Found == nil {
+			return runtime.FromCEL(call(f, []ref.Val{types.String(cellib.ScopeOf(f).Call.Tool)}))
+		} else if found := cellib.Elements(f.Eval(c.Found).Ref); len(found) > 0 {
+			return runtime.FromCEL(call(f, []ref.Val{types.String(Cite(found[0])), found[0]}))
+		}
+		return runtime.Text("")
+	}, reason, c.When)
+}
+
+// clause returns the first clause that holds, given that one does.
+func (r *Rule) clause(f *runtime.Frame) *Clause {
+	i := 0
+	for i < len(r.Clauses)-1 && !f.Eval(r.Clauses[i].When).True() {
+		i++
+	}
+	return &r.Clauses[i]
+}
+
+// vouches reports whether the rule holds of all that it ranges over, apart from other commands.
+// One harmless path must not excuse the command that also names a precious one.
+func (r *Rule) vouches(f *runtime.Frame) bool {
+	return slices.ContainsFunc(r.Clauses, func(c Clause) bool {
+		if !f.Eval(c.When).True() {
+			return false
+		} else if c.Found == nil {
+			return true
+		}
+		among := f.Eval(c.Among).Ref
+		return cellib.CommandsOf(among) != nil || len(cellib.Elements(among)) == len(cellib.Elements(f.Eval(c.Found).Ref))
+	})
+}
+
+// Cite returns something that a rule found as a person would name it: a command by its line.
+func Cite(found ref.Val) string {
+	switch v := found.Value().(type) {
+	case *shell.Command:
+		return v.String()
+	case *cellib.Flow:
+		return v.Value
+	}
+	return cellib.Flatten(cellib.Native(found))
+}

@@ -1,0 +1,209 @@
+package policy
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/google/cel-go/common/types/ref"
+
+	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/stdlib/cellib"
+	"github.com/bdsl-lang/bdsl/stdlib/shell"
+)
+
+// This file finds which commands of a script a rule is about, however its condition is written.
+// It evaluates the condition again, as if the call had held only some of them. The commands stay
+// as they were parsed, with their folders and their pipes, and the text is cut to match.
+
+// maxJoint is the most commands among which a rule's naming several together is looked for, since that takes quadratic time.
+const maxJoint = 64
+
+// supposing is the work of looking at a part of a call, besides that of its text and of the rule.
+const supposing runtime.Work = 1000
+
+// A Script is the nodes through which rules see a shell call.
+type Script struct {
+	Commands, Text, Input *runtime.Node
+	Identity              *runtime.Node // a part of a call has the history of the whole
+}
+
+// A call is one event's script. Any other event is a single thing, which a rule covers or does not.
+type call struct {
+	*Script
+	frame    *runtime.Frame
+	items    []ref.Val
+	commands []*shell.Command // the same
+	misses int // of the deadline, before any of this
+}
+
+func (s *Script) of(f *runtime.Frame) call {
+	c := call{Script: s, frame: f, misses: f.Deadline.Misses()}
+	if s != nil {
+		list := f.Eval(s.Commands).CEL()
+		c.items, c.commands = cellib.Elements(list), cellib.CommandsOf(list)
+	}
+	return c
+}
+
+// late reports whether time has run out. What was found since then is not to be relied on.
+func (c call) late() bool { return c.frame.Deadline.Misses() > c.misses }
+
+// A commandSet says which of a call's commands are in it.
+type commandSet []bool
+
+func (c call) all(in bool) commandSet { return slices.Repeat(commandSet{in}, max(1, len(c.commands))) }
+
+func (s commandSet) isEmpty() bool { return !slices.Contains(s, true) }
+func (s commandSet) isFull() bool  { return !slices.Contains(s, false) }
+
+func (s commandSet) add(other commandSet) {
+	for i := range s {
+		s[i] = s[i] || other[i]
+	}
+}
+
+// pick returns the commands that are in a set, or those that are not.
+func (c call) pick(s commandSet, in bool) (items []ref.Val) {
+	for i, item := range c.items {
+		if s[i] == in {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+// namedBy returns the commands that a rule which holds is about: those of which it holds alone.
+// If there are none, it is about several together, and those are the ones that it fails without.
+func (c call) namedBy(r *Rule) commandSet {
+	vouches := func() bool { return r.vouches(c.frame) }
+	if r.CoversCall || len(c.commands) == 0 {
+		return c.all(vouches())
+	}
+	named := c.all(false)
+	for i := range named {
+		named[i] = c.suppose(c.only(i), vouches)
+	}
+	if named.isEmpty() && len(named) <= maxJoint && vouches() {
+		for i := range named {
+			one := c.all(false)
+			one[i] = true
+			named[i] = !c.suppose(c.without(one), vouches)
+		}
+	}
+	if c.late() {
+		return c.all(false)
+	}
+	c.addWrappers(named)
+	return named
+}
+
+// addWrappers adds each wrapper that starts only named commands, and changes nothing itself.
+func (c call) addWrappers(named commandSet) {
+	for i, wrapper := range slices.Backward(c.commands) {
+		end := i + 1
+		for wrapper.Wraps && end < len(c.commands) && len(c.commands[end].Via) > len(wrapper.Via) {
+			end++
+		}
+		if end > i+1 && named[i+1:end].isFull() && len(wrapper.Writes) == 0 && !wrapper.Opaque {
+			named[i] = true
+		}
+	}
+}
+
+// coveredBy returns the commands that a rule names, less those for which it is itself overridden.
+func (c call) coveredBy(r *Rule) commandSet {
+	if !c.frame.Eval(r.When).True() {
+		return c.all(false)
+	}
+	covered := c.namedBy(r)
+	excused, _ := c.excusedFrom(r)
+	for i := range covered {
+		covered[i] = covered[i] && !excused[i]
+	}
+	return covered
+}
+
+// excusedFrom returns the commands for which a rule is overridden, and one of the rules that do so.
+func (c call) excusedFrom(r *Rule) (excused commandSet, by *Rule) {
+	excused = c.all(false)
+	for _, exception := range r.OverriddenBy {
+		if covered := c.coveredBy(exception); !covered.isEmpty() {
+			excused.add(covered)
+			by = exception
+		}
+	}
+	return excused, by
+}
+
+// stillHolds returns a part of the call, outside excused, of which a rule holds or fails; or nil.
+func (c call) stillHolds(r *Rule, excused commandSet) *part {
+	if excused.isFull() {
+		return nil
+	}
+	holds := func() bool { v := c.frame.Eval(r.When); return v.True() || v.Failed() }
+	if rest := c.without(excused); c.suppose(rest, holds) || c.late() {
+		return rest
+	}
+	// A test of how the text starts holds of a command, and not of what is left around it.
+	for i := range c.commands {
+		if !excused[i] && (c.suppose(c.only(i), holds) || c.late()) {
+			return c.only(i)
+		}
+	}
+	return nil
+}
+
+// A part is some of a call's commands.
+type part struct {
+	items []ref.Val
+	cut   func(script string) string
+}
+
+func (c call) only(i int) *part {
+	return &part{c.items[i : i+1], func(string) string { return c.commands[i].Source() }}
+}
+
+func (c call) without(s commandSet) *part {
+	gone := cellib.CommandsOf(cellib.List(c.pick(s, true)))
+	return &part{c.pick(s, false), func(script string) string { return shell.Without(script, gone) }}
+}
+
+// suppose runs test while the frame takes a part for the whole call. It is false if there is no time to.
+func (c call) suppose(p *part, test func() bool) (holds bool) {
+	f := c.frame
+	script, input, identity := f.Eval(c.Text).Text(), f.Eval(c.Input).CEL().Value(), f.Eval(c.Identity)
+	if c.late() || f.Deadline.Spend(supposing+runtime.Work(len(script))) != nil {
+		return false
+	}
+	f.Aside(func() {
+		f.Pin(c.Commands, runtime.Value{Ref: cellib.List(p.items)})
+		f.Pin(c.Text, runtime.Text(p.cut(script)))
+		f.Pin(c.Input, runtime.Value{Ref: cellib.Value(p.cutInput(input, script))})
+		f.Pin(c.Identity, identity)
+		holds = test()
+	})
+	return holds
+}
+
+// cutInput cuts the script where it stands in a tool's arguments: whole, or last among words, as after bash -c.
+func (p *part) cutInput(v any, script string) any {
+	switch v := v.(type) {
+	case string:
+		if v == script {
+			return p.cut(v)
+		}
+	case []any:
+		if words, ok := cellib.StringsOf(cellib.Value(v)); ok && len(words) > 0 && cellib.ShellLine(words) == script {
+			if last := len(v) - 1; strings.ContainsAny(words[last], " \n;&|") {
+				return append(slices.Clip(v[:last]), p.cut(words[last]))
+			}
+		}
+	case map[string]any:
+		fields := make(map[string]any, len(v))
+		for key, field := range v {
+			fields[key] = p.cutInput(field, script)
+		}
+		return fields
+	}
+	return v
+}
