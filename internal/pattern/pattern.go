@@ -18,6 +18,10 @@ type Pattern struct {
 	regexp   func() *regexp.Regexp
 	literals func() []string
 	matcher  func() func(string) bool
+
+	// These match only at the start of a text, and only after its first character.
+	// They are nil for an expression that cannot be put in brackets, such as one with an open \Q.
+	atStart, afterOne func() *regexp.Regexp
 }
 
 // Expressions can come from events, so the cache is emptied when it reaches this size.
@@ -42,6 +46,7 @@ func Compile(expr string) (*Pattern, error) {
 	}
 	p = &Pattern{tree: tree}
 	p.regexp = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+	p.atStart, p.afterOne = following(`\A`, expr), following(`\A(?s:.)`, expr)
 	p.literals = sync.OnceValue(func() []string { return withoutSupersets(caseSensitive.needs(tree).texts, strings.Contains) })
 	p.matcher = sync.OnceValue(p.newMatcher)
 
@@ -52,6 +57,13 @@ func Compile(expr string) (*Pattern, error) {
 	}
 	cache.patterns[expr] = p
 	return p, nil
+}
+
+func following(lead, expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp {
+		re, _ := regexp.Compile(lead + "(?:" + expr + ")")
+		return re
+	})
 }
 
 // MatchString reports whether s holds a match.

@@ -1,17 +1,17 @@
 package pattern
 
 import (
-	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 )
 
 // A Set searches for several patterns in one pass. It is safe for concurrent use.
 //
 // An automaton finds their literals. A match can hold only bytes of its pattern's alphabet, so it lies within
-// the stretch of those bytes around a literal, and the regular expression runs on that stretch alone.
+// the stretch of those bytes around a literal, and only that stretch is searched.
 type Set struct {
 	members   []member
 	automaton *automaton
@@ -22,8 +22,8 @@ type member struct {
 	*Pattern
 	alphabet alphabet
 	// probe must match from where a literal starts. It rejects most literals within a few bytes.
-	// It is nil if it would be too large to compile.
-	probe func() *regexp.Regexp
+	probe func() *sieve
+	whole func() *sieve // nil if the pattern needs no literal
 }
 
 // NewSet returns a set of the patterns, which keep their positions.
@@ -42,16 +42,14 @@ func NewSet(patterns ...*Pattern) *Set {
 			s.unguarded = append(s.unguarded, i)
 		} else {
 			literals = append(literals, literal{longS, i}, literal{kelvinSign, i})
+			m.whole = sync.OnceValue(func() *sieve { return newSieve(p.tree) })
 		}
-		m.probe = sync.OnceValue(func() *regexp.Regexp {
+		m.probe = sync.OnceValue(func() *sieve {
 			tails := &syntax.Regexp{Op: syntax.OpAlternate}
 			for _, tail := range n.tails {
 				tails.Sub = append(tails.Sub, &syntax.Regexp{Op: syntax.OpConcat, Sub: tail})
 			}
-			var expr strings.Builder
-			writeLoosely(&expr, tails)
-			probe, _ := regexp.Compile(`\A` + expr.String())
-			return probe
+			return newSieve(tails)
 		})
 	}
 	s.automaton = newAutomaton(literals)
@@ -68,17 +66,63 @@ type Match struct {
 func (s *Set) FindAll(text string) []Match {
 	var matches []Match
 	s.candidates(text, func(pattern, start, end int) bool {
-		for _, index := range s.members[pattern].regexp().FindAllStringSubmatchIndex(text[start:end], -1) {
-			for i := range index {
-				if index[i] >= 0 {
-					index[i] += start
-				}
-			}
-			matches = append(matches, Match{pattern, index})
+		for _, index := range s.members[pattern].findAll(text[start:end]) {
+			matches = append(matches, Match{pattern, shifted(index, start)})
 		}
 		return true
 	})
 	return matches
+}
+
+func shifted(index []int, by int) []int {
+	for i := range index {
+		if index[i] >= 0 {
+			index[i] += by
+		}
+	}
+	return index
+}
+
+// A sieve may read to the end of a stretch, so asking it at every place could take quadratic time.
+// It may read each byte this many times, and then the regular expression takes over.
+const maxReadings = 32
+
+// findAll runs the regular expression, which is slow, only on what the sieve passes.
+func (m *member) findAll(text string) (all [][]int) {
+	if m.whole == nil || m.atStart() == nil || m.afterOne() == nil {
+		return m.regexp().FindAllStringSubmatchIndex(text, -1)
+	}
+	whole, budget := m.whole(), maxReadings*len(text)
+	for at := 0; at < len(text); {
+		length := whole.reach(text[at:], &budget)
+		if budget < 0 {
+			return m.regexp().FindAllStringSubmatchIndex(text, -1)
+		}
+		if index := m.matchAt(text, at, length); index != nil {
+			all, at = append(all, index), index[1]
+		} else {
+			_, width := utf8.DecodeRuneInString(text[at:])
+			at += width
+		}
+	}
+	return all
+}
+
+// matchAt returns the match that starts at a place, given that it is no longer than length.
+func (m *member) matchAt(text string, at, length int) []int {
+	if length < 0 {
+		return nil
+	}
+	// One more byte on each side lets \b, ^ and $ see the truth.
+	end := min(at+length+1, len(text))
+	if at == 0 {
+		return m.atStart().FindStringSubmatchIndex(text[:end])
+	}
+	index := shifted(m.afterOne().FindStringSubmatchIndex(text[at-1:end]), at-1)
+	if index != nil {
+		index[0] = at
+	}
+	return index
 }
 
 // HoldsLiteral reports whether text holds a literal that one of the patterns needs, or one needs none.
@@ -97,12 +141,9 @@ func (s *Set) matches(text string) (matched bool) {
 // A stretch is where one pattern's latest literal was found.
 type stretch struct {
 	pattern, start, end int
-	probes              int
+	budget              int // for probes
 	searched            bool
 }
-
-// A probe may read to the end of its stretch, so probing at every literal could take quadratic time.
-const maxProbes = 16
 
 // candidates calls search, until it returns false, with each part of text that may hold a pattern's matches.
 func (s *Set) candidates(text string, search func(pattern, start, end int) bool) {
@@ -138,13 +179,13 @@ func (m *member) suspects(text, literal string, end int, near *stretch) bool {
 	if end > near.end {
 		*near = stretch{pattern: near.pattern}
 		near.start, near.end = m.alphabet.around(text, end-1)
+		near.budget = maxReadings * (near.end - near.start)
 	}
 	start := end - len(literal)
 	if near.searched || start < near.start {
 		return false
 	}
-	near.probes++
-	canProbe := near.probes <= maxProbes && literal != longS && literal != kelvinSign && m.probe() != nil
-	near.searched = !canProbe || m.probe().MatchString(text[start:near.end])
+	near.searched = literal == longS || literal == kelvinSign ||
+		m.probe().reach(text[start:near.end], &near.budget) >= 0 || near.budget < 0
 	return near.searched
 }

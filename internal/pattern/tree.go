@@ -1,9 +1,7 @@
 package pattern
 
 import (
-	"fmt"
 	"regexp/syntax"
-	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -101,37 +99,4 @@ func (a *alphabet) around(text string, at int) (start, end int) {
 	for end = at; end < len(text) && a[text[end]]; end++ {
 	}
 	return start, end
-}
-
-// writeLoosely writes an expression that matches what re does, whatever surrounds it.
-// [syntax.Regexp.String] takes milliseconds for each negated class.
-func writeLoosely(w *strings.Builder, re *syntax.Regexp) {
-	w.WriteString("(?:")
-	if re.Op == syntax.OpLiteral && len(re.Rune) > 1 {
-		re = &syntax.Regexp{Op: syntax.OpConcat, Sub: sequence(re)}
-	}
-	if pairs := ranges(re); len(pairs) > 0 {
-		w.WriteString("[")
-		for i := 0; i < len(pairs); i += 2 {
-			fmt.Fprintf(w, `\x{%x}-\x{%x}`, pairs[i], pairs[i+1])
-		}
-		w.WriteString("]")
-	}
-	for i, sub := range re.Sub {
-		if i > 0 && re.Op == syntax.OpAlternate {
-			w.WriteString("|")
-		}
-		writeLoosely(w, sub)
-	}
-	switch re.Op {
-	case syntax.OpQuest:
-		w.WriteString("?")
-	case syntax.OpStar, syntax.OpPlus, syntax.OpRepeat:
-		least := re.Min
-		if re.Op == syntax.OpPlus {
-			least = 1
-		}
-		fmt.Fprintf(w, "{%d,}", least)
-	}
-	w.WriteString(")")
 }
