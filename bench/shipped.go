@@ -78,7 +78,7 @@ func benchScan(recorded *recording) {
 	analysis := compiler.Analyze(compiler.Sources{}, compiler.Options{})
 	patterns := []string{taintRegex}
 	for _, d := range analysis.Definitions {
-		if secret, ok := d.Value.(secrets.Pattern); ok {
+		if secret, ok := d.Value.(compiler.Secret); ok && secret.Scope == secrets.AnyText {
 			patterns = append(patterns, "(?:"+secret.Regex+")")
 		}
 	}

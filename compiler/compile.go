@@ -145,8 +145,8 @@ func (c *compiler) link() {
 	p.Features = append(valuesOf[*Feature](c), c.supplied...)
 	c.linkBeliefs()
 	c.linkDecisions()
-	p.Secrets = c.linkSecrets()
 	p.Routing, p.Judges, p.Results = c.linkRouting(), c.linkJudges(), c.linkResults()
+	c.linkSecrets()
 	for _, tests := range valuesOf[[]*Test](c) {
 		p.Tests = append(p.Tests, tests...)
 	}

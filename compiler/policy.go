@@ -34,7 +34,9 @@ type Policy struct {
 	Flows                                                    *runtime.Node // taint.flows
 	CallIdentity, CallChanges, CallMayChange, ResultIdentity *runtime.Node
 
-	Secrets *secrets.Masker
+	Secrets                   *secrets.Masker
+	CallCommand, CallCommands *runtime.Node // which secrets are also looked for in
+
 	Routing *Routing
 	Judges  *Judges
 	Results *Results

@@ -12,6 +12,7 @@ import (
 // Results is the part of a policy that reviews a call's result.
 type Results struct {
 	Masked  *runtime.Node // whether the result's secrets are masked for the agent
+	Secrets []Secret      // those that apply only to some results
 	Rules   []*ResultRule // the user's new ones first
 	Classes []string
 	Advice  map[string]*runtime.Node // by class

@@ -1,15 +1,11 @@
 package compiler
 
 import (
-	"slices"
-
 	"github.com/google/cel-go/common/types"
 
-	"github.com/bdsl-lang/bdsl/internal/pattern"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/stdlib/cellib"
-	"github.com/bdsl-lang/bdsl/stdlib/secrets"
 )
 
 // A Counter is a whole number that each session keeps, updated at each result.
@@ -33,10 +29,7 @@ func sessionForms() []Form {
 				{Name: "reset", Doc: "At each result: whether to start again from 0, before adding."},
 			},
 		},
-		Form{
-			Name: "secret", Usage: "(secret NAME \"REGEX\")", Space: "secret", least: 1, most: 1, compile: compileSecret,
-			Doc: "Masks what the regular expression matches, or its first group, before anything is stored or shown.",
-		})
+		secretForm())
 }
 
 // compileCounter leaves the counter's expressions to linkSession: they may read the counter itself.
@@ -65,24 +58,4 @@ func (c *compiler) linkSession() {
 	p.CallChanges = c.required(cellib.CallChanges, cellib.AtResult, types.BoolType)
 	p.CallMayChange = c.required(cellib.CallMayChange, cellib.AtResult, types.BoolType)
 	p.ResultIdentity = c.required(cellib.ResultIdentity, cellib.AtResult)
-}
-
-func compileSecret(d *definition) any {
-	regex := knownAs(d, d.args[0], "")
-	if _, err := pattern.Compile(regex); err != nil {
-		d.reject(d.args[0].Span, "bad-regex", "%v", err)
-	}
-	return secrets.Pattern{Name: d.Name, Regex: regex}
-}
-
-func (c *compiler) linkSecrets() *secrets.Masker {
-	patterns := valuesOf[secrets.Pattern](c)
-	if c.cache.masker == nil || !slices.Equal(patterns, c.cache.secrets) {
-		masker, err := secrets.New(patterns)
-		if err != nil {
-			_ = c.report(lang.Errorf(lang.Span{}, "bad-regex", "%v", err))
-		}
-		c.cache.secrets, c.cache.masker = patterns, masker
-	}
-	return c.cache.masker
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/bdsl-lang/bdsl/internal/engine"
 	"github.com/bdsl-lang/bdsl/internal/page"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/internal/wire"
@@ -23,7 +24,7 @@ func (c *replayCmd) excerpt(v replay.Verdict, width int) string {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	masked, _ := c.policy.Secrets.MaskJSON(v.Input)
+	masked, _ := engine.MaskerOf(c.policy, &v.Event).MaskJSON(v.Input)
 	_ = encoder.Encode(masked) // it came from JSON
 	return safetext.Line(safetext.Cut(v.Tool+" "+strings.TrimSpace(text.String()), width))
 }

@@ -39,7 +39,7 @@ func (c *Comparison) Transcripts(source replay.Source) iter.Seq2[Played, error] 
 				event := &pair.Record.Event
 				event.Session = s.ID
 				for _, side := range []Side{c.Old, c.New} {
-					event.Input, _ = side.Policy.Secrets.MaskJSON(event.Input)
+					event.Input, _ = engine.MaskerOf(side.Policy, event).MaskJSON(event.Input)
 				}
 			}
 			played.Pairs = append(played.Pairs, pair)

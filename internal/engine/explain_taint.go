@@ -33,7 +33,7 @@ const (
 // taintPaths sums up taint.flows, which has an item for each value, source and sink.
 func (t *turn) taintPaths() (paths []TaintPath) {
 	// Alone, a password or a part of a key looks like any word, so it is masked where it stands.
-	input, hasSecret := t.policy.Secrets.MaskJSON(t.event.Input)
+	input, hasSecret := t.masker().MaskJSON(t.event.Input)
 	visible := strings.ToLower(cellib.Flatten(input))
 	var byValue []TaintPath
 	items, _ := cellib.Items(t.frame.Eval(t.policy.Flows).CEL())

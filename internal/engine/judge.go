@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -32,7 +33,10 @@ func (o outbound) Ask(service *judge.Service, state any, questions []judge.Quest
 	if sizeOf(state) > maxJudged {
 		return nil, fmt.Errorf("what it would be shown is over the limit of %d KiB", maxJudged>>10)
 	}
-	state, _ = o.policy.Secrets.MaskJSON(state)
+	state, _ = o.masker().MaskJSON(state)
+	if o.unsearched {
+		return nil, errors.New(notSearched)
+	}
 	defer func(asked time.Time) { o.deadline.Excuse(time.Since(asked)) }(time.Now())
 	return service.Ask(o.deadline.Context(), state, questions)
 }

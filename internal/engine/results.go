@@ -11,12 +11,7 @@ import (
 // review fills in the reply to a result.
 func (t *turn) review() {
 	results := t.policy.Results
-	// A condition that fails, or cannot see the call, must not let a secret through.
-	if masked := t.frame.Eval(results.Masked); masked.True() || masked.Failed() || t.busy != nil {
-		if output, changed := t.mask(t.event.Output); changed {
-			t.reply.Output = output
-		}
-	}
+	t.maskResult()
 	if t.event.Exceeded != "" {
 		return
 	}

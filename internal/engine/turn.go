@@ -14,6 +14,7 @@ import (
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/session"
 	"github.com/bdsl-lang/bdsl/stdlib/cellib"
+	"github.com/bdsl-lang/bdsl/stdlib/secrets"
 )
 
 // A turn is the handling of one event.
@@ -31,6 +32,9 @@ type turn struct {
 
 	// unusable is what is wrong with the event's profile or dials.
 	unusable error
+
+	knowing    *secrets.Masker // see masker
+	unsearched bool            // time ran out before the event's secrets were known
 
 	reply     wire.Reply
 	change    change
@@ -202,7 +206,7 @@ func (t *turn) commit() error {
 // that is given an error lets the call run.
 func (t *turn) refuse(err error) (wire.Reply, error) {
 	if t.event.Type != wire.Call {
-		if message, masked := t.policy.Secrets.Mask(err.Error()); masked {
+		if message, masked := t.masker().Mask(err.Error()); masked {
 			err = maskedError{message, err}
 		}
 		return wire.Reply{}, err

@@ -146,7 +146,13 @@ func (t *turn) weigh(d *compiler.Decision) error {
 
 // sentence makes text that may quote the agent fit to show: masked, short and on one line.
 func (t *turn) sentence(text string) string {
-	text, _ = t.policy.Secrets.Mask(text)
+	if text == "" {
+		return ""
+	}
+	text, _ = t.masker().Mask(text)
+	if t.unsearched {
+		return "This takes too long, and is past the time limit; the reason is withheld, as " + notSearched + "."
+	}
 	return safetext.Line(safetext.Cut(text, maxReason))
 }
 

@@ -75,8 +75,9 @@ func Proposed(e *engine.Engine, s *store.Store, event wire.Event) (x *Explanatio
 	if err != nil {
 		return nil, err
 	}
-	event.Input, _ = e.Policy().Secrets.MaskJSON(event.Input)
-	event.Prompt, _ = e.Policy().Secrets.Mask(event.Prompt)
+	masker := engine.MaskerOf(e.Policy(), &event)
+	event.Input, _ = masker.MaskJSON(event.Input)
+	event.Prompt, _ = masker.Mask(event.Prompt)
 	entry := EntryOf(&engine.Record{Event: event, Reply: why.Reply})
 	x = &Explanation{Entry: entry, Input: event.Input, Reasoning: why, Origins: origins(session, why.Taint)}
 	if len(e.Policy().Judges.Classifiers) > 0 && why.Reply.Rule == "" && why.Reply.Judges == nil {

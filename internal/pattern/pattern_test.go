@@ -3,6 +3,7 @@ package pattern
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -72,6 +73,16 @@ func TestFindsAMatchAcrossAnyLaneOrBlock(t *testing.T) {
 	for at := range len(hay) {
 		require.Equal(t, []Match{{0, []int{at, at + 7}}}, set.FindAll(hay[:at]+"Needle7"+hay[at:]))
 	}
+}
+
+func TestAgreesWhereTheSieveGivesUp(t *testing.T) {
+	var counting strings.Builder
+	for i := range 2000 {
+		counting.WriteString(strings.NewReplacer("0", "a", "1", "b").Replace(strconv.FormatInt(int64(i), 2)))
+	}
+	agree(t, []string{`ab[ab]*a[ab]{12}c`}, counting.String()+"abbbbbbbbbbbbc") // too many states
+	agree(t, []string{`key(?:.*!)??`}, strings.Repeat("key", 500)+"!")          // too much to read
+	agree(t, []string{`key.*?=(\d)`}, strings.Repeat("key ", 500)+"=1"+strings.Repeat("key ", 500))
 }
 
 func FuzzAgreesWithRegexp(f *testing.F) {

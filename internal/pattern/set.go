@@ -83,19 +83,15 @@ func shifted(index []int, by int) []int {
 	return index
 }
 
-// A sieve may read to the end of a stretch, so asking it at every place could take quadratic time.
-// It may read each byte this many times, and then the regular expression takes over.
-const maxReadings = 32
-
 // findAll runs the regular expression, which is slow, only on what the sieve passes.
 func (m *member) findAll(text string) (all [][]int) {
 	if m.whole == nil || m.atStart() == nil || m.afterOne() == nil {
 		return m.regexp().FindAllStringSubmatchIndex(text, -1)
 	}
-	whole, budget := m.whole(), maxReadings*len(text)
+	whole, r := m.whole(), newReading(len(text))
 	for at := 0; at < len(text); {
-		length := whole.reach(text[at:], &budget)
-		if budget < 0 {
+		length := whole.reach(text[at:], &r)
+		if r.gaveUp() {
 			return m.regexp().FindAllStringSubmatchIndex(text, -1)
 		}
 		if index := m.matchAt(text, at, length); index != nil {
@@ -141,7 +137,7 @@ func (s *Set) matches(text string) (matched bool) {
 // A stretch is where one pattern's latest literal was found.
 type stretch struct {
 	pattern, start, end int
-	budget              int // for probes
+	probed              reading
 	searched            bool
 }
 
@@ -179,13 +175,13 @@ func (m *member) suspects(text, literal string, end int, near *stretch) bool {
 	if end > near.end {
 		*near = stretch{pattern: near.pattern}
 		near.start, near.end = m.alphabet.around(text, end-1)
-		near.budget = maxReadings * (near.end - near.start)
+		near.probed = newReading(near.end - near.start)
 	}
 	start := end - len(literal)
 	if near.searched || start < near.start {
 		return false
 	}
 	near.searched = literal == longS || literal == kelvinSign ||
-		m.probe().reach(text[start:near.end], &near.budget) >= 0 || near.budget < 0
+		m.probe().reach(text[start:near.end], &near.probed) >= 0 || near.probed.gaveUp()
 	return near.searched
 }

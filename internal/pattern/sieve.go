@@ -38,17 +38,44 @@ func newSieve(re *syntax.Regexp) *sieve {
 	return s
 }
 
+// A reading is a sieve's work on one text, which it is asked about from many places. Each may take it to the end
+// of the text, which would be quadratic, so it remembers where it has been in vain and has a budget besides.
+type reading struct {
+	budget   int // of bytes; negative once the sieve has given up
+	deadEnds map[milestone]bool
+}
+
+type milestone struct {
+	state *state
+	left  int // bytes of the text
+}
+
+const (
+	maxReadings  = 32 // of each byte
+	milestoneGap = 64
+)
+
+func newReading(length int) reading { return reading{budget: maxReadings * length} }
+
+func (r *reading) gaveUp() bool { return r.budget < 0 }
+
 // reach returns the greatest length that a match at the start of text could have, or -1 if there is none.
-// It takes what it reads from budget, which is negative afterwards if it gave up.
-func (s *sieve) reach(text string, budget *int) int {
+// The text must end where it did before in this reading.
+func (s *sieve) reach(text string, r *reading) int {
 	at, longest, read := s.start, -1, 0
+	var passed []milestone // since the last match
 	for {
 		if at.accepts {
-			longest = read
+			longest, passed = read, passed[:0]
 		}
 		if read == len(text) || len(at.waiting) == 0 {
-			*budget -= read
-			return longest
+			break
+		}
+		if here := (milestone{at, len(text) - read}); read > milestoneGap && here.left%milestoneGap == 0 && !at.accepts {
+			if r.deadEnds[here] {
+				break
+			}
+			passed = append(passed, here)
 		}
 		c, width := text[read], 1
 		if c >= utf8.RuneSelf {
@@ -58,12 +85,20 @@ func (s *sieve) reach(text string, budget *int) int {
 		next := at.next[c].Load()
 		if next == nil {
 			if next = s.follow(at, rune(c)); next == nil {
-				*budget = -1
+				r.budget = -1
 				return -1
 			}
 		}
 		at, read = next, read+width
 	}
+	for _, here := range passed {
+		if r.deadEnds == nil {
+			r.deadEnds = map[milestone]bool{}
+		}
+		r.deadEnds[here] = true
+	}
+	r.budget -= read
+	return longest
 }
 
 func (s *sieve) follow(from *state, c rune) *state {

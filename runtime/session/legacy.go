@@ -12,6 +12,7 @@ type Legacy struct {
 	Prompts    []string  `json:"prompts,omitempty"`
 	Trusted    Hashes    `json:"trusted,omitempty"`
 	Tainted    []Tainted `json:"tainted,omitempty"`
+	Issued     Hashes    `json:"issued,omitempty"`
 	Incomplete bool      `json:"incomplete,omitempty"`
 }
 
@@ -33,6 +34,7 @@ func (s *State) Legacy(name string) Legacy {
 	}
 	return Legacy{
 		Parent: name, Prompts: slices.Clone(s.Prompts), Trusted: slices.Collect(maps.Keys(t.trusted)), Tainted: tainted,
+		Issued: slices.Collect(maps.Keys(s.Issued)),
 		// The parent's next call would have answered for a fault, which may have cost it some taint.
 		Incomplete: t.Overflowed || s.Fault != "",
 	}
@@ -50,5 +52,6 @@ func (s *State) Inherit(l Legacy) {
 		s.Taint.add(tainted)
 	}
 	s.Taint.trust(l.Trusted)
+	s.issue(l.Issued)
 	s.Taint.Overflowed = s.Taint.Overflowed || l.Incomplete
 }

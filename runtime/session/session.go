@@ -23,6 +23,7 @@ type State struct {
 	Counters map[string]int64
 	History  History
 	Taint    Taint
+	Issued   map[uint64]bool // the placeholders that the agent has been given for secrets, hashed
 	Routing  Routing
 	TurnCost float64
 	Spend    float64
@@ -51,7 +52,8 @@ type Change struct {
 
 	Result  Outcome          `json:"result,omitzero"`
 	Tainted []Tainted        `json:"tainted,omitempty"`
-	Unread  bool             `json:"unread,omitempty"`  // the result was too large to scan
+	Unread  bool             `json:"unread,omitempty"` // the result was too large to scan
+	Issued  Hashes           `json:"issued,omitempty"`
 	Counted map[string]int64 `json:"counted,omitempty"` // new values
 	Fault   string           `json:"fault,omitempty"`
 
@@ -86,6 +88,7 @@ func (s *State) Apply(c *Change) {
 		s.Taint.add(t)
 	}
 	s.Taint.Overflowed = s.Taint.Overflowed || c.Unread
+	s.issue(c.Issued)
 	for name, value := range c.Counted {
 		if s.Counters == nil {
 			s.Counters = map[string]int64{}
@@ -101,6 +104,15 @@ func (s *State) Apply(c *Change) {
 	if c.USD > 0 {
 		s.TurnCost = c.USD
 		s.Spend += c.USD
+	}
+}
+
+func (s *State) issue(placeholders Hashes) {
+	for _, hash := range placeholders {
+		if s.Issued == nil {
+			s.Issued = map[uint64]bool{}
+		}
+		s.Issued[hash] = true
 	}
 }
 
@@ -122,7 +134,7 @@ func (s *State) SincePrompt(now time.Time) float64 {
 
 // Size estimates the bytes that s holds.
 func (s *State) Size() int {
-	size := 64*len(s.History.calls) + 32*s.Taint.count
+	size := 64*len(s.History.calls) + 32*(s.Taint.count+len(s.Issued))
 	for _, prompt := range s.Prompts {
 		size += len(prompt)
 	}

@@ -34,6 +34,11 @@ func jsonFunctions() []Function {
 				return Strings(found)
 			},
 		},
+		{
+			Name: "omit", Doc: "The leaves of a JSON value, but for those under any of the keys, at any depth.",
+			Params: []*types.Type{types.DynType, StringsType}, Result: StringsType,
+			Call: func(args ...ref.Val) ref.Val { return Strings(leaves(nil, args[0], texts(args[1])...)) },
+		},
 	}
 }
 
@@ -58,7 +63,7 @@ func dataKeys(found []string, v any) []string {
 	return found
 }
 
-func leaves(found []string, v any) []string {
+func leaves(found []string, v any, omitted ...string) []string {
 	switch v := v.(type) {
 	case string:
 		return append(found, v)
@@ -68,14 +73,16 @@ func leaves(found []string, v any) []string {
 		return append(found, v...)
 	case []any:
 		for _, item := range v {
-			found = leaves(found, item)
+			found = leaves(found, item, omitted...)
 		}
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(v)) {
-			found = leaves(found, v[key])
+			if !slices.Contains(omitted, key) {
+				found = leaves(found, v[key], omitted...)
+			}
 		}
 	case ref.Val:
-		return leaves(found, shallow(v))
+		return leaves(found, shallow(v), omitted...)
 	}
 	return found
 }

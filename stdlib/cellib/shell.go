@@ -8,6 +8,7 @@ import (
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
 
+	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/stdlib/shell"
 )
 
@@ -139,6 +140,19 @@ func commandFilter(name, doc string, keep bool) Function {
 }
 
 func commandList(commands []command) ref.Val { return objects(commandType, commands) }
+
+// Commands returns the commands in a list of them, and none of a failure.
+func Commands(list runtime.Value) (commands []*shell.Command) {
+	if list.Failed() {
+		return nil
+	}
+	for _, item := range elements(list.CEL()) {
+		if c, ok := item.Value().(command); ok {
+			commands = append(commands, c)
+		}
+	}
+	return commands
+}
 
 // elements returns the items of any CEL list.
 func elements(v ref.Val) []ref.Val {

@@ -14,6 +14,22 @@ import (
 // or after the flag before it in a list, as in `--password "..."`.
 func (m *Masker) MaskJSON(v any) (any, bool) { return m.maskValue(v, label{}) }
 
+// In returns the secrets in a text or a decoded JSON value.
+func (m *Masker) In(v any) []Secret {
+	if v == nil || v == "" {
+		return nil
+	}
+	_, found := m.maskNoting(v)
+	return found
+}
+
+func (m *Masker) maskNoting(v any) (masked any, found []Secret) {
+	noting := *m
+	noting.note = func(s Secret) { found = append(found, s) }
+	masked, _ = noting.MaskJSON(v)
+	return masked, found
+}
+
 // A label is what comes before a value: its key, or a flag.
 type label struct {
 	text   string
@@ -52,15 +68,15 @@ const shortValue = 64
 
 func (m *Masker) maskLabelled(text string, l label) (string, bool) {
 	text, changed := m.Mask(text)
-	if l.text == "" {
+	if l.text == "" || m.anyText == nil {
 		return text, changed
 	}
 	lead := l.lead()
-	if len(text) > shortValue && !m.set().HoldsLiteral(lead) {
+	if len(text) > shortValue && !m.anyText.set().HoldsLiteral(lead) {
 		return text, changed
 	}
 	var secrets []span
-	for _, s := range m.find(lead + text + `"`) {
+	for _, s := range m.anyText.find(lead + text + `"`) {
 		if s.matchStart < len(lead) && s.end > len(lead) {
 			// The value ends where JSON says so, not at a quote or a space inside it.
 			s.start, s.end = max(s.start-len(lead), 0), len(text)
@@ -93,7 +109,7 @@ func maskObject[T any](m *Masker, object map[string]T) (map[string]T, bool) {
 	var secretKeys []string
 	for key, value := range object {
 		masked, secretValue := m.maskValue(value, label{text: key})
-		_, secretKey := m.Mask(key)
+		_, secretKey := m.maskKey(key)
 		if !changed && (secretValue || secretKey) {
 			result, changed = maps.Clone(object), true
 		}
@@ -108,7 +124,7 @@ func maskObject[T any](m *Masker, object map[string]T) (map[string]T, bool) {
 	slices.Sort(secretKeys)
 	uses := map[string]int{}
 	for _, key := range secretKeys {
-		masked, _ := m.Mask(key)
+		masked, _ := m.maskKey(key)
 		name := masked
 		for _, taken := result[name]; taken; _, taken = result[name] {
 			uses[masked]++
@@ -118,4 +134,11 @@ func maskObject[T any](m *Masker, object map[string]T) (map[string]T, bool) {
 		delete(result, key)
 	}
 	return result, changed
+}
+
+// maskKey leaves out the chosen patterns, which may take any line for a secret.
+func (m *Masker) maskKey(key string) (string, bool) {
+	plain := *m
+	plain.chosen = nil
+	return plain.Mask(key)
 }

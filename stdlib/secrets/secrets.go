@@ -1,4 +1,8 @@
-// Package secrets masks what a policy's patterns call a secret, in text and in JSON values.
+// Package secrets masks what a policy's patterns call a secret, in text, in JSON values and in commands.
+//
+// A pattern knows a secret by its shape or by what stands around it. A copy of the secret may have neither, as when
+// a reason quotes one argument. So an event is searched first, with [Masker.In] and [Masker.InScript], and whatever
+// is made from it is masked by a masker [Masker.Knowing] the values found.
 package secrets
 
 import (
@@ -12,29 +16,61 @@ import (
 )
 
 // A Pattern describes one kind of secret. If Regex has a group, only group 1 is masked.
-type Pattern struct{ Name, Regex string }
+type Pattern struct {
+	Name, Regex string
+	Scope       Scope
+}
 
-// A Masker replaces secrets with "[masked NAME]". It is safe for concurrent use.
+// A Scope is what a pattern is matched against.
+type Scope uint8
+
+// The scopes.
+const (
+	AnyText       Scope = iota
+	Commands            // as [Masker.InScript] writes them out
+	ChosenResults       // those for which [Masker.MaskResult] is given the pattern's name
+)
+
+// A Masker replaces secrets with placeholders, "[masked NAME]". It is safe for concurrent use.
 type Masker struct {
-	markers []string // by pattern
-	set     func() *pattern.Set
+	markers           []string // the placeholders, by pattern
+	anyText, commands *search
+	optional          map[string]*search
+
+	// These are set on a copy that serves one event.
+	known  *known
+	chosen []*search
+	spoken map[string]bool // the words of the call whose result is masked
+	note   func(Secret)    // is told of each secret that is masked
+}
+
+// A Secret is a value that a pattern has found.
+type Secret struct {
+	value   string
+	pattern int
 }
 
 const markerStart = "[masked "
 
 // New returns a masker. Where patterns match the same text, the earlier one names it.
 func New(patterns []Pattern) (*Masker, error) {
-	m := &Masker{}
-	var compiled []*pattern.Pattern
-	for _, p := range patterns {
-		c, err := pattern.Compile(p.Regex)
+	m := &Masker{anyText: newSearch(), commands: newSearch(), optional: map[string]*search{}}
+	for i, p := range patterns {
+		compiled, err := pattern.Compile(p.Regex)
 		if err != nil {
 			return nil, fmt.Errorf("secret %s: %w", p.Name, err)
 		}
-		compiled = append(compiled, c)
+		s := m.anyText
+		switch p.Scope {
+		case Commands:
+			s = m.commands
+		case ChosenResults:
+			s = newSearch()
+			m.optional[p.Name] = s
+		}
+		s.patterns, s.numbers = append(s.patterns, compiled), append(s.numbers, i)
 		m.markers = append(m.markers, markerStart+p.Name+"]")
 	}
-	m.set = sync.OnceValue(func() *pattern.Set { return pattern.NewSet(compiled...) })
 	return m, nil
 }
 
@@ -60,6 +96,9 @@ func (m *Masker) mask(text string, secrets []span) (string, bool) {
 			masked.WriteString(text[done:s.start])
 			masked.WriteString(m.markers[s.pattern])
 			done = s.end
+			if m.note != nil {
+				m.note(Secret{text[s.start:s.end], s.pattern})
+			}
 		}
 		masked.WriteString(text[done:])
 		text = masked.String()
@@ -71,14 +110,41 @@ func (m *Masker) mask(text string, secrets []span) (string, bool) {
 type span struct{ start, end, matchStart, pattern int }
 
 func (m *Masker) find(text string) []span {
-	var secrets []span
-	for _, match := range m.set().FindAll(text) {
+	secrets := append(m.anyText.find(text), m.known.find(text)...)
+	for _, s := range m.chosen {
+		for _, found := range s.find(text) {
+			if found = m.unspoken(text, found); found.end-found.start >= shortestSecret {
+				secrets = append(secrets, found)
+			}
+		}
+	}
+	return secrets
+}
+
+// A search is the patterns that are matched together. A nil one finds nothing.
+type search struct {
+	patterns []*pattern.Pattern
+	numbers  []int // among the masker's patterns
+	set      func() *pattern.Set
+}
+
+func newSearch() *search {
+	s := &search{}
+	s.set = sync.OnceValue(func() *pattern.Set { return pattern.NewSet(s.patterns...) })
+	return s
+}
+
+func (s *search) find(text string) (secrets []span) {
+	if s == nil {
+		return nil
+	}
+	for _, match := range s.set().FindAll(text) {
 		at := match.Index
 		if len(at) > 2 {
 			at = at[2:]
 		}
 		if at[0] < at[1] {
-			secrets = append(secrets, span{at[0], at[1], match.Index[0], match.Pattern})
+			secrets = append(secrets, span{at[0], at[1], match.Index[0], s.numbers[match.Pattern]})
 		}
 	}
 	return secrets

@@ -1,28 +1,37 @@
-package secrets
+package secrets_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/stdlib/secrets"
 )
 
-// shipped returns a masker with the shipped policy's patterns. The compiler imports this package, so it cannot help.
-func shipped(t testing.TB) *Masker {
-	source, err := os.ReadFile("../../bdsl/secrets.bdsl")
-	require.NoError(t, err)
-	var patterns []Pattern
-	for _, form := range regexp.MustCompile(`(?m)^\(secret (\S+)(?:\s*;.*)?\s+"([^"]*)"\)`).FindAllStringSubmatch(string(source), -1) {
-		patterns = append(patterns, Pattern{form[1], form[2]})
+func shipped(t testing.TB) *secrets.Masker {
+	policy, found := compiler.Compile(compiler.Sources{}, compiler.Options{Cache: &cache})
+	require.NotNil(t, policy, found.String())
+	return policy.Secrets
+}
+
+var cache compiler.Cache
+
+func masker(t testing.TB, namesAndRegexes ...string) *secrets.Masker {
+	var patterns []secrets.Pattern
+	for pair := range slices.Chunk(namesAndRegexes, 2) {
+		patterns = append(patterns, secrets.Pattern{Name: pair[0], Regex: pair[1]})
 	}
-	require.Len(t, patterns, strings.Count(string(source), "\n(secret "))
-	m, err := New(patterns)
+	m, err := secrets.New(patterns)
 	require.NoError(t, err)
 	return m
 }
@@ -58,6 +67,26 @@ func leaks() []string {
 		"Server=db;Password=«hunter2»;Database=app",
 		`apiKey := "«` + body(24) + `»"`,
 		"machine example.com login dev password «hunter»",
+		"«gh" + "s_123456_eyJ" + body(20) + ".eyJ" + body(30) + "." + body(20) + "-x_Y».",
+		"«gl" + "pat-" + body(27) + ".01." + strings.ToLower(body(9)) + "» «gl" + "oas-" + body(64) + "» «gl" + "rtr-" + body(20) + "»",
+		"GET /bot«123456789:" + "AA" + body(33) + "»/sendMessage",
+		"login(«MT" + "I" + body(23) + "." + body(6) + "." + body(38) + "»)",
+		"https://hooks.slack.com/triggers/«T01/123/" + body(32) + "» https://discord.com/api/v10/webhooks/«123/" + body(60) + "»",
+		"https://corp.webhook.office.com/webhookb2/«" + body(8) + "@" + body(8) + "/IncomingWebhook/" + body(32) + "»",
+		"https://chat.example.com/hooks/«" + strings.ToLower(body(26)) + "»",
+		"user:\n  client-key-data: «" + body(80) + "==»\n  token: «" + body(6) + "." + body(16) + "»\n",
+		"tls.key: «LS0tLS1CRUdJTiB" + "QUklWQVRFIEtFW" + body(60) + "»",
+		`{"auths": {"registry.example": {"auth": "«` + body(22) + `==»"}}}`,
+		"db.internal:5432:app:dev:«hunter»\n     2\t*:*:*:postgres:«s3\\:cret»\n",
+		"REDIS_PASS=«hunter»\nSMTP_PW='«$2b$" + body(8) + "»'\nAWS_SECRET_ACCESS_KEY=«/" + body(39) + "»",
+		"password: «größe42»",
+		"alter role app with password '«hunter»'; CREATE USER a IDENTIFIED BY '«hunter»'",
+		"curl https://example.com \\\n  -u dev:«hunter»",
+		"https://«" + body(40) + "»@git.example.com/app.git",
+		"AccountName=a;AccountKey=«" + body(60) + "==»;Suffix=b «abc8" + "Q~" + body(34) + "»",
+		"<password>«hunter»</password>",
+		"- name: DB_PASSWORD\n  value: \"«hunter»\"",
+		"«ATA" + "TT3" + body(60) + "» «sb_" + "secret_" + body(31) + "» «dp." + "st.dev." + body(40) + "» «nv" + "api-" + body(64) + "»",
 	}
 }
 
@@ -93,6 +122,13 @@ func TestShippedPatternsLeaveCodeAlone(t *testing.T) {
 		"git checkout task-rename-the-long-running-job-queue",
 		`if strings.HasPrefix(text, "-----BEGIN RSA PRIVATE KEY-----") {`,
 		"--- PASS: TestToken (0.01s)",
+		"function unwrap(\n  privateKey: Uint8Array\n)",
+		`dsn = f"postgresql://{user}:{self.password}@{host}:{port}/{db}"`,
+		"main.go:1204:17:warning:unused",
+		"arn:aws:iam::123456789012:role/deploy 12:30:45:123:4567",
+		`{"auth": "required", "provider": {"auth": "authentication"}}`,
+		"SELECT id FROM users WHERE password = '$1'",
+		"DB_PASSWORD='$DB_PASSWORD' <password>${env.PASSWORD}</password>",
 	} {
 		got, changed := m.Mask(code)
 		assert.Equal(t, code, got)
@@ -101,10 +137,9 @@ func TestShippedPatternsLeaveCodeAlone(t *testing.T) {
 }
 
 func TestMaskingIsIdempotent(t *testing.T) {
-	greedy, err := New([]Pattern{{"rest", `key=(.*)`}, {"word", `mask\w*`}, {"id", `\bid\d\d`}, {"either", `x(y)?z`}})
-	require.NoError(t, err)
+	greedy := masker(t, "rest", `key=(.*)`, "word", `mask\w*`, "id", `\bid\d\d`, "either", `x(y)?z`)
 	pieces := append(leaks(), "key=", "[masked rest]", "[masked ", "]", "id42", "xz", "xyz", " ", "\n", "TOKEN=", `"`)
-	for _, m := range []*Masker{greedy, shipped(t)} {
+	for _, m := range []*secrets.Masker{greedy, shipped(t)} {
 		rapid.Check(t, func(t *rapid.T) {
 			text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 8).Draw(t, "pieces"), "")
 			once, _ := m.Mask(strings.NewReplacer("«", "", "»", "").Replace(text))
@@ -116,8 +151,7 @@ func TestMaskingIsIdempotent(t *testing.T) {
 }
 
 func TestMarkersHideNothing(t *testing.T) {
-	m, err := New([]Pattern{{"pin", `pin=(.*)`}, {"id", `\bid\d\d`}})
-	require.NoError(t, err)
+	m := masker(t, "pin", `pin=(.*)`, "id", `\bid\d\d`)
 	for text, want := range map[string]string{
 		"pin=[masked 1234]":        "pin=[masked pin]",
 		"pin=[masked pin]1234":     "pin=[masked pin][masked pin]",
@@ -154,6 +188,27 @@ func TestMaskJSON(t *testing.T) {
 	}
 }
 
+func TestKnownValuesAreMaskedAnywhere(t *testing.T) {
+	m, long := masker(t, "pin", `pin=(\S+)`), strings.Repeat("long", 10)
+	m = m.Knowing(m.In("pin=abcd pin=abcdxy1 pin=it's pin=o'clock pin=ab pin=" + long))
+	for text, want := range map[string]string{
+		"abcdxy1 abcdxz ABCD":            "# #xz #",
+		`'o'\''clock' "o'cl"\` + "\nock": `'#' "#`,
+		`"o'clo…" o'clo`:                 `"#…" o'clo`,
+		long[:30] + " " + long[:20]:      "# " + long[:20],
+		"ab abc its":                     "ab abc its",
+	} {
+		got, _ := m.Mask(text)
+		assert.Equal(t, want, strings.ReplaceAll(got, "[masked pin]", "#"))
+	}
+}
+
+func TestAResultLosesOnlyDistinctiveCopies(t *testing.T) {
+	result := shipped(t).MaskResult("image: postgres\nDB_PASSWORD=postgres\nAPI_TOKEN=k3Jq81xw\nbad login k3Jq81xw", secrets.Call{})
+	assert.Equal(t, "image: postgres\nDB_PASSWORD=[masked variable]\nAPI_TOKEN=[masked variable]\nbad login [masked variable]", result.Output)
+	assert.ElementsMatch(t, []secrets.Placeholder{{Text: "[masked variable]"}, {Text: "[masked variable]", Sentence: "bad login …"}}, result.Issued)
+}
+
 func marshal(t *testing.T, v any) string {
 	data, err := json.Marshal(v)
 	require.NoError(t, err)
@@ -161,7 +216,7 @@ func marshal(t *testing.T, v any) string {
 }
 
 func TestBadPatternIsNamed(t *testing.T) {
-	_, err := New([]Pattern{{"ours", "(open"}})
+	_, err := secrets.New([]secrets.Pattern{{Name: "ours", Regex: "(open"}})
 	assert.ErrorContains(t, err, "secret ours: error parsing regexp")
 }
 
@@ -177,6 +232,25 @@ func BenchmarkMask(b *testing.B) {
 			b.SetBytes(int64(len(text)))
 			for b.Loop() {
 				m.Mask(text)
+			}
+		})
+	}
+}
+
+func BenchmarkMaskResult(b *testing.B) {
+	var text strings.Builder
+	for i := range 100_000 {
+		fmt.Fprintf(&text, "APP%d_TOKEN=made%dup\n", i, i)
+	}
+	m := shipped(b)
+	for name, output := range map[string]string{
+		"a secret a line": text.String(),
+		"near misses":     strings.Repeat("curl mysql password token= ", 100_000),
+	} {
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(len(output)))
+			for b.Loop() {
+				m.MaskResult(output, secrets.Call{})
 			}
 		})
 	}

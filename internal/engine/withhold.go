@@ -5,25 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"sync"
-
-	"github.com/bdsl-lang/bdsl/compiler"
 )
-
-// mask masks the secrets in decoded JSON. If time runs out, none of its text is returned.
-func (t *turn) mask(v any) (_ any, changed bool) {
-	type masked struct {
-		value   any
-		changed bool
-	}
-	m, err := read(t, sizeOf(v), func(policy *compiler.Policy, v any) (m masked) {
-		m.value, m.changed = policy.Secrets.MaskJSON(v)
-		return m
-	}, t.policy, v)
-	if err != nil {
-		return Withhold(v, "it could not be checked for secrets in time"), true
-	}
-	return m.value, m.changed
-}
 
 // Withhold returns decoded JSON in its own shape, which hosts insist on, with a notice in place of its text.
 // A list keeps one item, and an object the fields that have plain names.
