@@ -62,7 +62,7 @@ func (t *turn) unlearn() {
 func (t *turn) storableEvent() wire.Event {
 	e := *t.event
 	e.Output, e.Trimmed = nil, e.Trimmed || e.Exceeded != ""
-	for _, name := range []*string{&e.Parent, &e.Cwd, &e.Root, &e.Home, &e.Profile, &e.Tool, &e.Agent, &e.Decision, &e.Belief, &e.Model} {
+	for _, name := range []*string{&e.Parent, &e.Origin, &e.Cwd, &e.Root, &e.Home, &e.Profile, &e.Tool, &e.Agent, &e.Decision, &e.Belief, &e.Model} {
 		*name = t.storable(*name)
 	}
 	e.Tried, e.Models = slices.Clone(e.Tried), slices.Clone(e.Models)

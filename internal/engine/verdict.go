@@ -151,7 +151,7 @@ func (t *turn) sentence(text string) string {
 	}
 	text, _ = t.masker().Mask(text)
 	if t.unsearched {
-		return "This takes too long, and is past the time limit; the reason is withheld, as " + notSearched + "."
+		return "The reason is withheld: " + notSearched + "."
 	}
 	return safetext.Line(safetext.Cut(text, maxReason))
 }

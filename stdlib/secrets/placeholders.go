@@ -44,28 +44,37 @@ func Placeholders(text string) iter.Seq[Placeholder] {
 	}
 }
 
-// sentence returns the two plain words before a placeholder, or else the two after it, if it is a word of its own
-// between them or part of a `quotation of code`.
+// sentence returns the nearest plain words, if a placeholder is a word of its own among several, or is `quoted` as code
+// is in prose. Nothing that follows = or an option is in a sentence, and a comment after it does not make one.
 func sentence(before, after string) string {
+	quoted := strings.HasSuffix(before, "`") && strings.HasPrefix(after, "`")
 	if strings.Count(before, "`")%2 == 1 && strings.Contains(after, "`") {
 		before, after = before[:strings.LastIndexByte(before, '`')], after[strings.IndexByte(after, '`')+1:]
 	}
-	before, after = strings.TrimRight(before, `"'“‘(*\`), strings.TrimLeft(after, `"'”’)*.,;:!?\`)
-	if before != "" && !strings.HasSuffix(before, " ") || after != "" && !strings.HasPrefix(after, " ") {
+	opened, after := strings.TrimRight(before, `"'“‘(*\`), strings.TrimLeft(after, `"'”’)*.,;:!?\`)
+	if strings.TrimRightFunc(opened, unicode.IsSpace) == opened && opened != "" || after != "" && after[0] != ' ' {
 		return ""
 	}
-	earlier, later := strings.Fields(before), strings.Fields(after)
-	if n := len(earlier); n >= 2 && isPlain(earlier[n-2]) && isPlain(earlier[n-1]) {
-		return earlier[n-2] + " " + earlier[n-1] + " …"
+	earlier, later := strings.Fields(opened), strings.Fields(after)
+	if len(earlier) > 0 && takesValue(earlier[len(earlier)-1]) {
+		return ""
 	}
-	isValue := strings.HasSuffix(before, "= ") || slices.ContainsFunc(earlier, func(word string) bool { return len(word) > 1 && word[0] == '-' })
-	if !isValue && len(later) >= 2 && isPlain(later[0]) && isPlain(strings.TrimRight(later[1], ".:")) {
-		return "… " + later[0] + " " + later[1]
+	if comment := slices.IndexFunc(later, func(word string) bool { return word[0] == '#' || word == "//" }); comment >= 0 {
+		later = later[:comment]
 	}
-	return ""
+	earlier, later = slices.DeleteFunc(earlier, isNoWord), slices.DeleteFunc(later, isNoWord)
+	if len(earlier)+len(later) < 2 && !quoted {
+		return ""
+	}
+	return strings.Join(slices.Concat(earlier[max(len(earlier)-2, 0):], []string{"…"}, later[:min(len(later), 2)]), " ")
 }
 
-func isPlain(word string) bool {
-	word = strings.TrimSuffix(word, ",")
-	return word != "" && !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' && r != '’' })
+// takesValue reports whether a word ends an assignment, or is an option or a keyword such as PASSWORD.
+func takesValue(word string) bool {
+	return strings.HasSuffix(word, "=") || len(word) > 1 && (word[0] == '-' || word == strings.ToUpper(word) && word != strings.ToLower(word))
+}
+
+func isNoWord(word string) bool {
+	word = strings.TrimRight(word, ",.")
+	return word == "" || strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' && r != '’' })
 }

@@ -209,6 +209,19 @@ func TestAResultLosesOnlyDistinctiveCopies(t *testing.T) {
 	assert.ElementsMatch(t, []secrets.Placeholder{{Text: "[masked variable]"}, {Text: "[masked variable]", Sentence: "bad login …"}}, result.Issued)
 }
 
+func TestAPlaceholderStandsAsAValueOrInASentence(t *testing.T) {
+	for line, inSentence := range map[string]bool{
+		"§": false, "password: § # keep this safe": false, `static final String key = "§";`: false, "url = `db://dev:§@host`": false,
+		"create user dev with PASSWORD '§'": false, "run it with --token § now": false, `{"user": "a b c", "key": "§"}`: false,
+		"§ stands for a secret.": true, "It is shown as, e.g. §.": true, "| `§` | pins |": true, "The log had `PIN=§` in it": true,
+		`// Look for "§" in output.`: true,
+	} {
+		found := slices.Collect(secrets.Placeholders("above\n" + strings.Replace(line, "§", "[masked pin]", 1) + "\nand far below"))
+		require.Len(t, found, 1)
+		assert.Equal(t, inSentence, found[0].Sentence != "", line)
+	}
+}
+
 func marshal(t *testing.T, v any) string {
 	data, err := json.Marshal(v)
 	require.NoError(t, err)
