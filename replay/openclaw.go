@@ -25,11 +25,14 @@ func (f file) databaseBatches(yield func(batch) bool) bool {
 		return yield(failed(f.problem(err)))
 	}
 	defer db.Close()
+	parents, err := storedParents(db)
+	if err != nil {
+		return yield(failed(f.problem(err)))
+	}
 	var (
 		session string
 		pending []storedEvent
 		more    = true
-		parents = storedParents(db)
 		related []batch // parents and children, which are decoded together
 	)
 	flush := func() {
@@ -78,21 +81,25 @@ func (f file) openDatabase() (*sql.DB, error) {
 
 // storedParents has an entry for each subagent and for the session that started it: its parent, or "".
 // Older versions record none.
-func storedParents(db *sql.DB) map[string]string {
+func storedParents(db *sql.DB) (map[string]string, error) {
 	rows, err := db.Query(`SELECT child.session_id, parent.session_id FROM session_windows child JOIN session_windows parent
 		ON parent.session_key = child.spawned_by AND parent.created_at <= child.created_at ORDER BY parent.created_at`)
 	if err != nil {
-		return nil
+		return nil, nil //nolint:nilerr,nilnil // if the database is at fault, reading its events says so
 	}
 	defer rows.Close()
 	parents := map[string]string{}
 	for rows.Next() {
 		var child, parent string
-		if rows.Scan(&child, &parent) == nil {
-			parents[child], parents[parent] = parent, parents[parent]
+		if err := rows.Scan(&child, &parent); err != nil {
+			return nil, err
 		}
+		if _, known := parents[parent]; !known {
+			parents[parent] = ""
+		}
+		parents[child] = parent
 	}
-	return parents
+	return parents, rows.Err()
 }
 
 // family decodes related sessions, and starts each subagent from what its parent had done by then.

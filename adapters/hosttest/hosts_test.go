@@ -179,7 +179,7 @@ func killDaemon(w *world) {
 	w.killDaemon()
 	read, _ := w.run("touch forbidden-again", true)
 	assert.NoFileExists(w, w.path("project/forbidden-again"))
-	assert.Contains(w, read, "the daemon was unavailable")
+	assert.Equal(w, 2, strings.Count(read, "That file is forbidden."))
 
 	w.Log("another daemon starts, and the session keeps its taint")
 	w.await("a new daemon", func() bool { return w.status().PID > 0 })

@@ -67,7 +67,7 @@ interface OpenClawEvents {
   after_tool_call: { toolCallId?: string; result?: Result; error?: string };
   agent_end: { durationMs?: number };
   llm_output: { model: string; usage?: Usage };
-  subagent_spawned: { childSessionKey: string };
+  subagent_spawned: { childSessionKey: string; agentId: string };
   after_compaction: unknown;
   session_end: { reason: string };
 }

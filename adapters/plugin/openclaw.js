@@ -33,8 +33,8 @@ export default {
     };
     watchPrompts(api, tell);
     governCalls(api, tell);
-    api.on("subagent_spawned", ({ childSessionKey }, { requesterSessionKey }) =>
-      tell({ sessionKey: childSessionKey }, "usage", { parent: requesterSessionKey, cwd: undefined }), options);
+    api.on("subagent_spawned", ({ childSessionKey, agentId }, { requesterSessionKey }) =>
+      tell({ sessionKey: childSessionKey, agentId }, "usage", { parent: requesterSessionKey, cwd: undefined }), options);
     api.on("after_compaction", (_, ctx) => tell(ctx, "usage", { after_compaction: true }));
     api.on("session_end", ({ reason }, ctx) => GONE.includes(reason) && tell(ctx, "end", {}));
   },

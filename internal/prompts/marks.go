@@ -64,13 +64,7 @@ func marked(text string) []span { return append(markedElements(text), markedLine
 func markedElements(text string) (spans []span) {
 	ends := map[string]int{} // by closing tag
 	for _, at := range opener.FindAllStringSubmatchIndex(text, -1) {
-		start, closer := at[0], ""
-		if at[2] >= 0 {
-			name, _, _ := strings.Cut(text[at[2]:at[3]], " ")
-			closer = "</" + name + ">"
-		} else {
-			closer = "<<<END_" + text[at[4]:at[5]]
-		}
+		start, closer := at[0], closerOf(text, at)
 		end, known := ends[closer]
 		if !known && len(ends) < maxKinds {
 			end = endOfLast(text, closer)
@@ -86,6 +80,15 @@ func markedElements(text string) (spans []span) {
 		}
 	}
 	return spans
+}
+
+// closerOf returns how the closing tag starts, for a match of [opener].
+func closerOf(text string, match []int) string {
+	if match[2] < 0 {
+		return "<<<END_" + text[match[4]:match[5]]
+	}
+	name, _, _ := strings.Cut(text[match[2]:match[3]], " ")
+	return "</" + name + ">"
 }
 
 // endOfLast returns the end of the last tag that starts in this way, or 0.
