@@ -32,6 +32,14 @@ type editor struct {
 }
 
 func newEditor(t testing.TB, files map[string]string) *editor {
+	e := connect(t, files)
+	_, err := e.Initialize(e.ctx, &protocol.InitializeParams{})
+	require.NoError(t, err)
+	return e
+}
+
+// connect returns an editor that has said nothing yet.
+func connect(t testing.TB, files map[string]string) *editor {
 	t.Setenv("HOME", t.TempDir())
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	e := &editor{
@@ -55,8 +63,6 @@ func newEditor(t testing.TB, files map[string]string) *editor {
 	})
 	t.Cleanup(func() { _ = conn.Close() })
 	e.Server = protocol.ServerDispatcher(conn)
-	_, err := e.Initialize(e.ctx, &protocol.InitializeParams{})
-	require.NoError(t, err)
 	return e
 }
 

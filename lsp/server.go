@@ -38,7 +38,8 @@ type server struct {
 	cache     compiler.Cache
 	flagged   map[uri.URI]bool // the files that the client shows diagnostics for
 	publisher *time.Timer
-	shutdown  bool
+
+	initialized, shutdown bool
 }
 
 // Serve answers one client until it exits or hangs up.
@@ -55,7 +56,9 @@ func Serve(ctx context.Context, stream io.ReadWriteCloser, options Options) erro
 	dispatch := protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler)
 	conn.Go(ctx, func(ctx context.Context, request *jsonrpc2.Request) (result any, err error) {
 		err = s.exclusively(func() error {
-			result, err = dispatch(ctx, request)
+			if err = s.admit(request.Method()); err == nil {
+				result, err = dispatch(ctx, request)
+			}
 			return err
 		})
 		if !request.IsCall() {
@@ -72,6 +75,20 @@ func Serve(ctx context.Context, stream io.ReadWriteCloser, options Options) erro
 	case <-conn.Done():
 		return conn.Err()
 	}
+}
+
+// admit refuses a message that comes at the wrong point of the server's life.
+func (s *server) admit(method string) error {
+	switch {
+	case method == protocol.MethodExit:
+	case s.shutdown:
+		return jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the server has been shut down")
+	case s.initialized && method == protocol.MethodInitialize:
+		return jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the server is already initialized")
+	case !s.initialized && method != protocol.MethodInitialize:
+		return jsonrpc2.NewError(jsonrpc2.ServerNotInitialized, "the server has not been initialized")
+	}
+	return nil
 }
 
 // exclusively runs work under the lock. A fault in one answer must not take the editor's server away.
@@ -93,6 +110,7 @@ func (codec) Marshal(v any) ([]byte, error)      { return protocol.Marshal(v) }
 func (codec) Unmarshal(data []byte, v any) error { return protocol.Unmarshal(data, v) }
 
 func (s *server) Initialize(context.Context, *protocol.InitializeParams) (*protocol.InitializeResult, error) {
+	s.initialized = true
 	const yes = protocol.Boolean(true)
 	return &protocol.InitializeResult{
 		ServerInfo: protocol.ServerInfo{Name: "bdsl", Version: protocol.NewOptional(s.Version)},
@@ -119,6 +137,7 @@ func (s *server) Initialize(context.Context, *protocol.InitializeParams) (*proto
 
 func (s *server) Shutdown(context.Context) error {
 	s.shutdown = true
+	s.publisher.Stop()
 	return nil
 }
 
