@@ -25,6 +25,9 @@ func (s *Service) askOpenAI(ctx context.Context, state any, questions []Question
 	}
 	var response struct {
 		Choices []struct{ Message struct{ Content string } }
+		Usage   struct {
+			PromptTokens int `json:"prompt_tokens"`
+		}
 	}
 	if err := s.post(ctx, "/chat/completions", map[string]any{
 		"model":    s.Model,
@@ -36,18 +39,13 @@ func (s *Service) askOpenAI(ctx context.Context, state any, questions []Question
 	}, &response); err != nil {
 		return nil, err
 	}
-	var answers map[string]struct {
-		Score  *float64
-		Choice string
-	}
-	if len(response.Choices) == 0 || json.Unmarshal([]byte(unfenced(response.Choices[0].Message.Content)), &answers) != nil {
+	if len(response.Choices) == 0 {
 		return nil, errMalformed
 	}
-	replies := map[string]reply{}
-	for name, a := range answers {
-		replies[name] = reply{a.Score, a.Choice}
+	if read := response.Usage.PromptTokens; wasCut(string(described), read) {
+		return nil, fmt.Errorf("it read only %d tokens of a longer prompt; give the model a larger context", read)
 	}
-	return replies, nil
+	return repliesIn(response.Choices[0].Message.Content, questions)
 }
 
 func howToAnswer(q Question) string {
@@ -81,9 +79,4 @@ func answerSchema(q Question) map[string]any {
 
 func objectSchema(fields map[string]any) map[string]any {
 	return map[string]any{"type": "object", "properties": fields, "required": slices.Sorted(maps.Keys(fields)), "additionalProperties": false}
-}
-
-// unfenced removes the Markdown fence that models put around JSON when a server ignores the schema.
-func unfenced(text string) string {
-	return strings.TrimPrefix(strings.Trim(strings.TrimSpace(text), "`"), "json")
 }
