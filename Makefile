@@ -1,10 +1,11 @@
 PREFIX    ?= $(HOME)/.local
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+PACKAGES  ?= ./...
 
 LINT_VERSION := v2.16.0
 LINT := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/bdsl-tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 
-.PHONY: build run test lint install dist clean help
+.PHONY: build run test test-race lint install dist clean help
 
 build: ## Build bin/bdsl
 	CGO_ENABLED=0 go build -o bin/ ./cmd/bdsl
@@ -14,6 +15,9 @@ run: build ## Build, and serve the shipped policy
 
 test: ## Run the Go tests
 	go test ./...
+
+test-race: ## Run them under the race detector, which needs gcc
+	CGO_ENABLED=1 go test -race -timeout 30m $(PACKAGES)
 
 lint: $(LINT) ## Check the Go code with golangci-lint
 	$(LINT) run
