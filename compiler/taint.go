@@ -48,7 +48,7 @@ func taintForms() []Form {
 				{Name: "when", Doc: "At each call: whether it is this sink's.", Required: true},
 				{Name: "target", Doc: "What to look for taint in, as a string or a list.", Required: true},
 				{Name: "except", Doc: "A list of targets, or of values in them, that are always fine."},
-				{Name: "phrases", Doc: "Whether to look for each whole target as a phrase, in place of the values in it."},
+				{Name: "phrases", Doc: "Whether to look for each whole target as a phrase, as well as the values in it."},
 			},
 		},
 	}
@@ -126,7 +126,8 @@ func (sink *taintSink) flows(f *runtime.Frame, flows []*cellib.Flow) (_ []*celli
 	}
 	trace := s.TraceValues
 	if sink.phrases {
-		trace = s.PhraseTracer()
+		phrase := s.PhraseTracer()
+		trace = func(target string) []*cellib.Flow { return append(phrase(target), s.TraceValues(target)...) }
 	}
 	for _, target := range targets {
 		if err := f.Deadline.Spend(cellib.ReadingWork(len(target))); err != nil {
