@@ -61,6 +61,7 @@ type compiler struct {
 	judged    map[string]bool // the beliefs that a judged form has weighed classifiers for
 	reported  map[lang.Diagnostic]bool
 	referred  map[Reference]bool
+	suggested int
 }
 
 // Analyze compiles as much as it can of a policy that may be half written.
@@ -82,7 +83,7 @@ func Analyze(user Sources, options Options) *Analysis {
 	}
 	c.cel = celgraph.New(graph, resolver{c}, &cache.cel)
 	c.evaluator.global, c.evaluator.cel = c.global, c.embedded
-	c.evaluator.names = func() []string { return c.namesIn(valueSpace) }
+	c.evaluator.names = func(unknown string) []string { return namesIn(c.suggestible(unknown), valueSpace) }
 	c.evaluator.forms = map[string]func(*lang.Node, *scope) (stdlib.Value, error){"shipped": c.shippedForm, "stakes": c.stakesForm, "judged": c.judgedForm}
 
 	c.read()

@@ -110,7 +110,7 @@ func (d *definition) mention(form string, n *lang.Node) *definition {
 		return found
 	}
 	var candidates []string
-	for _, other := range c.definitions {
+	for _, other := range c.suggestible(name) {
 		if other.is(form) {
 			candidates = append(candidates, other.Name)
 		}
@@ -148,9 +148,23 @@ func valuesOf[T any](c *compiler) []T {
 	return values
 }
 
-func (c *compiler) namesIn(space string) []string {
+// Hole is a name that nothing defines. Its diagnostic has all the candidates for its place, which an editor offers.
+const Hole = "__hole__"
+
+// A suggestion looks at every definition, so making one for each of many faults would take quadratic time.
+const maxSuggestions = 100
+
+// suggestible returns the definitions that may be offered for an unknown name.
+func (c *compiler) suggestible(unknown string) []*definition {
+	if c.suggested++; c.suggested > maxSuggestions && !strings.Contains(unknown, Hole) {
+		return nil
+	}
+	return c.definitions
+}
+
+func namesIn(definitions []*definition, space string) []string {
 	var names []string
-	for _, d := range c.definitions {
+	for _, d := range definitions {
 		if d.form.Space == space {
 			names = append(names, d.Name)
 		}

@@ -15,7 +15,7 @@ type evaluator struct {
 	// global resolves a policy's top level: after lexical scope and before the library.
 	global func(name *lang.Node) (v stdlib.Value, found bool, err error)
 	// names lists what global can resolve, for suggestions.
-	names func() []string
+	names func(unknown string) []string
 	// forms are extra forms. Any binding of the word wins over them.
 	forms map[string]func(n *lang.Node, s *scope) (stdlib.Value, error)
 	// cel evaluates an expression between backticks.
@@ -227,7 +227,7 @@ func (e *evaluator) unknown(name *lang.Node, s *scope) *lang.Diagnostic {
 	candidates = slices.AppendSeq(candidates, maps.Keys(e.defined))
 	candidates = slices.AppendSeq(candidates, maps.Keys(e.forms))
 	if e.names != nil {
-		candidates = append(candidates, e.names()...)
+		candidates = append(candidates, e.names(name.Text)...)
 	}
 	for ; s != nil; s = s.outer {
 		candidates = append(candidates, s.name)

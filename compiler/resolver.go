@@ -68,7 +68,7 @@ func (d *definition) describe() string {
 func (c *compiler) spelling(name string) string {
 	if c.celNames == nil {
 		c.celNames = map[string]string{}
-		for _, defined := range c.namesIn(valueSpace) {
+		for _, defined := range namesIn(c.definitions, valueSpace) {
 			c.celNames[celName(defined)] = defined
 		}
 	}
@@ -90,9 +90,9 @@ func (r resolver) Fragment(name string, at lang.Span) (*celgraph.Fragment, error
 	return fragment, nil
 }
 
-func (r resolver) Names() []string {
+func (r resolver) Names(unknown string) []string {
 	names := append(slices.Collect(maps.Keys(cellib.Inputs())), flowsInput)
-	for _, d := range r.definitions {
+	for _, d := range r.suggestible(unknown) {
 		if d.form.Space == valueSpace {
 			names = append(names, celName(d.Name))
 		}

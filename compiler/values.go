@@ -109,7 +109,7 @@ func (c *compiler) shippedForm(n *lang.Node, _ *scope) (stdlib.Value, error) {
 		d = d.replaced
 	}
 	if d == nil || d.form.Name != "define" && d.form.Name != "dial" {
-		return nil, lang.Errorf(name.Span, "unknown-name", "the shipped policy has no value %q", name.Text).Suggest(name.Text, c.namesIn(valueSpace))
+		return nil, lang.Errorf(name.Span, "unknown-name", "the shipped policy has no value %q", name.Text).Suggest(name.Text, namesIn(c.suggestible(name.Text), valueSpace))
 	}
 	v, err := c.force(d, name.Span)
 	if dial, ok := v.(*Dial); ok {

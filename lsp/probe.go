@@ -12,7 +12,7 @@ import (
 // finishes the form around it just enough to compile, and reads off the names that
 // the resulting diagnostic chose its suggestion from. So the choices are exactly what
 // would be accepted there, down to the fields of a CEL variable's type.
-const hole = "__hole__"
+const hole = compiler.Hole
 
 // A probe is a document with the hole in place of the word being typed.
 type probe struct {

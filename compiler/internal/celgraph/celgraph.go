@@ -22,8 +22,8 @@ type Resolver interface {
 	// Variable looks up a name such as "profile", "call.kind" or "dials['patience']".
 	Variable(name string, at lang.Span) (*runtime.Node, error)
 	Fragment(name string, at lang.Span) (*Fragment, error)
-	// Names lists the variables and fragments, for suggestions.
-	Names() []string
+	// Names lists the variables and fragments, as suggestions for an unknown name.
+	Names(unknown string) []string
 }
 
 // A Compiler adds the CEL of one policy to its graph.

@@ -107,7 +107,7 @@ func (u *unit) typeError(problem *common.Error, tree *ast.AST) *lang.Diagnostic 
 }
 
 func (u *unit) unknown(m mention) *lang.Diagnostic {
-	name, names := m.name, u.names.Names()
+	name, names := m.name, u.names.Names(m.name+"."+m.field)
 	if table, key, ok := SplitEntry(name); ok {
 		var keys []string
 		for _, candidate := range names {
