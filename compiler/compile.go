@@ -142,7 +142,7 @@ func (c *compiler) link() {
 	p.Hash = c.hash()
 	c.linkDials()
 	c.linkSession()
-	p.ReadOnly, _ = c.input("call.read_only", lang.Span{}) // what it needs has reported its own errors
+	p.ReadOnly, _ = resolver{c}.Variable("call.read_only", lang.Span{}) // what it needs has reported its own errors
 	p.Features = append(valuesOf[*Feature](c), c.supplied...)
 	c.linkBeliefs()
 	c.linkDecisions()
