@@ -70,7 +70,7 @@ function withoutHook(host, type, trouble) {
     if (settings.fail_closed) return { action: "block", reason: `${trouble}. Calls are blocked because fail_closed is set.` };
     if (!settings.fail_open) return { action: "ask", reason: `${trouble}.`, ask_timeout_ms: settings.ask_timeout_ms ?? 120_000 };
   }
-  if (type === "result" && !settings.shadow) return { output: `[${trouble}. It withheld this result, which it could not check for secrets. The call did run.]` };
+  if (type === "result" && !settings.shadow) return { output: `[withheld: this result could not be checked for secrets (${trouble}). The call did run.]` };
   const repeated = warned;
   warned = true;
   return repeated || settings.quiet ? {} : { warning: settings.fail_open || settings.shadow ? `${trouble}. Calls go unchecked.` : `${trouble}.` };

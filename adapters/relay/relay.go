@@ -129,6 +129,15 @@ func decode(field *any) error {
 	return wirejson.Read(raw, field)
 }
 
+// withhold reads a result past any limit, for its shape alone.
+func withhold(result json.RawMessage, cause error) any {
+	var shape any
+	if wirejson.Unmarshal(result, &shape) != nil {
+		shape = nil
+	}
+	return engine.Withhold(shape, cause.Error())
+}
+
 func (r *Relay) enforced(reply Reply) Reply {
 	if r.settings.Shadow {
 		return Reply{}

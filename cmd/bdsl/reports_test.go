@@ -83,6 +83,8 @@ func TestLimitsWithinAnEvent(t *testing.T) {
 	status, err := daemon.save(filepath.Join(site.policy, "huge.bdsl"), strings.Repeat("; a comment\n", 300_000))
 	require.NoError(t, err)
 	assert.Contains(t, status.Error, "MiB")
+	_, err = daemon.save(filepath.Join(site.policy, "huge.bdsl"), "; a comment\n")
+	require.NoError(t, err)
 
 	// A flood of addresses neither pushes the first out, nor hides the last.
 	fetch := func(id, output string) {

@@ -129,7 +129,7 @@ func TestALateResultIsWithheld(t *testing.T) {
 	}
 	reply, err := e.HandleContext(ended(t), &wire.Event{Type: wire.Result, Session: "s", ID: "1", Output: output})
 	require.NoError(t, err)
-	const notice = "[withheld: it could not be checked for secrets in time]"
+	const notice = "[withheld: bdsl could not check this result for secrets (time ran out). The call did run.]"
 	assert.Equal(t, map[string]any{"type": "text", "stdout": notice, "stderr": "", "interrupted": false, "parts": []any{notice}}, reply.Output)
 	assertTaintIncomplete(t, e)
 	assertTaintIncomplete(t, New(policy, Options{Journal: journal}))

@@ -13,6 +13,7 @@ func (t *turn) review() {
 	results := t.policy.Results
 	t.maskResult()
 	if t.event.Exceeded != "" {
+		t.reply.Output = Withhold(nil, t.event.Exceeded)
 		return
 	}
 	for _, rule := range results.Rules {

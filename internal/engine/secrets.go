@@ -21,7 +21,7 @@ func MaskerOf(policy *compiler.Policy, event *wire.Event) *secrets.Masker {
 	return t.masker()
 }
 
-const notSearched = "it could not be checked for secrets in time"
+const notSearched = "time ran out"
 
 // masker returns the policy's masker, knowing the secrets of this event. Few events need it unless they are stored.
 func (t *turn) masker() *secrets.Masker {

@@ -7,27 +7,36 @@ import (
 	"sync"
 )
 
-// Withhold returns decoded JSON in its own shape, which hosts insist on, with a notice in place of its text.
-// A list keeps one item, and an object the fields that have plain names.
-func Withhold(v any, why string) any {
+// Withhold returns what the agent reads in place of a result that could not be masked. It keeps the shape of
+// the decoded JSON, if there is any, since a host may ignore a replacement in another.
+func Withhold(result any, why string) any {
+	notice := "[withheld: bdsl could not check this result for secrets (" + why + "). The call did run.]"
+	if result == nil {
+		return notice
+	}
+	return blank(result, notice)
+}
+
+// blank puts a notice in place of all text. A list keeps one item, and an object the fields that have plain names.
+func blank(v any, notice string) any {
 	switch v := v.(type) {
 	case string:
 		if v != "" {
-			return "[withheld: " + why + "]"
+			return notice
 		}
 	case float64:
 		return 0.0
 	case []any:
 		if len(v) > 0 {
-			return []any{Withhold(v[0], why)}
+			return []any{blank(v[0], notice)}
 		}
 	case map[string]any:
 		kept := map[string]any{}
 		for _, key := range slices.Sorted(maps.Keys(v)) {
-			if tag, _ := v[key].(string); key == "type" && isPlainName(tag) {
+			if tag, _ := v[key].(string); (key == "type" || key == "status" || key == "mode") && isPlainName(tag) {
 				kept[key] = tag
 			} else if isPlainName(key) && len(kept) < maxFieldsKept {
-				kept[key] = Withhold(v[key], why)
+				kept[key] = blank(v[key], notice)
 			}
 		}
 		return kept
