@@ -28,6 +28,7 @@ func secretCommands() []string {
 		"docker¶run¶-e¶POSTGRES_PASSWORD=§¶postgres", "kubectl¶create¶secret¶generic¶a¶--from-literal=k=§",
 		"helm¶install¶a¶b¶--set¶auth.password=§", "redis-cli¶-a¶§¶ping", "openssl¶enc¶-pass¶pass:§", "htpasswd¶-b¶users¶dev¶§",
 		"keytool¶-list¶-storepass¶§", "vault¶login¶§", "npm¶config¶set¶//r.example/:_authToken¶§", "fly¶secrets¶set¶A=§",
+		"read¶-r¶TOKEN¶<<<¶§", "twine¶upload¶-p¶§¶dist", "redis-cli¶CONFIG¶SET¶requirepass¶§", "curl¶-b¶sid=§¶https://example.com",
 	}
 }
 
@@ -107,6 +108,18 @@ func TestNoSpellingOfASecretIsStoredOrSaid(t *testing.T) {
 	}
 }
 
+func TestPasswordsInInlineCodeAreMasked(t *testing.T) {
+	policy := compile(t, "")
+	for _, form := range []string{
+		`python3 -c "connect(password='%s')"`, `mysql -e "SET PASSWORD FOR dev = '%s'"`, `psql "host=db password=%s user=dev"`,
+		"cat > db.yml <<EOF\ndb:\n  password: %s\nEOF", `printf 'password = %s\n' > db.ini`, `: ${DB_PASSWORD:=a1%s}`,
+	} {
+		event := &wire.Event{Type: wire.Call, Tool: "Bash", Input: map[string]any{"command": fmt.Sprintf(form, "Opensesame")}}
+		masked, _ := MaskerOf(policy, event).MaskJSON(event.Input)
+		assert.NotContains(t, fmt.Sprint(masked), "Opensesame")
+	}
+}
+
 func TestOrdinaryCommandsAreStoredWhole(t *testing.T) {
 	policy := compile(t, "")
 	for _, command := range []string{
@@ -132,4 +145,13 @@ func TestPlaceholdersAreKnownAfterARestartAndInAFork(t *testing.T) {
 	assert.Equal(t, "write-placeholder", send(t, e, write, "s").Rule)
 	assert.Equal(t, wire.Proceed, send(t, e, write, "other").Action)
 	assert.Equal(t, "write-placeholder", send(t, e, `{"parent": "s", `+write[1:], "fork").Rule)
+}
+
+func TestAJudgeIsNotShownASecretThatOnlyParsingFinds(t *testing.T) {
+	jev := startFakeJev(t)
+	judgedBy(t, jev, Options{}, exampleGate(t)).send(shellCall("./sync.sh --token 'Open'\"sesame\" <<EOF\nall\nEOF"))
+	requests := jev.asked()
+	require.Len(t, requests, 1)
+	assert.Contains(t, requests[0], "--token [masked ")
+	assert.NotContains(t, requests[0], "sesame")
 }
