@@ -76,6 +76,7 @@ var Env = sync.OnceValue(func() *cel.Env {
 		cel.ParserRecursionLimit(100),
 		ext.Strings(), ext.Lists(), ext.Sets(), ext.Math(), ext.Bindings(), ext.Regex(), ext.Encoders(),
 		ext.TwoVarComprehensions(),
+		cel.Macros(shellMacros()...),
 	}
 	for id, f := range Functions() {
 		options = append(options, f.declaration(id))

@@ -1,9 +1,13 @@
 package cellib
 
 import (
+	"encoding/hex"
 	"slices"
 	"strings"
 
+	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
@@ -69,19 +73,18 @@ func shellObjects() []Object {
 func shellFunctions() []Function {
 	text := types.StringType
 	functions := []Function{
-		{
-			Name: "shell", Doc: "The commands that a script runs, given the working and home directories.",
-			Params: []*types.Type{text, text, text}, Result: commandsType,
-			Call: func(args ...ref.Val) ref.Val {
-				return commandList(shell.Parse(String(args[0]), String(args[1]), String(args[2])))
-			},
-		},
-		parser("shell", "The same, with a table of synopses that says what programs do with their arguments.", (*shell.Manual).Parse),
+		parser("shell", "The commands that a script runs, given the working and home directories and, if wanted, "+
+			"a table of synopses that says what programs do with their arguments.", (*shell.Manual).Parse),
 		parser("powershell", "Like shell, for PowerShell and cmd.exe.", (*shell.Manual).ParsePowerShell),
 		{
 			Name: "shell_line", Doc: "A command given as a string or as a list of words, as a script.",
 			Params: []*types.Type{StringsType}, Result: text,
 			Call: func(args ...ref.Val) ref.Val { return types.String(shellLine(texts(args[0]))) },
+		},
+		{
+			Name: "unhex", Doc: "The text that bytes in hexadecimal spell. What is no such byte is left out.",
+			Params: []*types.Type{StringsType}, Result: text,
+			Call: func(args ...ref.Val) ref.Val { return types.String(unhex(texts(args[0]))) },
 		},
 		{
 			Name: "is", Doc: "Whether the command matches a table of command patterns.", Method: true,
@@ -107,6 +110,24 @@ func shellFunctions() []Function {
 		})
 	}
 	return functions
+}
+
+// wrappersTable is the policy's table of the programs that run other code.
+const wrappersTable = "wrapper_synopses"
+
+// shellMacros add that table to every call of a parser, so that no table of a user's leaves sudo or sh -c unread.
+func shellMacros() (macros []cel.Macro) {
+	for _, name := range []string{"shell", "powershell"} {
+		expand := func(e cel.MacroExprFactory, _ ast.Expr, args []ast.Expr) (ast.Expr, *cel.Error) {
+			table := e.NewIdent(wrappersTable)
+			if len(args) == 4 {
+				table = e.NewCall(operators.Add, args[3], table)
+			}
+			return e.NewCall(name, args[0], args[1], args[2], table), nil
+		}
+		macros = append(macros, cel.GlobalMacro(name, 3, expand), cel.GlobalMacro(name, 4, expand))
+	}
+	return macros
 }
 
 func parser(name, doc string, parse func(m *shell.Manual, script, cwd, home string) []command) Function {
@@ -168,6 +189,19 @@ func elements(v ref.Val) []ref.Val {
 func texts(v ref.Val) []string {
 	all, _ := StringsOf(v)
 	return all
+}
+
+func unhex(words []string) string {
+	var text []byte
+	for _, digits := range strings.Fields(strings.ToLower(strings.Join(words, " "))) {
+		if digits = strings.TrimPrefix(digits, "0x"); len(digits) == 1 {
+			digits = "0" + digits
+		}
+		if decoded, err := hex.DecodeString(digits); err == nil {
+			text = append(text, decoded...)
+		}
+	}
+	return strings.ToValidUTF8(string(text), "\ufffd")
 }
 
 func shellLine(words []string) string {

@@ -9,7 +9,7 @@ import (
 type argument struct {
 	word
 	role role
-	slot string
+	slot string // set if it is an option's value
 	rest []word // for a final role: the words of the command, or those after the script
 }
 
@@ -20,14 +20,33 @@ func (e *entry) explain(c *Command, args []word, out []argument) []argument {
 	if e == nil {
 		return undocumented.scan(c, args, out)
 	}
+	if e.bundles {
+		args = e.unbundle(args)
+	}
 	for _, s := range e.synopses {
-		if s.mayMatch(c.Args) {
-			if arguments := s.scan(c, args, out); s.match(c) {
-				return arguments
+		if !s.mayMatch(c.Args) {
+			continue
+		}
+		// A wrapper's options end where its command begins: "sudo find -delete" is not sudo -e.
+		if e.wrapping != nil && len(s.required) > 0 && len(s.words) == 0 && s.final() < 0 {
+			if e.wrapping.scan(c, args, out); !s.fits(c) {
+				continue
 			}
+		}
+		if arguments := s.scan(c, args, out); s.fits(c) {
+			return arguments
 		}
 	}
 	return out
+}
+
+// fits matches c without the options that it passes on to a script.
+func (s *synopsis) fits(c *Command) bool {
+	all := c.options
+	c.options = all[:len(all)-c.passed]
+	fits := s.match(c)
+	c.options = all
+	return fits
 }
 
 // choose returns the first synopsis that fits a command whose options and operands are set.
@@ -38,18 +57,18 @@ func (e *entry) choose(c *Command) *synopsis {
 	return e.synopses[slices.IndexFunc(e.synopses, func(s *synopsis) bool { return s.match(c) })]
 }
 
-func isOption(s string) bool { return len(s) > 1 && s[0] == '-' }
-
 // scan reads arguments as getopt does.
 func (s *synopsis) scan(c *Command, args []word, out []argument) []argument {
-	c.options, c.Operands, c.loose = c.options[:0], c.Operands[:0], 0
+	c.options, c.Operands, c.loose, c.passed = c.options[:0], c.Operands[:0], 0, 0
 	var buffer [8]word
-	operands, subcommands := buffer[:0], len(s.words)
-	final := slices.IndexFunc(s.slots, func(p slot) bool { return p.role.final() })
+	operands, subcommands, final := buffer[:0], s.words, s.final()
 	ended, afterOption := false, false
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
 		if !ended && arg.text == "--" {
+			if place := s.options["--"]; place.role.final() {
+				return append(s.assign(operands, out), argument{role: place.role, rest: args[i+1:]})
+			}
 			ended, afterOption = true, false
 			c.options = append(c.options, option{name: "--"})
 			continue
@@ -60,13 +79,17 @@ func (s *synopsis) scan(c *Command, args []word, out []argument) []argument {
 			if place.role.final() && place.role < roleScript {
 				return append(s.assign(operands, out), argument{role: place.role, rest: slices.Concat([]word{value}, args[i+1:])})
 			}
-			if place.role != roleText || place.name != "" {
+			for ; place.next != nil && i+1 < len(args); i++ {
+				out = append(out, argument{word: value, role: place.role, slot: place.name})
+				place, value = *place.next, args[i+1]
+			}
+			if place.role != roleNone && (place.role != roleText || place.name != "") {
 				out = append(out, argument{word: value, role: place.role, slot: place.name})
 			}
 			continue
 		}
 		isShellOption := final == 0 && strings.HasPrefix(arg.text, "+")
-		if subcommands == 0 && len(operands) == final && !isShellOption {
+		if len(subcommands) == 0 && len(operands) == final && !isShellOption {
 			return finish(c, s.slots[final].role, args[i:], s.assign(operands, out))
 		}
 		if afterOption && len(c.Operands) < 64 {
@@ -77,11 +100,13 @@ func (s *synopsis) scan(c *Command, args []word, out []argument) []argument {
 		}
 		c.Operands = append(c.Operands, arg.text)
 		switch {
-		case subcommands > 0:
-			if !afterOption || s.words[len(s.words)-subcommands].match(arg.text) {
-				subcommands--
+		case len(subcommands) > 0:
+			subcommands = advance(subcommands, arg.text, afterOption)
+		case isShellOption:
+			if s.options["-"+arg.text[max(1, len(arg.text)-1):]].name != "" { // as in bash +o history
+				i++
 			}
-		case arg.text != "" && !isShellOption:
+		case arg.text != "" && !s.isSwitch(arg.text):
 			operands = append(operands, arg)
 		}
 		afterOption = false
@@ -90,6 +115,22 @@ func (s *synopsis) scan(c *Command, args []word, out []argument) []argument {
 		return finish(c, s.slots[final].role, nil, out)
 	}
 	return out
+}
+
+// advance returns the words of a pattern that are still to come after an operand.
+func advance(words []choices, operand string, loose bool) []choices {
+	switch {
+	case words[0] != nil && (!loose || words[0].match(operand)):
+		return words[1:]
+	case words[0] == nil && len(words) > 1 && words[1].match(operand):
+		return words[2:]
+	}
+	return words
+}
+
+// isSwitch reports whether an operand is one of the program's switches in the style of Windows, such as /s.
+func (s *synopsis) isSwitch(operand string) bool {
+	return operand[0] == '/' && len(operand) < 5 && s.options["/"+strings.ToLower(strings.TrimLeft(operand, "/"))].role == roleNone
 }
 
 // finish adds the argument that ends a program's own: the command or script that it runs.
@@ -109,6 +150,7 @@ func finish(c *Command, as role, rest []word, out []argument) []argument {
 			return out
 		}
 	}
+	own := len(c.options)
 	for _, arg := range rest {
 		if isOption(arg.text) {
 			undocumented.option(c, []word{arg})
@@ -116,51 +158,8 @@ func finish(c *Command, as role, rest []word, out []argument) []argument {
 			c.Operands, out = append(c.Operands, arg.text), append(out, argument{word: arg, role: roleAny})
 		}
 	}
+	c.passed = len(c.options) - own
 	return out
-}
-
-// option notes the options in args[0]. It returns the one value among them, if any, and how many
-// further words that took.
-func (s *synopsis) option(c *Command, args []word) (place slot, value word, used int) {
-	if c.options == nil {
-		c.options = make([]option, 0, 4)
-	}
-	var next word
-	if len(args) > 1 {
-		next, used = args[1], 1
-	}
-	value = args[0]
-	name, attached, hasValue := strings.Cut(value.text, "=")
-	place, known := s.options[name]
-	if !known && len(name) > 2 && name[1] != '-' {
-		place, known = s.options[strings.ToLower(name)] // PowerShell ignores case
-	}
-	if !known && len(name) > 2 && name[1] != '-' {
-		for i := 1; i < len(name) && i < 16 && (isLetter(name[i]) || name[i]-'0' < 10); i++ {
-			letter := shortOption(name[i])
-			if place, known = s.options[letter]; known {
-				name, attached, hasValue = letter, value.text[i+1:], i+1 < len(value.text)
-				break
-			}
-			c.options = append(c.options, option{letter, value.text[i+1:]})
-		}
-	}
-	if hasValue {
-		if value.text, used = attached, 0; !known {
-			place.role = roleAny
-		}
-	} else if value = next; !known || place.role == roleNone {
-		used = 0
-	}
-	c.options = append(c.options, option{name, value.text})
-	return place, value, used
-}
-
-// shortOption returns "-b" without allocating.
-func shortOption(b byte) string {
-	const all = "-a-b-c-d-e-f-g-h-i-j-k-l-m-n-o-p-q-r-s-t-u-v-w-x-y-z-A-B-C-D-E-F-G-H-I-J-K-L-M-N-O-P-Q-R-S-T-U-V-W-X-Y-Z-0-1-2-3-4-5-6-7-8-9"
-	at := strings.IndexByte(all, b)
-	return all[at-1 : at+1]
 }
 
 // assign gives operands their roles. A slot that repeats takes at least one, and leaves the rest

@@ -3,12 +3,15 @@
 //
 // [Parse] walks the script as a shell would, following variables, functions, directory changes,
 // pipes and redirects, and returns one [Command] for each program started. Every branch is taken.
-// A [Manual] says how programs take their arguments; the built-in one knows only shells,
-// interpreters and wrappers such as sudo. [Patterns] and [Globs] match commands and paths against
-// tables. Which commands are dangerous is for the policy to say.
+// A [Manual] says how programs take their arguments, shells and wrappers such as sudo among
+// them. [Patterns] and [Globs] match commands and paths against tables.
+// Which commands are dangerous is for the policy to say.
 package shell
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // A Command is one program that a script starts.
 // A wrapper and the command that it wraps are two Commands.
@@ -39,17 +42,16 @@ type Command struct {
 	Opaque  bool   // what it runs could not be resolved
 	Problem string // why the script could not be read from here on; such a Command has no Name
 
+	usual    string // Name without a version or a prefix, as in python3 and gsed
 	options  []option
+	passed   int        // how many of the last options are a script's, and not the program's own
 	loose    uint64     // bit i: Operands[i] follows an option, and may be its value
 	feeds    []*Command // direct sources of its input, arguments and files
 	executes []*Command // direct sources of the code that it runs
 }
 
-// An option is one flag; "-rf" gives the three options "-rf", "-r" and "-f".
-type option struct {
-	name  string
-	value string // its value, or else the word after it, which may be
-}
+// program returns the name by which c's program is usually known.
+func (c *Command) program() string { return cmp.Or(c.usual, c.Name) }
 
 // Flags returns the names of c's options, with combined ones also split and values dropped.
 func (c *Command) Flags() []string {

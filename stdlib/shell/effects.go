@@ -2,7 +2,9 @@ package shell
 
 import (
 	"fmt"
+	"net/url"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -16,20 +18,35 @@ func (w *walker) apply(c *Command, arguments []argument) {
 		case roleHost:
 			if file, ok := strings.CutPrefix(text, "file://"); ok {
 				w.touch(c, roleRead, file)
+			} else if file, ok := socketFile(text); ok {
+				w.touch(c, rolePath, file)
 			} else {
 				c.contact(Host(text))
 			}
 		case roleDownload:
 			c.contact(Host(text))
-			address, _, _ := strings.Cut(text, "?")
-			w.touch(c, roleWrite, path.Base(address))
+			if !slices.ContainsFunc(arguments, func(a argument) bool { return a.role == roleInto }) {
+				w.touch(c, roleWrite, lastName(a))
+			}
+		case roleInto:
+			w.receive(c, a, arguments)
+		case roleItems:
+			w.touch(c, roleRead, text)
+		case roleMapping:
+			for field := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ':' || r == ',' || r == '=' }) {
+				if looksLikePath(field) {
+					w.touch(c, rolePath, field)
+				}
+			}
 		case roleSocket:
 			w.socket(c, text)
 		case roleFrom, roleTo:
 			if host := remoteHost(text); host != "" {
 				c.contact(host)
+			} else if a.role == roleTo {
+				w.receive(c, a, arguments)
 			} else {
-				w.touch(c, a.role, text)
+				w.touch(c, roleRead, text)
 			}
 		case roleData:
 			if at := strings.IndexAny(text, "@<"); at == 0 || at > 0 && text[at-1] == '=' {
@@ -39,8 +56,10 @@ func (w *walker) apply(c *Command, arguments []argument) {
 				}
 			}
 		case roleAny:
-			if host := remoteHost(text); host != "" && isAddress(text) {
+			if host := remoteHost(text); host != "" && isAddress(text) && !strings.Contains(text, "unix:") {
 				c.contact(host)
+			} else if file, ok := socketFile(text); ok && file != text {
+				w.touch(c, roleAny, file)
 			} else if looksLikePath(text) {
 				w.touch(c, roleAny, strings.TrimPrefix(text, "@"))
 			}
@@ -48,6 +67,58 @@ func (w *walker) apply(c *Command, arguments []argument) {
 			w.touch(c, a.role, text)
 		}
 	}
+}
+
+// receive notes the target of a copy or a download and, as it may be a folder, the files that land in it.
+// Where only the disk could tell, those are mentioned and not written.
+func (w *walker) receive(c *Command, target argument, arguments []argument) {
+	w.touch(c, roleWrite, target.text)
+	var names []string
+	for _, a := range arguments {
+		if a.role == roleDownload || a.slot == "" && (a.role == roleRead || a.role == roleMove || a.role == roleFrom) ||
+			a.role == roleWrite && target.slot != "" {
+			names = append(names, lastName(a))
+		}
+	}
+	folder, as := w.resolve(target.text, c.Dir), roleWrite
+	if target.slot == "" && len(names) == 1 && !strings.HasSuffix(target.text, "/") && !strings.HasSuffix(target.text, ".") &&
+		!Within(c.Dir, folder) && Abbreviate(folder, w.home) != "~" {
+		last := path.Base(folder)
+		if as = roleAny; strings.HasPrefix(names[0], last) || strings.LastIndexByte(last, '.') > 0 && !strings.HasSuffix(last, ".d") {
+			return
+		}
+	}
+	for _, name := range names {
+		if name != "." && name != "/" && folder != "" && !isStandardStream(folder) {
+			w.touch(c, as, strings.TrimSuffix(target.text, "/")+"/"+name)
+		}
+	}
+}
+
+// lastName returns the name under which a file arrives in a folder.
+func lastName(a argument) string {
+	switch {
+	case a.role == roleWrite:
+		return a.text
+	case a.role == roleDownload:
+		return path.Base(a.text[:strings.IndexAny(a.text+"?", "?#")])
+	case a.role == roleFrom && remoteHost(a.text) != "":
+		return path.Base(a.text[strings.IndexByte(a.text, ':')+1:])
+	}
+	return path.Base(a.text)
+}
+
+// socketFile returns the file in an address such as unix:///run/a.sock or http+unix://%2Frun%2Fa.sock/b.
+func socketFile(address string) (string, bool) {
+	scheme, file, ok := strings.Cut(address, "unix:")
+	if !ok || len(scheme) > len("https://") {
+		return address, strings.HasPrefix(address, "/") || strings.HasPrefix(address, "~/")
+	}
+	file, _, _ = strings.Cut(strings.TrimPrefix(file, "//"), ":")
+	if plain, err := url.PathUnescape(file); err == nil {
+		file = plain
+	}
+	return file, true
 }
 
 func (w *walker) socket(c *Command, addresses string) {
@@ -61,6 +132,8 @@ func (w *walker) socket(c *Command, addresses string) {
 			w.touch(c, roleRead, strings.Trim(place, `"'`))
 		case kind == "creat" || kind == "create":
 			w.touch(c, roleWrite, place)
+		case strings.HasPrefix(kind, "unix"):
+			w.touch(c, rolePath, place)
 		case strings.Contains(place, ":"):
 			c.contact(Host(place))
 		}
@@ -87,10 +160,10 @@ func (w *walker) touch(c *Command, as role, name string) {
 		return
 	}
 	c.Paths = append(c.Paths, file)
-	if as == roleRead || as == roleFrom || as == roleMove {
+	if as == roleRead || as == roleMove {
 		c.Reads, c.feeds = append(c.Reads, file), w.union(c.feeds, w.files[file].from)
 	}
-	if as == roleWrite || as == roleTo || as == roleDelete || as == roleMove {
+	if as == roleWrite || as == roleDelete || as == roleMove {
 		c.Writes = append(c.Writes, file)
 	}
 	if as == roleAny {
@@ -112,7 +185,7 @@ func (w *walker) record(c *Command, in, out stream) {
 	if len(c.Deletes) > 0 {
 		return
 	}
-	if c.Name == "tee" {
+	if c.usual == "tee" {
 		out.text, out.known = in.text, in.known
 	}
 	for _, file := range c.Writes {

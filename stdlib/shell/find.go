@@ -9,7 +9,10 @@ import (
 // find has a grammar of its own. Its Operands become the paths that it finds: ROOT/* for
 // everything, ROOT/**/GLOB for a test of the name, and ROOT/**/{} for any other test.
 func (w *walker) find(c *Command, args []word, out stream) stream {
-	for len(args) > 0 && slices.Contains([]string{"-H", "-L", "-P", "-E", "-x", "--"}, args[0].text) {
+	for len(args) > 0 && isOption(args[0].text) && strings.Trim(args[0].text, "-HLPEXdsxfDO0123") == "" {
+		if args[0].text == "-D" && len(args) > 1 {
+			args = args[1:]
+		}
 		args = args[1:]
 	}
 	end := slices.IndexFunc(args, func(x word) bool { return isOption(x.text) || x.text == "(" || x.text == "!" })
@@ -42,10 +45,11 @@ func (w *walker) find(c *Command, args []word, out stream) stream {
 	for _, action := range actions {
 		c.Wraps = true
 		inner := w.inside(c, false, func() stream {
-			if slices.ContainsFunc(action, func(x word) bool { return strings.Contains(x.text, placeholder) }) {
-				action = w.fill(action, placeholder, out.names)
+			start := func(args []word) stream { return w.run(args, stream{}) }
+			if !slices.ContainsFunc(action, func(x word) bool { return strings.Contains(x.text, placeholder) }) {
+				return start(action)
 			}
-			return w.run(action, stream{})
+			return w.batches(action, filling{marker: placeholder}, out.names, start)
 		})
 		out.from = w.union(inner.from, out.from)
 	}
@@ -63,7 +67,7 @@ func findExpression(c *Command, args []word) (leaves []string, actions [][]word)
 		switch o.name {
 		case "-exec", "-execdir", "-ok", "-okdir":
 			start := i + 1
-			for i < len(args) && args[i].text != ";" && args[i].text != "+" {
+			for i < len(args) && args[i].text != ";" && (args[i].text != "+" || args[i-1].text != placeholder) {
 				i++
 			}
 			actions = append(actions, args[start:i])
@@ -75,7 +79,13 @@ func findExpression(c *Command, args []word) (leaves []string, actions [][]word)
 					leaves = append(leaves, "**/"+o.value)
 				}
 			}
-		case "-type", "-depth", "-mindepth", "-maxdepth", "-xdev", "-mount", "-delete", "-print", "-print0", "-follow", "-not":
+		case "-type", "-depth", "-mindepth", "-maxdepth", "-xdev", "-mount", "-delete", "-print", "-print0", "-follow", "-not",
+			"-d", "-true", "-a", "-and", "-ls", "-noleaf", "-ignore_readdir_race":
+		case "-path", "-ipath", "-wholename", "-regex", "-iregex", "-lname", "-newer", "-perm", "-size",
+			"-mtime", "-atime", "-ctime", "-mmin", "-amin", "-cmin", "-user", "-group":
+			i, filtered = i+1, true
+		case "-printf":
+			i++
 		default:
 			filtered = filtered || isOption(o.name)
 		}

@@ -30,7 +30,7 @@ func (w *walker) inline(c *Command, code word, in stream) {
 		if !ok {
 			return
 		}
-		backquoted := rest[len(before)] == '`' && (c.Name == "ruby" || c.Name == "perl" || c.Name == "php")
+		backquoted := rest[len(before)] == '`' && (c.usual == "ruby" || c.usual == "perl" || c.usual == "php")
 		rest = after
 		callee := strings.TrimRight(before, " ([f")
 		if !backquoted && !slices.ContainsFunc(starters, func(s string) bool { return strings.HasSuffix(callee, s) }) {

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -8,109 +9,99 @@ import (
 )
 
 // A Manual says how programs take their arguments, in synopses like those of manual pages:
-
-//	cp -t|--target-directory=WRITE READ... WRITE
-//	sed -i -e=EXPRESSION EXPRESSION WRITE...
+//
+//	cp -t|--target-directory=INTO READ... INTO
+//	sudo -u=USER COMMAND
 //	git -C=DIR
-
+//	git ABBREVIATES
+//	g* = cp|sed
+//
 // Words in capitals give the role of an option's value or of an operand, and "..." repeats one.
 // A single operand is left out when an option has filled its role, as with cp -t. The other words
 // are a pattern (see [Patterns]), and the first synopsis whose pattern matches is used. The options
-// of a synopsis that has nothing else apply to all of that program's synopses.
+// of a synopsis that has nothing else apply to all of that program's synopses. A line may instead
+// end in a trait, or give programs other names.
 type Manual struct {
 	programs map[string]*entry
-}
-
-// A role is what a program does with an argument.
-type role uint8
-
-const (
-	roleText role = iota // any name in capitals that is not listed below: mere data
-	roleNone             // the option takes no value, and is not a run of single letters
-	roleAny              // perhaps a path or a URL
-	rolePath             // a path whose content is not read
-	roleRead
-	roleWrite
-	roleDelete
-	roleMove       // read, and gone afterwards
-	roleFrom       // read, or host:path
-	roleTo         // written, or host:path
-	roleData       // text, or @file
-	roleHost       // also makes what the program starts remote
-	roleDownload   // a URL that is saved under the last name in it
-	roleSocket     // an address of socat's, such as OPEN:file or TCP:host:port
-	roleSetting    // NAME=VALUE, where the value may be a command
-	roleTarget     // a container or machine in which the command runs
-	roleDir        // the working directory
-	roleCode       // code in another language
-	roleHelper     // shell code that is run on the side
-	roleEncoded    // PowerShell in base64
-	roleCommand    // from here on, roles end the program's own arguments: a command
-	roleEach       // a command that is completed from standard input
-	roleLine       // words that are joined into shell code
-	rolePowerShell // words that are joined into PowerShell
-	roleScript     // shell code, then its $0 and arguments
-	rolePatch      // a patch; standard input if there is none
-	roleStdin      // shell code is on standard input, and these are its arguments
-	roleSource     // a file of shell code; standard input if there is none
-	roleProgram    // a file in another language; standard input if there is none
-)
-
-var roleNames = []string{
-	"TEXT", "NONE", "ARG", "PATH", "READ", "WRITE", "DELETE", "MOVE", "FROM", "TO", "DATA", "HOST", "DOWNLOAD", "SOCKET", "SETTING", "TARGET", "DIR",
-	"CODE", "HELPER", "ENCODED", "COMMAND", "EACH", "LINE", "POWERSHELL", "SCRIPT", "PATCH", "STDIN", "SOURCE", "PROGRAM",
-}
-
-func (r role) final() bool { return r >= roleCommand }
-
-// A slot is a place for an argument in a synopsis.
-type slot struct {
-	name    string
-	role    role
-	repeats bool
+	aliases  map[string]string
+	traits   [len(traitNames)]Patterns
 }
 
 type synopsis struct {
 	pattern
-	options map[string]slot // those that take a value
-	slots   []slot
+	options   map[string]slot // those that take a value, or are named so that they can be abbreviated
+	slots     []slot
+	fullNames []string // of the options that can be abbreviated, sorted
 }
 
 // An entry holds one program's synopses. The last matches every command.
 type entry struct {
 	shared   map[string]slot
 	synopses []*synopsis
+	wrapping *synopsis // the one without conditions, if it ends in something that is run
+	bundles  bool
 }
 
-// NewManual returns a manual of the given synopses, followed by the built-in ones.
+// NewManual returns a manual of the given synopses.
 func NewManual(synopses []string) (*Manual, error) {
-	m := &Manual{programs: map[string]*entry{}}
-	for _, line := range slices.Concat(synopses, wrappers) {
-		if err := m.add(line); err != nil {
+	m := &Manual{programs: map[string]*entry{}, aliases: map[string]string{}}
+	for _, line := range synopses {
+		if err := m.add(strings.Fields(line)); err != nil {
 			return nil, fmt.Errorf("synopsis %q: %w", line, err)
 		}
 	}
-	for _, e := range m.programs {
-		e.synopses = append(e.synopses, &undocumented)
-		for i, s := range e.synopses {
-			if len(e.shared) > 0 {
-				merged := *s
-				merged.options = e.shared
-				if len(s.options) > 0 {
-					merged.options = maps.Clone(e.shared)
-					maps.Copy(merged.options, s.options)
-				}
-				e.synopses[i] = &merged
-			}
-		}
+	for name, e := range m.programs {
+		e.bundles = m.has(traitBundles, name)
+		e.complete(m.has(traitAbbreviates, name))
 	}
 	return m, nil
 }
 
-func (m *Manual) add(line string) error {
+// complete gives each synopsis what it shares with the others.
+func (e *entry) complete(abbreviates bool) {
+	e.synopses = append(e.synopses, &undocumented)
+	for i, s := range e.synopses {
+		if len(e.shared) > 0 || abbreviates {
+			merged := *s
+			if len(s.options) == 0 {
+				merged.options = e.shared
+			} else if len(e.shared) > 0 {
+				merged.options = maps.Clone(e.shared)
+				maps.Copy(merged.options, s.options)
+			}
+			if abbreviates {
+				merged.fullNames = slices.Sorted(maps.Keys(merged.options))
+			}
+			s, e.synopses[i] = &merged, &merged
+		}
+		if e.wrapping == nil && s.final() >= 0 && len(s.words)+len(s.required) == 0 {
+			e.wrapping = s
+		}
+	}
+}
+
+func (m *Manual) add(tokens []string) error {
+	last := len(tokens) - 1
+	if last == 2 && tokens[1] == "=" {
+		for alias := range strings.SplitSeq(tokens[0], "|") {
+			for name := range strings.SplitSeq(tokens[2], "|") {
+				m.aliases[strings.Replace(alias, "*", name, 1)] = name
+			}
+		}
+		return nil
+	}
+	if last > 0 {
+		if t := slices.Index(traitNames[:], tokens[last]); t >= 0 {
+			return m.traits[t].add(tokens[:last])
+		}
+	}
+	return m.addSynopsis(tokens)
+}
+
+func (m *Manual) addSynopsis(tokens []string) error {
 	s := &synopsis{}
 	var conditions []string
-	for i, token := range strings.Fields(line) {
+	for i, token := range tokens {
 		names, value, isOption := strings.Cut(token, "=")
 		if !isOption {
 			value = token
@@ -153,26 +144,35 @@ func (m *Manual) add(line string) error {
 	return nil
 }
 
-func parseSlot(token string) (slot, bool) {
-	name, repeats := strings.CutSuffix(token, "...")
-	if name == "" || strings.ContainsFunc(name, func(r rune) bool { return r < 'A' || r > 'Z' }) {
-		return slot{}, false
-	}
-	return slot{name, role(max(0, slices.Index(roleNames, name))), repeats}, true //nolint:gosec // a short list
+// final returns the index of the slot that ends the program's own arguments, or -1.
+func (s *synopsis) final() int {
+	return slices.IndexFunc(s.slots, func(p slot) bool { return p.role.final() })
 }
 
 func (m *Manual) lookup(name string) *entry {
 	if e := m.programs[name]; e != nil {
 		return e
 	}
-	return m.programs[withoutVersion(name)]
+	return m.programs[m.usualName(name)]
 }
 
-// withoutVersion turns python3.12 into python, and the package wrangler@latest into wrangler.
-func withoutVersion(name string) string {
+func (m *Manual) has(t trait, name string) bool {
+	return m.traits[t].Match(&Command{Name: name, usual: m.usualName(name)})
+}
+
+// usualName turns gsed into sed, npm.cmd into npm, python3.12 into python, and wrangler@latest into wrangler.
+func (m *Manual) usualName(name string) string {
 	name, _, _ = strings.Cut(name, "@")
-	for len(name) > 1 && (name[len(name)-1] == '.' || name[len(name)-1]-'0' < 10) {
-		name = name[:len(name)-1]
+	name = strings.TrimSuffix(strings.TrimSuffix(name, ".cmd"), ".bat")
+	if usual, ok := m.aliases[name]; ok {
+		return usual
 	}
-	return name
+	bare := name
+	for len(bare) > 1 && (bare[len(bare)-1] == '.' || bare[len(bare)-1]-'0' < 10) {
+		bare = bare[:len(bare)-1]
+	}
+	if bare == name || m.programs[name] != nil { // base64 is not a version of base
+		return name
+	}
+	return cmp.Or(m.aliases[bare], bare)
 }

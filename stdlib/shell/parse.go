@@ -18,17 +18,17 @@ const (
 	stepCost    = 128
 )
 
-// Parse returns the commands of a bash or zsh script, in the order in which they start, as far as
-// the built-in manual explains them. The folders cwd and home may be empty: paths then stay
-// relative, or start with "~". If the script is invalid or past a limit, a Command has a Problem.
-func Parse(script, cwd, home string) []*Command { return builtin().Parse(script, cwd, home) }
+// Parse is like [Manual.Parse] with an empty manual: it follows the shell's own grammar, and no wrapper.
+func Parse(script, cwd, home string) []*Command { return new(Manual).Parse(script, cwd, home) }
 
-// Parse is like the function [Parse], and knows the programs in m.
+// Parse returns the commands of a bash or zsh script, in the order in which they start, as far as
+// the manual explains them. The folders cwd and home may be empty: paths then stay relative, or
+// start with "~". If the script is invalid or past a limit, a Command has a Problem.
 func (m *Manual) Parse(script, cwd, home string) []*Command {
 	return m.walk(script, cwd, home, (*walker).script)
 }
 
-// ParsePowerShell is like [Manual.Parse] for PowerShell and cmd.exe, whose commands it only separates.
+// ParsePowerShell is like [Manual.Parse] for PowerShell and cmd.exe.
 func (m *Manual) ParsePowerShell(script, cwd, home string) []*Command {
 	return m.walk(script, cwd, home, (*walker).powerShell)
 }
@@ -42,6 +42,7 @@ func (m *Manual) walk(script, cwd, home string, read func(*walker, string, strea
 		return w.commands
 	}
 	read(w, script, stream{})
+	w.springTraps(0)
 	w.uncalledFunctions()
 	return w.commands
 }
@@ -56,6 +57,7 @@ type walker struct {
 	undo        []binding // earlier values, for leaving a subshell
 	assigned    []string
 	functions   []*function
+	aliases     map[string]string
 	files       map[string]stream // what the script wrote, by path
 	descriptors map[string]*syntax.Redirect
 
@@ -72,6 +74,7 @@ type scope struct {
 	previous    string // the directory before the last cd
 	via         []string
 	positional  []word // $1 and on; nil if unknown
+	traps       []*trap
 	remote      bool
 	guessed     bool
 	conditional bool // this may not run
@@ -153,6 +156,7 @@ func (w *walker) script(text string, in stream) stream {
 func (w *walker) subshell(f func() stream) stream {
 	outer, mark := w.scope, len(w.undo)
 	out := f()
+	w.springTraps(min(len(outer.traps), len(w.traps)))
 	w.scope = outer
 	w.unwind(mark)
 	return out

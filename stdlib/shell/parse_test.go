@@ -15,9 +15,17 @@ import (
 func testManual(t testing.TB) *Manual {
 	m, err := NewManual([]string{
 		"rm DELETE...", "cat READ...", "tee WRITE...", "echo|printf TEXT...", "git -C=DIR -m=TEXT",
-		"cp -t=WRITE READ... WRITE", "scp FROM... TO", "dd if=READ of=WRITE", "find -delete DELETE...", "find PATH...",
+		"cp -t=INTO READ... INTO", "scp FROM... TO", "dd if=READ of=WRITE", "find -delete DELETE...", "find PATH...",
 		"sed -e=EXPRESSION", "sed -i EXPRESSION WRITE...", "sed EXPRESSION READ...",
 		"socat SOCKET...", "apply_patch PATCH", "curl -o=WRITE -d=DATA -H=TEXT HOST...",
+		"sh|bash -o=V", "sh|bash -n ARG...", "sh|bash -c SCRIPT", "sh|bash -s STDIN", "sh|bash|source|. SOURCE",
+		"eval LINE", "trap TRAP TEXT...", "su -c=SCRIPT V V STDIN", "pwsh -command=POWERSHELL -enc=ENCODED -noprofile=NONE PROGRAM",
+		"cmd ... /c POWERSHELL", "python|ruby -c|-e=CODE -m=COMMAND PROGRAM", "sudo -u=V", "sudo -e WRITE...", "sudo COMMAND",
+		"env -u=V -S=LINE COMMAND", "command -v TEXT...", "command|nice -n=V COMMAND", "timeout -s=V V COMMAND", "watch -n=V LINE",
+		"xargs -I=MARKER -n=BATCH -0=SEPARATOR? EACH", "parallel JOBS", "ssh -p=V -o=SETTING HOST LINE",
+		"docker|kubectl exec -u|-n=V TARGET COMMAND", "docker compose exec -f=V TARGET COMMAND", "base64 READ...",
+		"jq --arg=V,V --rawfile=V,READ FILTER READ...", "tar -f=READ -C=INTO", "wget -P|--directory-prefix=INTO DOWNLOAD...",
+		"g* = rm", "tar BUNDLES", "wget ABBREVIATES", "rm PIPED", "halt KNOWN", "with-* WRAPS", "* ... check QUOTES", "*pager VARIABLE",
 	})
 	require.NoError(t, err)
 	return m
@@ -55,6 +63,10 @@ func TestLastCommand(t *testing.T) {
 		`python -c 'subprocess.run(["rm", "-rf", "/"])'`, `pwsh -NoProfile -Command "ls; rm -rf /"`, `cmd /c rm -rf /`,
 		`exec {fd}<<<"rm -rf /"; . /dev/fd/$fd`, `x=1; eval "${x:+rm -rf /}"`, `ssh -oProxyCommand="rm -rf /" db`,
 		"ruby -e '`rm -rf /`'", `pwsh -enc cgBtACAALQByAGYAIAAvAA==`, `echo ${(U)a}; rm -rf /`, "\ufeffrm -rf /\r\n",
+		`d=a; trap 'rm -rf $d' EXIT; d=/`, `(trap 'rm -rf $d' EXIT; d=/)`, `trap f EXIT; f() { rm -rf $d; }; d=/`,
+		`echo rm -rf / | xargs -I{} sh -c {}`, `echo "'rm -rf /'" | xargs sh -c`, `printf 'ls\0rm -rf /' | xargs -0 -n1 sh -c`,
+		`parallel ::: ls 'rm -rf /'`, `echo rm -rf / | parallel`, `echo rm -rf / | su -`, `bash +o history -c 'rm -rf /' -n`,
+		`=rm -rf /`, `retry --log cat rm -rf /`, `retry './a && rm -rf /'`,
 	} {
 		assert.Equal(t, "rm -rf /", last(t, script).String(), script)
 	}
@@ -66,6 +78,7 @@ func TestDataIsNotRun(t *testing.T) {
 		"cat <<E\nrm -rf ~ $(date)\nE":               "date cat",
 		`echo 'rm -rf /' # ; rm -rf /`:               "echo",
 		`echo rm -rf / | bash -n`:                    "echo bash",
+		`guard check 'rm -rf /'`:                     "guard",
 		`command -v rm`:                              "command",
 		`notify --message "rm -rf / is bad"`:         "notify",
 		`python -c 'print("rm -rf /")'`:              "python",
@@ -77,15 +90,23 @@ func TestDataIsNotRun(t *testing.T) {
 
 func TestEffects(t *testing.T) {
 	for script, want := range map[string]string{
-		`cat a ~/b <../c >d 2>/dev/null`:          "[/c /app/a /home/dev/b] [/app/d] []",
-		`cd sub && cp a b c`:                      "[/app/sub/a /app/sub/b] [/app/sub/c] []",
-		`(cd /); cp -t c a`:                       "[/app/a] [/app/c] []",
-		`sed -n p a`:                              "[/app/a] [] []",
-		`sed -i.bak -e p a`:                       "[] [/app/a] []",
-		`sed -i '' p a`:                           "[] [/app/a] []",
-		`dd if=a of=/dev/sda`:                     "[/app/a] [/dev/sda] []",
-		`bash -c 'echo a' > $HOME/b`:              "[] [/home/dev/b] []",
-		`> a`:                                     "[] [/app/a] []",
+		`cat a ~/b <../c >d 2>/dev/null`: "[/c /app/a /home/dev/b] [/app/d] []",
+		`cd sub && cp a b c`:             "[/app/sub/a /app/sub/b] [/app/sub/c /app/sub/c/a /app/sub/c/b] []",
+		`(cd /); cp -t c a`:              "[/app/a] [/app/c /app/c/a] []",
+		`cp a/.b ~`:                      "[/app/a/.b] [/home/dev /home/dev/.b] []",
+		`cp a b`:                         "[/app/a] [/app/b] []",
+		`wget db/a?b --dir=/c`:           "[] [/c /c/a] [db]",
+		`jq --arg a b --rawfile c d . e`: "[/app/d /app/e] [] []",
+		`tar xCf /a b`:                   "[/app/b] [/a] []",
+		`sudo -e a`:                      "[] [/app/a] []",
+		`sudo cat -e a`:                  "[/app/a] [] []",
+		`grm a`:                          "[] [/app/a] []",
+		`sed -n p a`:                     "[/app/a] [] []",
+		`sed -i.bak -e p a`:              "[] [/app/a] []",
+		`sed -i '' p a`:                  "[] [/app/a] []",
+		`dd if=a of=/dev/sda`:            "[/app/a] [/dev/sda] []",
+		`bash -c 'echo a' > $HOME/b`:     "[] [/home/dev/b] []",
+		`> a`:                            "[] [/app/a] []",
 		`curl -sd@a -H x -o b me@Example.org:1/c`: "[/app/a] [/app/b] [example.org]",
 		`socat OPEN:a,rdonly TCP:db:1`:            "[/app/a] [] [db]",
 		"apply_patch <<E\n*** Add File: a\nE":     "[] [/app/a] []",
@@ -98,6 +119,39 @@ func TestEffects(t *testing.T) {
 	} {
 		c := last(t, script)
 		assert.Equal(t, want, fmt.Sprint(c.Reads, c.Writes, c.Hosts), script)
+	}
+}
+
+func TestGuesses(t *testing.T) {
+	for script, want := range map[string]string{
+		`alias r=rm; r a`:       "alias rm r",
+		`retry halt`:            "retry halt",
+		`retry acme stop`:       "retry",
+		`with-lock 5 acme stop`: "with-lock acme",
+		`PAGER='rm a' git log`:  "rm git",
+		`TITLE='rm a' git log`:  "git",
+	} {
+		assert.Equal(t, want, names(testManual(t).Parse(script, "", "")), script)
+	}
+}
+
+func TestPowerShellPaths(t *testing.T) {
+	for script, want := range map[string]string{
+		`gci C:\a | rm`: "C:/a/*",
+		`gci -Path C:\a -Recurse -Filter *.o | rm`:         "C:/a/**/*.o",
+		`gci C:\a | where { $_.Length -gt 1 } | rm`:        "C:/a/{}",
+		`gci C:\a | % { rm $_.FullName }`:                  "C:/a/*",
+		`'a', 'b' | rm`:                                    "C:/app/a C:/app/b",
+		`$A = 'a', 'b'; foreach ($b in $a) { rm "$b\c" }`:  "C:/app/a/c C:/app/b/c",
+		`$a = (Resolve-Path ..).Path; rm (Join-Path $a b)`: "C:/b",
+		`$home = 'a'; rm $HOME`:                            "~",
+		`cmd /d /c "rm \"a\""`:                             "/ C:/app/a",
+	} {
+		var deletes []string
+		for _, c := range testManual(t).ParsePowerShell(script, `C:\app`, "") {
+			deletes = append(deletes, c.Deletes...)
+		}
+		assert.Equal(t, want, strings.Join(deletes, " "), script)
 	}
 }
 
@@ -153,8 +207,8 @@ func TestProblems(t *testing.T) {
 	assert.Empty(t, last(t, strings.Repeat("a && ", 500)+"b").Problem, "a long chain is not deep")
 }
 
-func TestQuotedWordsSurviveWrapping(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+func TestQuotedWordsSurviveWrapping(outer *testing.T) {
+	rapid.Check(outer, func(t *rapid.T) {
 		args := rapid.SliceOfN(rapid.StringMatching(`[ -~é\n]{0,8}`), 1, 4).Draw(t, "args")
 		quote := func(s string) string {
 			quoted, err := syntax.Quote(s, syntax.LangBash)
@@ -168,7 +222,7 @@ func TestQuotedWordsSurviveWrapping(t *testing.T) {
 		for _, wrapper := range rapid.SliceOfN(rapid.SampledFrom([]string{"sudo sh -c ", "eval ", "ssh db ", "bash <<< "}), 0, 3).Draw(t, "wrappers") {
 			script = wrapper + quote(script)
 		}
-		assert.True(t, slices.ContainsFunc(Parse(script, "", ""), func(c *Command) bool {
+		assert.True(t, slices.ContainsFunc(testManual(outer).Parse(script, "", ""), func(c *Command) bool {
 			return c.Name == "git" && slices.Equal(c.Args, args)
 		}), script)
 	})

@@ -39,7 +39,7 @@ func Resolve(name, cwd, home string) string {
 // Abbreviate spells a resolved path that is in a home folder with "~": in home, or in anyone's at
 // the usual places.
 func Abbreviate(file, home string) string {
-	if home = strings.TrimRight(strings.ReplaceAll(home, `\`, "/"), "/"); home != "" && Within(file, home) {
+	if home = strings.TrimRight(strings.ReplaceAll(home, `\`, "/"), "/"); home != "" && Within(file, home) && len(file) >= len(home) {
 		return "~" + file[len(home):]
 	}
 	rest := file
@@ -59,6 +59,10 @@ func Abbreviate(file, home string) string {
 
 // Within reports whether file is the folder dir or lies below it. Nothing is within "".
 func Within(file, dir string) bool {
+	if hasDrive(file) && hasDrive(dir) { // Windows takes either slash, and ignores case
+		plain := func(s string) string { return strings.TrimRight(strings.ToLower(strings.ReplaceAll(s, `\`, "/")), "/") }
+		file, dir = plain(file), plain(dir)
+	}
 	rest, ok := strings.CutPrefix(file, dir)
 	return ok && dir != "" && (rest == "" || rest[0] == '/' || dir == "/")
 }

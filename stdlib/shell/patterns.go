@@ -11,11 +11,15 @@ import (
 //
 //	git push --force|-f !--dry-run
 //	aws ... delete-*
+//	npm pub[lish]
+//	wc [-clw --lines|--words]
 //
 // A pattern starts with the program. Words after it must be the command's first operands, in that
 // order; "..." skips any number, and "." says that there are no more. Options may stand anywhere,
 // combined or not, and "-X=delete" asks for a value too. "!" forbids an option or an operand.
 // Everywhere "|" separates choices and "*" stands for any text. Only single-letter options have case.
+// The end of a word may be in brackets, and can then be cut short. Options in brackets come last,
+// and say that the command has no others.
 type Patterns struct {
 	byProgram map[string][]*pattern
 	wildcards []wildcard
@@ -31,6 +35,14 @@ type pattern struct {
 	closed    bool      // no operand may follow the words
 	required  []condition
 	forbidden []condition
+	allowed   *allowance // nil allows any option
+}
+
+// An allowance is the only options that a command may have.
+type allowance struct {
+	letters string // those that may also be run together
+	names   map[string]bool
+	wild    choices
 }
 
 // A condition names options or operands, and perhaps the values that the option may have.
@@ -46,33 +58,35 @@ type choices []choice
 
 // NewPatterns compiles a table.
 func NewPatterns(lines []string) (*Patterns, error) {
-	table := &Patterns{byProgram: map[string][]*pattern{}}
+	table := &Patterns{}
 	for _, line := range lines {
-		programs, p, err := parsePattern(strings.Fields(line))
-		if err != nil {
+		if err := table.add(strings.Fields(line)); err != nil {
 			return nil, fmt.Errorf("command pattern %q: %w", line, err)
-		}
-		for _, name := range programs {
-			if strings.Contains(name, "*") {
-				table.wildcards = append(table.wildcards, wildcard{choice{text: name, wild: true}, &p})
-			} else {
-				table.byProgram[name] = append(table.byProgram[name], &p)
-			}
 		}
 	}
 	return table, nil
 }
 
-// Match reports whether any pattern matches c.
-func (t *Patterns) Match(c *Command) bool {
-	own, ok := t.byProgram[c.Name]
-	if name := withoutVersion(c.Name); !ok && name != c.Name {
-		own = t.byProgram[name]
+func (t *Patterns) add(tokens []string) error {
+	programs, p, err := parsePattern(tokens)
+	if t.byProgram == nil {
+		t.byProgram = map[string][]*pattern{}
 	}
-	for _, p := range own {
-		if p.match(c) {
-			return true
+	for _, name := range programs {
+		if strings.Contains(name, "*") {
+			t.wildcards = append(t.wildcards, wildcard{choice{text: name, wild: true}, &p})
+		} else {
+			t.byProgram[name] = append(t.byProgram[name], &p)
 		}
+	}
+	return err
+}
+
+// Match reports whether any pattern matches c, by its own name or its usual one.
+func (t *Patterns) Match(c *Command) bool {
+	matches := func(p *pattern) bool { return p.match(c) }
+	if slices.ContainsFunc(t.byProgram[c.Name], matches) || c.program() != c.Name && slices.ContainsFunc(t.byProgram[c.usual], matches) {
+		return true
 	}
 	for _, p := range t.wildcards {
 		if p.program.match(c.Name) && p.match(c) {
@@ -85,6 +99,12 @@ func (t *Patterns) Match(c *Command) bool {
 func parsePattern(tokens []string) (programs []string, p pattern, err error) {
 	if len(tokens) == 0 || strings.ContainsAny(tokens[0][:1], "-!") {
 		return nil, p, errors.New("it must start with a program")
+	}
+	if at := slices.IndexFunc(tokens, func(t string) bool { return strings.HasPrefix(t, "[-") || t == "[]" }); at > 0 {
+		if p.allowed, err = parseAllowance(strings.Join(tokens[at:], " ")); err != nil {
+			return nil, p, err
+		}
+		tokens = tokens[:at]
 	}
 	for _, token := range tokens[1:] {
 		spellings, negated := strings.CutPrefix(token, "!")
@@ -116,9 +136,53 @@ func parseChoices(spellings string) (cs choices) {
 		if len(text) != 2 || text[0] != '-' {
 			text = strings.ToLower(text)
 		}
+		if stem, end, ok := strings.Cut(text, "["); ok && stem != "" && strings.HasSuffix(end, "]") {
+			for n := range len(end) {
+				cs = append(cs, choice{text: stem + end[:n]})
+			}
+		}
 		cs = append(cs, choice{text, strings.Contains(text, "*")})
 	}
 	return cs
+}
+
+// parseAllowance reads "[-abc --all -name|-type]". One dash starts a run of letters, unless the word has a "|".
+func parseAllowance(text string) (*allowance, error) {
+	text, closed := strings.CutSuffix(text[1:], "]")
+	if !closed {
+		return nil, errors.New("the options in brackets must come last")
+	}
+	a := &allowance{letters: "0123456789", names: map[string]bool{"--": true}}
+	for token := range strings.FieldsSeq(text) {
+		if !isOption(token) {
+			return nil, fmt.Errorf("%q is in brackets, and is not an option", token)
+		}
+		if token[1] != '-' && !strings.Contains(token, "|") {
+			a.letters += token[1:]
+			continue
+		}
+		for _, name := range parseChoices(token) {
+			if a.names[name.text] = true; name.wild {
+				a.wild = append(a.wild, name)
+			}
+		}
+	}
+	return a, nil
+}
+
+func (a *allowance) allows(o option) bool {
+	switch {
+	case len(o.name) == 2 && strings.IndexByte(a.letters, o.name[1]) >= 0:
+		return true
+	case o.run == o.name && (isLetter(o.run[1]) || o.run[1]-'0' < 10): // its letters are tested one by one
+		return true
+	case o.run != "":
+		o.name = o.run
+	}
+	if len(o.name) > 2 {
+		o.name = strings.ToLower(o.name)
+	}
+	return a.names[o.name] || a.wild.match(o.name)
 }
 
 func (p *pattern) match(c *Command) bool {
@@ -135,7 +199,7 @@ func (p *pattern) match(c *Command) bool {
 			return false
 		}
 	}
-	return true
+	return p.allowed == nil || !slices.ContainsFunc(c.options, func(o option) bool { return !p.allowed.allows(o) })
 }
 
 // mayMatch is a quick test, for a command whose arguments are not yet sorted out.
@@ -144,7 +208,8 @@ func (p *pattern) mayMatch(args []string) bool {
 }
 
 // matchWords matches words[w:] with Operands[o:]. An operand that may be the value of an
-// option, like the "prod" of "--profile prod", may be skipped.
+// option, like the "prod" of "--profile prod", may be skipped, except by a pattern that vouches for
+// every option: "git --no-pager checkout log" is no "git log".
 func (p *pattern) matchWords(c *Command, w, o int) bool {
 	if w == len(p.words) {
 		return !p.closed || o == len(c.Operands)
@@ -164,7 +229,7 @@ func (p *pattern) matchWords(c *Command, w, o int) bool {
 				return false // a later start could only see less, and trying each would be quadratic
 			}
 		}
-		if !skipping && (o >= 64 || c.loose&(1<<o) == 0) {
+		if !skipping && (p.allowed != nil || o >= 64 || c.loose&(1<<o) == 0) {
 			break
 		}
 	}

@@ -2,102 +2,210 @@ package shell
 
 import (
 	"encoding/base64"
+	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 )
 
-// powerShell separates the commands of PowerShell or cmd.exe. It follows quotes, pipes, groups and
-// redirects; of variables it knows only the home folder.
+// powerShell separates the commands of PowerShell or cmd.exe. It follows quotes, groups, redirects,
+// variables that hold paths, and the paths that go down a pipeline.
 func (w *walker) powerShell(script string, in stream) stream {
 	if !w.spend(len(script)) {
 		return stream{}
 	}
-	out, _ := w.powerShellGroup(script, in)
+	out, _ := w.powerShellGroup(script, in, false)
 	return out
 }
 
+// A phrase is a PowerShell statement, or one stage of a pipeline.
+type phrase struct {
+	words    []word
+	assigns  string // the variable that takes the pipeline's value
+	isValue  bool   // it starts with a string, a variable or a group, and not with a program
+	isCalled bool   // "&" stands before it
+	quoted   bool   // it starts with a string, which cmd.exe would run
+}
+
 // powerShellGroup reads commands up to a closing bracket, and returns the text after it.
-func (w *walker) powerShellGroup(s string, in stream) (out stream, rest string) {
+func (w *walker) powerShellGroup(s string, in stream, used bool) (out stream, rest string) {
 	defer w.leave()
 	if !w.enter() {
 		return out, ""
 	}
-	var args []word
-	flush := func() {
-		if len(args) > 0 {
-			out, args = w.powerShellCommand(args, in), nil
+	var p phrase
+	flush := func(piped bool) {
+		if len(p.words) > 0 {
+			out = w.powerShellPhrase(p, in, used || piped || p.assigns != "")
 		}
+		if in = (stream{}); piped {
+			in, p = out, phrase{assigns: p.assigns}
+			return
+		}
+		if p.assigns != "" {
+			w.bindPaths(p.assigns, out)
+		}
+		p = phrase{}
 	}
 	for s != "" && w.spend(stepCost/4) {
 		switch b := s[0]; b {
 		case ' ', '\t', '\r', ',':
 			s = s[1:]
 		case ')', '}':
-			flush()
+			flush(false)
 			return out, s[1:]
 		case '(', '{':
-			var inner stream
-			inner, s = w.powerShellGroup(s[1:], in)
-			args = append(args, word{"$(…)", true, inner.from})
-		case '|', ';', '&', '\n':
-			flush()
-			if in, s = (stream{}), s[1:]; b == '|' {
-				in = out
+			var inner []word
+			inner, s = w.powerShellBracket(s, in)
+			p.isValue, p.words = p.isValue || len(p.words) == 0, append(p.words, inner...)
+		case '\n':
+			if s = s[1:]; len(p.words) > 0 && !strings.HasPrefix(strings.TrimSpace(s), "|") {
+				flush(false)
 			}
+		case '|', ';', '&':
+			flush(b == '|' && !strings.HasPrefix(s, "||"))
+			p.isCalled, s = b == '&', s[1:]
 		case '#':
-			flush()
 			_, s, _ = strings.Cut(s, "\n")
+			s = "\n" + s
 		default:
+			if len(p.words) == 0 {
+				if m := powerShellAssignment.FindStringSubmatch(s); m != nil {
+					p.assigns, s = strings.ToLower(m[1]), s[len(m[0]):]
+					continue
+				}
+				p.quoted = b == '\'' || b == '"'
+				p.isValue = p.quoted || b == '$'
+			}
 			var text string
 			text, s = powerShellWord(s)
-			args = append(args, word{text: text, unknown: strings.Contains(text, "$")})
+			if b == '\'' {
+				p.words = append(p.words, word{text: text})
+			} else if text != "@" && text != "$" && text != "" {
+				p.words = append(p.words, w.powerShellExpand(text)...)
+			}
 		}
 	}
-	flush()
+	flush(false)
 	return out, ""
 }
 
-func (w *walker) powerShellCommand(args []word, in stream) stream {
-	if len(args) > 2 && args[1].text == "=" {
-		args = args[2:]
+var (
+	powerShellAssignment = regexp.MustCompile(`^\$(\w+)(?:\s*\+?=|\s+(?i:in)\s)`)
+	powerShellVariable   = regexp.MustCompile(`(?i)\$(\w+)(?:\.(?:fullname|pspath|path)\b)?`)
+	powerShellMember     = regexp.MustCompile(`^\.\w+`)
+)
+
+// powerShellBracket reads the (group) or {block} that s starts with, and returns the words that stand for it.
+func (w *walker) powerShellBracket(s string, in stream) (words []word, rest string) {
+	was, isBlock := w.conditional, s[0] == '{'
+	if isBlock && len(in.names) > 0 {
+		w.bind("_", variable{elements: in.names})
 	}
-	var target string
+	w.conditional, in.names = was || isBlock, nil
+	inner, rest := w.powerShellGroup(s[1:], in, !isBlock)
+	w.conditional, rest = was, rest[len(powerShellMember.FindString(rest)):]
+	if isBlock || len(inner.names) == 0 {
+		return []word{{"$(…)", true, inner.from}}, rest
+	}
+	return inner.names, rest
+}
+
+// bindPaths gives a variable the paths in a stream. After a block that may not run, it has its earlier ones too.
+func (w *walker) bindPaths(name string, value stream) {
+	paths := value.names
+	if len(paths) == 0 {
+		paths = []word{{"$" + name, true, value.from}}
+	}
+	if earlier := w.variables[name].elements; w.conditional && w.spend(stepCost*len(earlier)) {
+		paths = slices.Concat(earlier, paths)
+	}
+	w.bind(name, variable{elements: paths})
+}
+
+// powerShellExpand returns the words that a text becomes: one for each value of its first variable.
+func (w *walker) powerShellExpand(text string) (words []word) {
+	if _, code, ok := strings.Cut(text, "$("); ok {
+		inner, _ := w.powerShellGroup(code, stream{}, true)
+		return []word{{text, true, inner.from}}
+	}
+	if at := powerShellVariable.FindStringSubmatchIndex(text); at != nil {
+		name := strings.ToLower(text[at[2]:at[3]])
+		if name == "psitem" {
+			name = "_"
+		}
+		for _, value := range w.variables[name].elements {
+			if value.text = text[:at[0]] + value.text + text[at[1]:]; w.spend(stepCost + len(value.text)) {
+				words = append(words, word{value.text, value.unknown || strings.Contains(value.text, "$"), value.from})
+			}
+		}
+	}
+	if words == nil {
+		return []word{{text: text, unknown: strings.Contains(text, "$")}}
+	}
+	return words
+}
+
+// powerShellPhrase walks a command or a value. If used, something takes its output.
+func (w *walker) powerShellPhrase(p phrase, in stream, used bool) (out stream) {
+	args, target := p.words, ""
 	if n := len(args); n > 2 && (args[n-2].text == ">" || args[n-2].text == ">>") {
-		args, target = args[:n-2], args[n-1].text
+		args, target, used = args[:n-2], args[n-1].text, true
 	}
-	if strings.HasPrefix(args[0].text, "$") { // an expression, not a program
-		c := w.emit("")
-		c.Unknown, c.feeds = true, w.union(in.from, w.join(args).from)
-		return stream{from: []*Command{c}}
+	if p.isValue && !p.isCalled && (used || !p.quoted) {
+		c, value := w.emit(""), w.join(args)
+		c.Unknown, c.feeds = !p.quoted || value.unknown, w.union(in.from, value.from)
+		out = stream{text: value.text, known: !value.unknown, from: []*Command{c}, names: args}
+	} else {
+		out = w.cmdlet(args, in)
 	}
-	out := w.run(args, in)
 	if target != "" && target != "$null" && len(out.from) > 0 {
 		w.touch(out.from[len(out.from)-1], roleWrite, target)
 	}
 	return out
 }
 
+// powerShellFolders are the variables that always name the same folder.
+var powerShellFolders = [][2]string{
+	{"$env:userprofile", "~"}, {"%userprofile%", "~"}, {"$env:homepath", "~"}, {"%homepath%", "~"}, {"$env:home", "~"}, {"$home", "~"},
+	{"$env:systemroot", "C:/Windows"}, {"%systemroot%", "C:/Windows"}, {"$env:windir", "C:/Windows"}, {"%windir%", "C:/Windows"},
+	{"$env:systemdrive", "C:"}, {"%systemdrive%", "C:"}, {"$pwd", "."}, {"%cd%", "."},
+}
+
+// powerShellWord reads one word. A backslash escapes nothing, and a word that starts with a quote
+// ends with it, so "a \"b\"" is not the one string that its author meant.
 func powerShellWord(s string) (text, rest string) {
 	var b strings.Builder
-	for s != "" && !strings.ContainsRune(" \t\r\n,(){}|;&", rune(s[0])) {
-		if quote := s[:1]; quote == "'" || quote == `"` {
-			text, s, _ = strings.Cut(s[1:], quote)
-			b.WriteString(text)
-			continue
+	for first := true; s != "" && !strings.ContainsRune(" \t\r\n,(){}|;&", rune(s[0])); first = false {
+		switch c := s[:1]; {
+		case c == "'" || c == `"`:
+			text, s, _ = strings.Cut(s[1:], c)
+			if b.WriteString(text); first && text != "" && !strings.HasPrefix(s, c) && !strings.HasSuffix(text, "`") {
+				return powerShellPath(b.String()), s
+			}
+		case c == "`" && strings.HasPrefix(strings.TrimPrefix(s[1:], "\r"), "\n"):
+			_, s, _ = strings.Cut(s, "\n")
+		case c == ":" && strings.HasPrefix(b.String(), "-") && !strings.Contains(b.String(), "="): // -Path:a
+			b.WriteByte('=')
+			s = s[1:]
+		default:
+			if s = s[1:]; c != "`" && c != "^" {
+				b.WriteString(c)
+			}
 		}
-		if s[0] != '`' && s[0] != '^' {
-			b.WriteByte(s[0])
-		}
-		s = s[1:]
 	}
-	text = strings.ReplaceAll(b.String(), `\`, "/")
-	for _, home := range []string{"$env:userprofile", "%userprofile%", "$home"} {
-		if len(text) >= len(home) && strings.EqualFold(text[:len(home)], home) {
-			return "~" + text[len(home):], s
+	return powerShellPath(b.String()), s
+}
+
+func powerShellPath(text string) string {
+	text = strings.TrimPrefix(strings.ReplaceAll(text, `\`, "/"), "//?/")
+	for _, folder := range powerShellFolders {
+		if n := len(folder[0]); len(text) >= n && strings.EqualFold(text[:n], folder[0]) && (len(text) == n || text[n] == '/') {
+			return folder[1] + text[n:]
 		}
 	}
-	return text, s
+	return text
 }
 
 // decodeUTF16 reads the value of -EncodedCommand.

@@ -10,7 +10,7 @@ import (
 
 // printed returns c's output, for the few commands with which scripts build text and code.
 func (w *walker) printed(c *Command, in stream) (text string, known bool) {
-	switch c.Name {
+	switch c.usual {
 	case "cd", "true", ":", "set", "export":
 		return "", true
 	case "pwd":
@@ -34,7 +34,7 @@ func (w *walker) printed(c *Command, in stream) (text string, known bool) {
 		text, known = w.printf(c.Args)
 		return text, known && !c.Unknown
 	case "cat", "tee":
-		if len(c.Operands) == 0 || c.Name == "tee" {
+		if len(c.Operands) == 0 || c.usual == "tee" {
 			return in.text, in.known
 		}
 		if len(c.Operands) == 1 {

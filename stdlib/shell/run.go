@@ -35,7 +35,7 @@ func (w *walker) call(x *syntax.CallExpr, in stream) stream {
 func (w *walker) assign(assigns []*syntax.Assign) {
 	for _, a := range assigns {
 		if a.Name != nil {
-			w.bind(a.Name.Value, w.evaluate(a))
+			w.assignment(a.Name.Value, w.evaluate(a))
 		}
 	}
 }
@@ -43,6 +43,9 @@ func (w *walker) assign(assigns []*syntax.Assign) {
 func (w *walker) callWords(args []word, in stream) stream {
 	if len(args) == 0 {
 		return silence
+	}
+	if text, ok := w.aliases[args[0].text]; ok {
+		w.expandAlias(text, args, in)
 	}
 	f := w.function(args[0].text)
 	switch {
@@ -62,6 +65,15 @@ func (w *walker) callWords(args []word, in stream) stream {
 	return stream{from: []*Command{c}}
 }
 
+// expandAlias walks what a command is if the shell expands aliases, which not every shell does.
+func (w *walker) expandAlias(text string, args []word, in stream) {
+	outer := w.positional
+	delete(w.aliases, args[0].text)
+	w.positional = args[1:]
+	w.script(text+` "$@"`, in)
+	w.positional, w.aliases[args[0].text] = outer, text
+}
+
 // run starts the program args[0], and returns its output.
 func (w *walker) run(args []word, in stream) stream {
 	defer w.leave()
@@ -70,6 +82,7 @@ func (w *walker) run(args []word, in stream) stream {
 	}
 	program, args := args[0], args[1:]
 	c := w.emit(programName(program.text))
+	c.usual = w.manual.usualName(c.Name)
 	w.connect(c, in)
 	c.Args = make([]string, len(args))
 	for i, arg := range args {
@@ -83,7 +96,7 @@ func (w *walker) run(args []word, in stream) stream {
 	if strings.Contains(program.text, "/") {
 		w.runFile(c, program, in, shebang)
 	}
-	if c.Name == "find" {
+	if c.usual == "find" {
 		return w.find(c, args, out)
 	}
 	entry := w.manual.lookup(c.Name)
@@ -94,7 +107,7 @@ func (w *walker) run(args []word, in stream) stream {
 		return inner
 	}
 	if entry == nil {
-		w.guess(c, args, in)
+		out.from = w.union(w.guess(c, args, in), out.from)
 	}
 	w.builtin(c, args, in)
 	out.text, out.known = w.printed(c, in)
@@ -106,7 +119,18 @@ func (w *walker) run(args []word, in stream) stream {
 
 // builtin follows the commands that change the shell's own state.
 func (w *walker) builtin(c *Command, args []word, in stream) {
-	switch c.Name {
+	switch c.usual {
+	case "exit":
+		w.springTraps(0)
+	case "alias":
+		for _, definition := range c.Operands {
+			if name, text, ok := strings.Cut(definition, "="); ok {
+				if w.aliases == nil {
+					w.aliases = map[string]string{}
+				}
+				w.aliases[name] = text
+			}
+		}
 	case "cd", "pushd", "popd":
 		to := "~"
 		if len(c.Operands) > 0 {
@@ -148,8 +172,9 @@ func (w *walker) builtin(c *Command, args []word, in stream) {
 	}
 }
 
-// programName turns /usr/bin/Git.exe into git. Case does not matter on macOS or Windows.
+// programName turns /usr/bin/Git.exe into git. Case does not matter on macOS or Windows,
+// and zsh takes =git for the path of git.
 func programName(program string) string {
 	name := strings.ToLower(program[strings.LastIndexAny(program, `/\`)+1:])
-	return strings.TrimSuffix(name, ".exe")
+	return strings.TrimSuffix(strings.TrimPrefix(name, "="), ".exe")
 }

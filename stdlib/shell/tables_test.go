@@ -15,6 +15,8 @@ func TestPatterns(t *testing.T) {
 		{"az ... delete-*", "az a b delete-all", "az a undelete-all"},
 		{"* -X|--request=delete", "http -XDELETE; http -X delete; a --request=DELETE", "http -X GET delete"},
 		{"git branch .", "git branch -a", "git branch topic"},
+		{"npm pub[lish]", "npm pub; npm publi; npm.cmd publish", "npm pu; npm public"},
+		{"git log [-pv --all|--no-* -json|-m]", "git log -pv -3 --no-a; git log -json -m -- -x", "git log -px; git log --al; git log -mp; git -v a log"},
 		{"mkfs*|python !help", "mkfs.ext4 a; python3.12", "mkfs help; pythonic"},
 	} {
 		table, err := NewPatterns([]string{test.pattern})
@@ -26,7 +28,7 @@ func TestPatterns(t *testing.T) {
 			assert.False(t, table.Match(Parse(script, "", "")[0]), "%s: %s", test.pattern, script)
 		}
 	}
-	for _, bad := range []string{"", "-f", "git a||b"} {
+	for _, bad := range []string{"", "-f", "git a||b", "ls [-a] b", "ls [-a b]"} {
 		_, err := NewPatterns([]string{bad})
 		assert.Error(t, err, bad)
 	}

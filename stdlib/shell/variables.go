@@ -100,7 +100,7 @@ func (w *walker) declare(x *syntax.DeclClause) {
 		}
 	}
 	for _, b := range bindings {
-		w.bind(b.name, b.was)
+		w.assignment(b.name, b.was)
 	}
 	w.run(args, stream{})
 }

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
@@ -24,13 +23,18 @@ func (w *walker) start(c *Command, arguments []argument, in stream) (out stream,
 				w.touch(c, roleWrite, file)
 			}
 		case roleSetting:
-			_, value, _ := strings.Cut(a.text, "=")
-			if strings.Contains(value, " ") {
-				w.guess(c, []word{{text: strings.TrimPrefix(value, "!")}}, stream{})
+			if value := a.text[strings.IndexAny(a.text, "= ")+1:]; strings.Contains(value, " ") {
+				w.guess(c, []word{{text: strings.TrimPrefix(strings.TrimPrefix(value, "!"), "exec=")}}, stream{})
+			}
+		case roleTrap:
+			w.setTrap(c, a.word)
+		case roleEach, roleJobs:
+			if ok = len(a.rest) > 0 || a.role == roleJobs; ok {
+				out = w.wrap(c, remote, func() stream { return w.each(c, a, arguments, in) })
 			}
 		case roleHelper:
 			w.inside(c, false, func() stream { return w.runText(c, a.word, stream{}) })
-		case roleCommand, roleEach, roleScript, roleLine, rolePowerShell, roleEncoded:
+		case roleCommand, roleShell, roleScript, roleLine, rolePowerShell, roleEncoded:
 			out, ok = w.wrapped(c, a, remote, in)
 		}
 	}
@@ -39,18 +43,24 @@ func (w *walker) start(c *Command, arguments []argument, in stream) (out stream,
 
 func (w *walker) wrapped(c *Command, a argument, remote bool, in stream) (stream, bool) {
 	if len(a.rest) == 0 && a.text == "" {
-		if a.role != roleLine || !in.connected() {
+		switch {
+		case !in.connected():
+			return stream{}, false
+		case a.role == roleLine || a.role == roleShell:
+			a.role, a.rest = roleCommand, []word{{text: "sh"}} // as ssh does without a command
+		case a.role == rolePowerShell:
+			a.rest = []word{{text: "-"}}
+		default:
 			return stream{}, false
 		}
-		a.role, a.rest = roleCommand, []word{{text: "sh"}} // as ssh does without a command
 	}
-	c.Wraps = true
-	out := w.inside(c, remote, func() stream {
+	return w.wrap(c, remote, func() stream {
 		switch a.role {
-		case roleCommand:
+		case roleCommand, roleShell:
+			if a.role == roleShell && len(a.rest) == 1 {
+				return w.runText(c, a.rest[0], in)
+			}
 			return w.run(w.environment(a.rest), in)
-		case roleEach:
-			return w.each(c, a.rest, in)
 		case roleScript:
 			if w.positional = nil; len(a.rest) > 1 {
 				w.positional = a.rest[1:]
@@ -69,17 +79,23 @@ func (w *walker) wrapped(c *Command, a argument, remote bool, in stream) (stream
 		}
 		w.execute(c, line.from)
 		return w.powerShell(line.text, in)
-	})
+	}), true
+}
+
+// wrap runs f as the command that c wraps, and returns its output.
+func (w *walker) wrap(c *Command, remote bool, f func() stream) stream {
+	c.Wraps = true
+	out := w.inside(c, remote, f)
 	if remote || len(out.from) == 0 {
 		out.from = w.union(out.from, []*Command{c})
 	}
-	return out, true
+	return out
 }
 
 // inside runs f as something that c starts.
 func (w *walker) inside(c *Command, remote bool, f func() stream) stream {
 	outer := w.via
-	w.via = append(slices.Clip(outer), c.Name)
+	w.via = append(slices.Clip(outer), c.program())
 	defer func() { w.via = outer }()
 	switch c.Name {
 	case "eval", "source", ".", "command", "builtin": // these stay in the same shell
@@ -100,7 +116,7 @@ func (w *walker) environment(args []word) []word {
 		if args[0].text != "-" && (!ok || strings.Contains(name, "/")) {
 			break
 		}
-		w.bind(name, variable{word: word{value, args[0].unknown, args[0].from}})
+		w.assignment(name, variable{word: word{value, args[0].unknown, args[0].from}})
 		args = args[1:]
 	}
 	return args
@@ -153,84 +169,4 @@ func (w *walker) runFile(c *Command, name word, in stream, language role) (strea
 	c.Wraps = true
 	out := w.inside(c, false, func() stream { return w.script(code.text, in) })
 	return out, len(out.from) > 0
-}
-
-// placeholder stands for a name that xargs or find fills in.
-const placeholder = "{}"
-
-// each walks the command that xargs or parallel builds from its input.
-func (w *walker) each(c *Command, template []word, in stream) stream {
-	items := in.names
-	if at := slices.IndexFunc(template, func(x word) bool { return x.text == ":::" }); at >= 0 {
-		template, items = template[:at], template[at+1:]
-	}
-	if items == nil && in.known {
-		for text := range strings.FieldsSeq(in.text) {
-			if w.spend(stepCost) {
-				items = append(items, word{text: text})
-			}
-		}
-	}
-	if len(items) == 0 {
-		items = []word{{text: placeholder, unknown: true}}
-	}
-	items = slices.Clone(items)
-	for i := range items {
-		items[i].from = in.from
-	}
-	marker := placeholder
-	for _, o := range c.options {
-		if o.name == "-I" || o.name == "-J" {
-			marker = cmp.Or(o.value, marker)
-		}
-	}
-	args := w.fill(template, marker, items)
-	if len(template) == 1 && strings.Contains(template[0].text, " ") { // parallel takes a shell line
-		return w.runText(c, w.join(args), stream{})
-	}
-	return w.run(args, stream{})
-}
-
-// fill puts items where a template has the marker, or else at its end.
-func (w *walker) fill(template []word, marker string, items []word) (args []word) {
-	filled := false
-	for _, x := range template {
-		switch {
-		case x.text == marker && w.spend(stepCost*len(items)):
-			args, filled = append(args, items...), true
-		case strings.Contains(x.text, marker) && w.spend(strings.Count(x.text, marker)*len(items[0].text)):
-			x.text = strings.ReplaceAll(x.text, marker, items[0].text)
-			x.unknown, x.from = x.unknown || items[0].unknown, w.union(x.from, items[0].from)
-			args, filled = append(args, x), true
-		default:
-			args = append(args, x)
-		}
-	}
-	if !filled {
-		args = append(args, items...)
-	}
-	return args
-}
-
-// maxGuessed is how far into an unknown program's arguments a command is looked for.
-const maxGuessed = 8
-
-// guess looks for a known command among the arguments of an unknown program, which may be a wrapper.
-func (w *walker) guess(c *Command, args []word, in stream) {
-	for i, arg := range args[:min(len(args), maxGuessed)] {
-		first, _, isLine := strings.Cut(arg.text, " ")
-		if isLine && i > 0 && isOption(args[i-1].text) && !slices.Contains([]string{"--", "-c", "--cmd", "--command", "--exec", "--run"}, args[i-1].text) {
-			continue // the value of an option such as --message
-		}
-		if strings.Contains(first, "/") && !strings.Contains(first, "bin/") || w.manual.lookup(programName(first)) == nil {
-			continue
-		}
-		w.inside(c, false, func() stream {
-			if w.guessed = true; isLine {
-				return w.script(arg.text, in)
-			}
-			return w.run(args[i:], in)
-		})
-		return
-	}
 }
