@@ -171,7 +171,7 @@ func (m *Manual) usualName(name string) string {
 	for len(bare) > 1 && (bare[len(bare)-1] == '.' || bare[len(bare)-1]-'0' < 10) {
 		bare = bare[:len(bare)-1]
 	}
-	if bare == name || m.programs[name] != nil { // base64 is not a version of base
+	if bare == name || bare == "base" || m.programs[name] != nil { // base64 is no version
 		return name
 	}
 	return cmp.Or(m.aliases[bare], bare)
