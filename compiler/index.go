@@ -34,7 +34,8 @@ type Reference struct {
 
 func (c *compiler) refer(d *definition, at lang.Span) {
 	d.used = true
-	if r := (Reference{at, d.form.Space, d.Name}); at.File != nil && !c.referred[r] {
+	// A name that a macro adds stands at the macro's bracket, where there is nothing to rename.
+	if r := (Reference{at, d.form.Space, d.Name}); at.File != nil && at.Source() != "(" && !c.referred[r] {
 		c.referred[r] = true
 		c.References = append(c.References, r)
 	}
