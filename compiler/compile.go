@@ -75,6 +75,7 @@ type compiler struct {
 	judged    map[string]bool // the beliefs that a judged form has weighed classifiers for
 	reported  map[lang.Diagnostic]bool
 	referred  map[Reference]bool
+	suggested int
 }
 
 // Analyze compiles as much as it can of a policy that may be half written.
@@ -197,8 +198,8 @@ func (c *compiler) link() {
 	p.Features = append(valuesOf[*policy.Feature](c), c.supplied...)
 	c.linkBeliefs()
 	c.linkDecisions()
-	p.Secrets = c.linkSecrets()
 	p.Routing, p.Judges, p.Results = c.linkRouting(), c.linkJudges(), c.linkResults()
+	c.linkSecrets()
 	for _, tests := range valuesOf[[]*policy.Test](c) {
 		p.Tests = append(p.Tests, tests...)
 	}

@@ -97,7 +97,7 @@ func (d *definition) mention(form string, n *lang.Node) *definition {
 		return found
 	}
 	var candidates []string
-	for _, other := range c.definitions {
+	for _, other := range c.suggestible(name) {
 		if other.is(form) {
 			candidates = append(candidates, other.Name)
 		}

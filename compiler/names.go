@@ -121,8 +121,17 @@ func (c *compiler) privateUse(name string, at lang.Span, fix string) error {
 	return nil
 }
 
-// visible returns the definitions that the form being evaluated can name.
-func (c *compiler) visible() []*definition {
+// Hole is a name that nothing defines. Its diagnostic has all the candidates for its place, which an editor offers.
+const Hole = "__hole__"
+
+// A suggestion looks at every definition, so making one for each of many faults would take quadratic time.
+const maxSuggestions = 100
+
+// suggestible returns the definitions that may be offered for an unknown name: those that can be seen from here.
+func (c *compiler) suggestible(unknown string) []*definition {
+	if c.suggested++; c.suggested > maxSuggestions && !strings.Contains(unknown, Hole) {
+		return nil
+	}
 	var at lang.Span
 	if n := len(c.evaluating); n > 0 {
 		at = c.evaluating[n-1].Place
@@ -130,8 +139,8 @@ func (c *compiler) visible() []*definition {
 	return slices.DeleteFunc(slices.Clone(c.definitions), func(d *definition) bool { return c.find(d.form.Space, d.Name, at) != d })
 }
 
-func (c *compiler) valueNames() (names []string) {
-	for _, d := range c.visible() {
+func (c *compiler) valueNames(unknown string) (names []string) {
+	for _, d := range c.suggestible(unknown) {
 		if d.form.Space == valueSpace {
 			names = append(names, d.Name)
 		}

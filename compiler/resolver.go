@@ -98,9 +98,9 @@ func (r resolver) Fragment(name string, at lang.Span) (*celgraph.Fragment, error
 	return fragment, nil
 }
 
-func (r resolver) Names() []string {
+func (r resolver) Names(unknown string) []string {
 	names := append(slices.Collect(maps.Keys(cellib.Inputs())), flowsInput)
-	for _, d := range r.visible() {
+	for _, d := range r.suggestible(unknown) {
 		if d.form.Space == valueSpace {
 			names = append(names, celName(d.Name))
 		}

@@ -113,7 +113,7 @@ func (c *compiler) shippedForm(n *lang.Node, _ *scope) (stdlib.Value, error) {
 	}
 	d := c.below(space, name.Text, name.Span)
 	if d == nil || !d.is("define") && !d.is("dial") && !d.is("rule") {
-		return nil, lang.Errorf(name.Span, "unknown-name", "the shipped policy has no value %q", name.Text).Suggest(name.Text, c.valueNames())
+		return nil, lang.Errorf(name.Span, "unknown-name", "the shipped policy has no value %q", name.Text).Suggest(name.Text, c.valueNames(name.Text))
 	}
 	c.refer(d, name.Span)
 	v, err := c.force(d, name.Span)

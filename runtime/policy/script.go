@@ -33,7 +33,7 @@ type call struct {
 	frame    *runtime.Frame
 	items    []ref.Val
 	commands []*shell.Command // the same
-	misses int // of the deadline, before any of this
+	misses   int              // of the deadline, before any of this
 }
 
 func (s *Script) of(f *runtime.Frame) call {

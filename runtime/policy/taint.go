@@ -73,7 +73,8 @@ func (sink *TaintSink) flows(f *runtime.Frame, flows []*cellib.Flow) (_ []*celli
 	}
 	trace := s.TraceValues
 	if sink.Phrases {
-		trace = s.PhraseTracer()
+		phrase := s.PhraseTracer()
+		trace = func(target string) []*cellib.Flow { return append(phrase(target), s.TraceValues(target)...) }
 	}
 	for _, target := range targets {
 		if err := f.Deadline.Spend(cellib.ReadingWork(len(target))); err != nil {

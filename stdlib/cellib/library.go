@@ -39,7 +39,7 @@ type Prepared struct {
 // Inputs returns the variables that events provide, by name.
 var Inputs = sync.OnceValue(func() map[string]*Input {
 	inputs := map[string]*Input{}
-	for _, input := range slices.Concat(eventInputs(), historyInputs(), taintInputs(), routeInputs()) {
+	for _, input := range slices.Concat(eventInputs(), historyInputs(), placeholderInputs(), taintInputs(), routeInputs()) {
 		inputs[input.Name] = &input
 	}
 	return inputs
@@ -76,6 +76,7 @@ var Env = sync.OnceValue(func() *cel.Env {
 		cel.ParserRecursionLimit(100),
 		ext.Strings(), ext.Lists(), ext.Sets(), ext.Math(), ext.Bindings(), ext.Regex(), ext.Encoders(),
 		ext.TwoVarComprehensions(),
+		cel.Macros(shellMacros()...),
 	}
 	for id, f := range Functions() {
 		options = append(options, f.declaration(id))
