@@ -31,6 +31,7 @@ func TestPolicyFolders(t *testing.T) {
 			require.Empty(t, found.String())
 			assert.NotEmpty(t, policy.Tests)
 			assert.Empty(t, engine.RunTests(policy).String())
+			assert.Empty(t, engine.CheckRules(policy).String())
 			traps := engine.CheckDials(policy)
 			assert.Equal(t, strings.HasSuffix(dir, "-trap"), traps.Failed(), traps.String())
 		})

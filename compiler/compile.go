@@ -123,7 +123,8 @@ func newCompiler(sources Sources, options Options) *compiler {
 	c.cel = celgraph.New(graph, resolver{c}, &cache.cel)
 	c.evaluator.global, c.evaluator.cel = c.global, c.embedded
 	c.evaluator.names = c.valueNames
-	c.evaluator.forms = map[string]func(*lang.Node, *scope) (stdlib.Value, error){"shipped": c.shippedForm, "stakes": c.stakesForm, "judged": c.judgedForm}
+	forms := c.evaluator.forms
+	forms["shipped"], forms["stakes"], forms["judged"] = c.shippedForm, c.stakesForm, c.judgedForm
 	return c
 }
 
@@ -203,6 +204,7 @@ func (c *compiler) link() {
 	for _, tests := range valuesOf[[]*policy.Test](c) {
 		p.Tests = append(p.Tests, tests...)
 	}
+	c.checkEnumerations()
 	c.checkUnused()
 	c.checkReplacements()
 	c.checkManaged()

@@ -45,12 +45,12 @@ func compileDecision(d *definition) any {
 	if d.failed {
 		return nil
 	}
-	decision.Action = decision.Weigh(d.compiler.graph)
-	s := (*scope)(nil).bind("best", decision.Action)
+	decision.Best = decision.Weigh(d.compiler.graph)
+	s := (*scope)(nil).bind("best", decision.Best)
 	word := func(option string) *runtime.Node {
 		return d.lower(d.evalIn(d.options[option], s), d.options[option], when, runtime.TextType)
 	}
-	decision.Action = cmp.Or(word("action"), decision.Action)
+	decision.Action = cmp.Or(word("action"), decision.Best)
 	s = s.bind("action", decision.Action)
 	decision.Cause = word("cause")
 	if decision.Cause != nil {

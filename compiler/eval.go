@@ -26,6 +26,8 @@ type evaluator struct {
 	library  map[string]stdlib.Value
 	defined  map[string][]version        // a script's definitions, oldest first
 	spliced  map[*lang.Node]stdlib.Value // the values that apply is passing to a form
+
+	comparisons []comparison // of nodes with words, which a policy checks once it knows what each node can be
 }
 
 // A version is one of the values that a script has given to a name.
@@ -63,6 +65,7 @@ func newEvaluator(g *runtime.Graph) *evaluator {
 		defined:  map[string][]version{},
 		spliced:  map[*lang.Node]stdlib.Value{},
 	}
+	e.forms = map[string]func(*lang.Node, *scope) (stdlib.Value, error){caseWord.Name: e.caseForm}
 	for _, f := range stdlib.Primitives() {
 		e.library[f.Name] = f
 	}
@@ -163,7 +166,11 @@ func (e *evaluator) combination(n *lang.Node, s *scope) stdlib.Value {
 	}
 	if word, ok := e.builtins.reserved[head.Text]; ok {
 		if word.function != nil {
-			return e.machine.Apply(word.function, e.values(args, s)...)
+			values := e.values(args, s)
+			if head.Text == "=" && len(args) == 2 {
+				e.noteEquality(args, values)
+			}
+			return e.machine.Apply(word.function, values...)
 		}
 		if len(args) < word.least || len(args) > word.most {
 			e.reject(n, "syntax", "%s is written %s", head.Text, word.Usage)

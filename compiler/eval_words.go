@@ -78,7 +78,7 @@ func tags(variants []stdlib.Variant) string {
 // LibraryNames returns every form, primitive and prelude definition, in order of name.
 func LibraryNames() []Word {
 	b := loadBuiltins()
-	var words []Word
+	words := []Word{caseWord}
 	for _, word := range b.reserved {
 		if word.function == nil {
 			words = append(words, word.Word)

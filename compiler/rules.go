@@ -3,7 +3,9 @@ package compiler
 import (
 	"slices"
 
+	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
+	"github.com/bdsl-lang/bdsl/stdlib"
 )
 
 func ruleForms() []Form {
@@ -37,12 +39,34 @@ func compileRule(d *definition) any {
 			rule.When = d.compiler.cel.Or(rule.When, other.When)
 		}
 	}
+	if !d.failed && !d.Shipped() && rule.Decision.Strictness(rule.Action) == 0 {
+		rule.Strings = d.strings(map[*definition]bool{})
+	}
 	for _, name := range several(d.options["overrides"]) {
 		if d.mention("rule", name) == d {
 			d.reject(name.Span, "cycle", "a rule cannot override itself")
 		}
 	}
 	return rule
+}
+
+// strings returns the strings in a definition and in those that it names. Of the shipped ones only tables count.
+func (d *definition) strings(seen map[*definition]bool) (texts []string) {
+	skipped := []*lang.Node{d.options["reason"], d.options["doc"]}
+	walk(d.node, func(n *lang.Node) {
+		if n.Kind == lang.CEL && !slices.Contains(skipped, n) {
+			texts = append(texts, d.compiler.cel.Strings(n)...)
+		} else if n.Kind == lang.String && !slices.Contains(skipped, n) {
+			texts = append(texts, n.Text)
+		}
+	})
+	for _, read := range d.reads {
+		if _, isTable := read.value.(stdlib.List); !seen[read] && read.form.Space == valueSpace && (isTable || !read.Shipped()) {
+			seen[read] = true
+			texts = append(texts, read.strings(seen)...)
+		}
+	}
+	return texts
 }
 
 func (c *compiler) linkRules() {

@@ -101,6 +101,9 @@ func (p *page) shapeOf(b *block) shape {
 		return shape{indent: p.column + 1, fill: allWords(b.items)}
 	}
 	args := b.items[1:]
+	if head == "or" && len(args) > 0 && args[0].Keyword { // a clause of a rule
+		return shape{indent: p.column + len("(or "), header: 1, body: true}
+	}
 	aligned := p.column + b.items[0].width + 2
 	overflows := slices.ContainsFunc(args, func(arg *block) bool { return aligned+arg.width > lineWidth })
 	switch {
@@ -161,6 +164,11 @@ func (p *page) continuesLine(b *block, i int, s shape, onFirstLine bool, tail in
 			tail++
 		}
 		short := s.body && onFirstLine && value.Kind <= Symbol && value.Kind != String
+		if b.Head() == "rule" && item.Text == "each" || item.Text == "when" || item.Text == "unless" {
+			short = short && b.Head() != "rule" && b.Head() != "or" // a rule's condition starts a line
+		} else if item.Text == "in" && b.items[max(0, i-2)].Text == "each" && !value.isMultiline() {
+			short = true
+		}
 		return i <= s.header || (short || s.fill) && p.fits(2+item.width+value.width+tail)
 	}
 	// In a test, what came of a step stays beside it.

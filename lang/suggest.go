@@ -14,8 +14,31 @@ const maxSuggestedLength = 200
 // Suggest adds the candidate nearest to name, if one is near, to d's message.
 // It becomes the fix when d's span is just that name, with or without a colon or quotes.
 func (d *Diagnostic) Suggest(name string, candidates []string) *Diagnostic {
+	return d.propose(name, Closest(name, candidates), candidates)
+}
+
+// SuggestAny is Suggest among a few values, one of which must have been meant. If none is near, it
+// takes one that name stands for, then one that shares its text, and then the least far.
+func (d *Diagnostic) SuggestAny(name string, values []string, standsFor func(value string) bool) *Diagnostic {
+	nearest := Closest(name, values)
+	if nearest == "" && len(values) > 0 && len(name) <= maxSuggestedLength {
+		distance := func(value string) int {
+			a, b := foldName(name), foldName(value)
+			switch {
+			case standsFor(value):
+				return editDistance(a, b)
+			case strings.Contains(a, b) || strings.Contains(b, a):
+				return editDistance(a, b) + maxSuggestedLength
+			}
+			return editDistance(a, b) + 2*maxSuggestedLength
+		}
+		nearest = slices.MinFunc(values, func(a, b string) int { return distance(a) - distance(b) })
+	}
+	return d.propose(name, nearest, values)
+}
+
+func (d *Diagnostic) propose(name, nearest string, candidates []string) *Diagnostic {
 	d.candidates = strings.Join(slices.Compact(slices.Sorted(slices.Values(candidates))), "\n")
-	nearest := Closest(name, candidates)
 	if nearest == "" {
 		return d
 	}

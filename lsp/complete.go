@@ -150,7 +150,7 @@ func (c *cursor) celCompletions(p *probe, names []string) (entries []entry) {
 		}
 	}
 	if before == "" {
-		names = slices.Concat(celLocals(typed), fragmentParameters(p.path[0]), names)
+		names = slices.Concat(celLocals(typed), fragmentParameters(p.path[0]), p.path.ranged(), names)
 	}
 	for _, name := range slices.Concat(names, slices.Sorted(maps.Keys(celFunctions()))) {
 		if label, ok := strings.CutPrefix(name, before); ok && name[0] != '.' {
@@ -179,4 +179,18 @@ func fragmentParameters(form *lang.Node) (names []string) {
 		}
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+}
+
+// ranged returns the names that a rule's :each gives to the CEL at the end of p.
+func (p path) ranged() []string {
+	items := p.parent().Items
+	each := slices.IndexFunc(items, func(n *lang.Node) bool { return n.Keyword && n.Text == "each" })
+	at := slices.Index(items, p.last())
+	switch {
+	case each < 0 || each+1 >= len(items) || at < 1 || items[at-1].Text == "in":
+		return nil
+	case items[at-1].Text == "reason":
+		return []string{celName(items[each+1].Text), compiler.FoundName}
+	}
+	return []string{celName(items[each+1].Text)}
 }

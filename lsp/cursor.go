@@ -83,7 +83,7 @@ func (p path) binder() *lang.Node {
 	return nil
 }
 
-// form returns the form, or step of a test, that the end of p is directly inside, or nil.
+// form returns the form, step of a test or clause of a rule that the end of p is directly inside, or nil.
 func (p path) form() *compiler.Form {
 	for len(p) > 2 && (p[0].Head() == "do" || p[0].Head() == "replace") {
 		p = p[1:]
@@ -93,6 +93,8 @@ func (p path) form() *compiler.Form {
 		return formNamed(compiler.Forms(), p[0].Head())
 	case len(p) == 3 && p[0].Head() == "test":
 		return formNamed(compiler.Steps(), p[1].Head())
+	case len(p) == 3 && p[0].Head() == "rule":
+		return formNamed(compiler.RuleClauses(), p[1].Head())
 	}
 	return nil
 }

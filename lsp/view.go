@@ -71,7 +71,7 @@ func (v *view) check(d *document) lang.Diagnostics {
 	if v.Diagnostics.Failed() || slices.ContainsFunc(v.open, func(d *document) bool { return !d.saved }) {
 		return v.Diagnostics
 	}
-	return slices.Concat(v.Diagnostics, engine.RunTests(v.Policy))
+	return slices.Concat(v.Diagnostics, engine.CheckRules(v.Policy), engine.RunTests(v.Policy))
 }
 
 // analyzeWith compiles the view's folder with some files changed.

@@ -23,9 +23,12 @@ type Kind uint8
 const (
 	Other Kind = iota
 	Dial
-	Judge     // a judge's answer
-	Negation  // BDSL's not, of its one argument
-	Logarithm // of its one argument
+	Judge       // a judge's answer
+	Negation    // BDSL's not, of its one argument
+	Logarithm   // of its one argument
+	Choice      // of its second argument if the first is true, and otherwise of its third
+	Conjunction // CEL's &&
+	Disjunction // CEL's ||
 )
 
 // A Node is one typed operation of a graph.

@@ -156,7 +156,7 @@ func (m *Machine) merge(test *runtime.Node, a, b Value) Value {
 			v.Ref = nil
 		}
 		return v
-	}, test, then, otherwise)
+	}, test, then, otherwise).As(runtime.Choice)
 }
 
 // commonType returns the type of a node that can hold a and b, or nil.

@@ -65,7 +65,7 @@ func (c *checkCmd) Run() error {
 		for _, failure := range failures {
 			failure.Warning = true
 		}
-		return failures, fmt.Sprintf("ok: policy %s has %d dials, %d profiles, %d features and %d rules",
+		return append(engine.CheckRules(p), failures...), fmt.Sprintf("ok: policy %s has %d dials, %d profiles, %d features and %d rules",
 			p.Hash, len(p.Dials), len(p.Profiles), len(p.Features), len(p.Rules))
 	})
 }

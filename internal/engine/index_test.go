@@ -39,6 +39,18 @@ func (w writer) condition(depth int, texts, lists []string) string {
 		"call.commands.exists(c, "+inCommand+")", "call.commands.all(c, call.commands.exists(d, "+inCommand+"))", "call.commands.exists(c, size(c.args) == 1 || "+inCommand+")", "call.commands.all(c, !c.unknown && "+inCommand+")") + ")"
 }
 
+// clause returns a rule's condition, which may range over commands or over JSON.
+func (w writer) clause(texts []string) string {
+	each, lists := "", []string{"call.input.list"}
+	switch w.IntN(3) {
+	case 0:
+		each, texts, lists = ":each c :in call.commands ", append([]string{"c.name", "c.name", "c.name"}, texts...), append(lists, "c.args")
+	case 1:
+		each, texts = ":each x :in `call.input.list` ", append([]string{"x", "x", "x"}, texts...)
+	}
+	return fmt.Sprintf("%s:when `%s`%s", each, w.condition(w.IntN(3), texts, lists), w.pick("", " :unless `"+w.condition(w.IntN(2), texts, lists)+"`"))
+}
+
 // computed returns a list of strings that is often empty.
 func (w writer) computed(list, word string) string {
 	one := func() string {
@@ -94,6 +106,11 @@ func TestOptimisedGraphAgreesWithNaive(t *testing.T) {
 		}
 		conditions[fmt.Sprint("r", i)] = condition
 		fmt.Fprintf(&source, "(rule r%d :then ask :when `%s`)\n", i, condition)
+		if i%3 == 0 {
+			name := fmt.Sprint("each", i)
+			conditions[name] = w.clause(texts) + w.pick("", " (or "+w.clause(texts)+")")
+			fmt.Fprintf(&source, "(rule %s :then ask %s)\n", name, conditions[name])
+		}
 	}
 	fast, naive := New(compile(t, source.String()), Options{}), New(compileWith(t, source.String(), compiler.Options{Naive: true, Cache: &cache}), Options{})
 	seen := map[string]int{}

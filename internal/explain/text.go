@@ -74,7 +74,7 @@ func (x *Explanation) rules(p *page.Page) {
 		case rule.Partial:
 			remark = "does not cover every command"
 		case rule.ExceptedBy != "":
-			remark = rule.ExceptedBy + " does not cover " + cmp.Or(strings.Join(rule.Found, "; "), "all of the call")
+			remark = "stands: " + rule.ExceptedBy + " does not cover " + cmp.Or(strings.Join(rule.Found, "; "), "all of the call")
 		case rule.Name == x.Reply.Rule:
 			remark = "decides"
 		}

@@ -17,7 +17,7 @@ type Decision struct {
 	Order   []string // the actions' names, loosest first
 	OnError string   // the least that an evaluation error leads to
 
-	Action        *runtime.Node
+	Best, Action  *runtime.Node // the action with the highest utility, and the one to take
 	Cause, Reason *runtime.Node // may be nil
 
 	Rules    []*Rule // strictest first

@@ -22,6 +22,9 @@ type Rule struct {
 
 	// CoversCall lets it speak for the whole of a script, and not only for the commands that it names.
 	CoversCall bool
+
+	// Strings are those that its condition spells out, if it is a user's rule that lets calls through.
+	Strings []string
 }
 
 // A Clause is one way for a rule to match.
@@ -80,4 +83,33 @@ func Cite(found ref.Val) string {
 		return v.Value
 	}
 	return cellib.Flatten(cellib.Native(found))
+}
+
+// OutrankedBy returns the stricter rules that nothing overrides, and whose conditions plainly follow from this one's.
+func (r *Rule) OutrankedBy() (stricter []*Rule) {
+	if v, fixed := r.When.Constant(); fixed && !v.True() {
+		return nil // it is switched off
+	}
+	for _, other := range r.Decision.Rules {
+		if r.Decision.Strictness(other.Action) > r.Decision.Strictness(r.Action) && other.OverriddenBy == nil && (implications{}).hold(r.When, other.When) {
+			stricter = append(stricter, other)
+		}
+	}
+	return stricter
+}
+
+// implications remembers, of pairs of conditions, whether the first implies the second.
+type implications map[[2]*runtime.Node]bool
+
+func (known implications) hold(p, q *runtime.Node) bool {
+	holds, seen := known[[2]*runtime.Node{p, q}]
+	if always, _ := q.Constant(); !seen {
+		holds = p == q || always.True() ||
+			p.Kind == runtime.Conjunction && (known.hold(p.Args[0], q) || known.hold(p.Args[1], q)) ||
+			p.Kind == runtime.Disjunction && known.hold(p.Args[0], q) && known.hold(p.Args[1], q) ||
+			q.Kind == runtime.Conjunction && known.hold(p, q.Args[0]) && known.hold(p, q.Args[1]) ||
+			q.Kind == runtime.Disjunction && (known.hold(p, q.Args[0]) || known.hold(p, q.Args[1]))
+		known[[2]*runtime.Node{p, q}] = holds
+	}
+	return holds
 }

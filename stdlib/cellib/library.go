@@ -20,6 +20,7 @@ type Function struct {
 	Name, Doc string
 	Method    bool // called as first.name(rest)
 	Params    []*types.Type
+	Named     []string // a method's arguments, if it may also be given them by name
 	Result    *types.Type
 	Call      func(args ...ref.Val) ref.Val
 
@@ -76,7 +77,7 @@ var Env = sync.OnceValue(func() *cel.Env {
 		cel.ParserRecursionLimit(100),
 		ext.Strings(), ext.Lists(), ext.Sets(), ext.Math(), ext.Bindings(), ext.Regex(), ext.Encoders(),
 		ext.TwoVarComprehensions(),
-		cel.Macros(shellMacros()...),
+		cel.Macros(append(shellMacros(), macros()...)...),
 	}
 	for id, f := range Functions() {
 		options = append(options, f.declaration(id))

@@ -19,6 +19,7 @@ type Field struct {
 	Name, Doc string
 	Type      *types.Type
 	Get       func(object any) ref.Val
+	OneOf     []string // all that it can be, if that is known
 
 	// Text and Texts read a field of that type without boxing it, for the compiler's index.
 	Text  func(object any) string
@@ -42,6 +43,11 @@ func field[T any](name, doc string, typ *types.Type, get func(T) ref.Val) Field 
 func textField[T any](name, doc string, get func(T) string) Field {
 	f := field(name, doc, types.StringType, func(o T) ref.Val { return types.String(get(o)) })
 	f.Text = func(o any) string { return get(o.(T)) }
+	return f
+}
+
+func (f Field) oneOf(values ...string) Field {
+	f.OneOf = values
 	return f
 }
 

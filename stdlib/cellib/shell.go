@@ -58,7 +58,8 @@ func shellObjects() []Object {
 		boolField("wraps", "Whether it starts other commands, which follow it in the list.", func(c command) bool { return c.Wraps }),
 		boolField("remote", "Whether it runs on another machine or in a container.", func(c command) bool { return c.Remote }),
 		boolField("guessed", "Whether it was found in inline code or behind an unknown program.", func(c command) bool { return c.Guessed }),
-		textField("forks", "'recursion' or 'loop' if it is started in the background without end.", func(c command) string { return c.Forks }),
+		textField("forks", "'recursion' or 'loop' if it is started in the background without end.", func(c command) string { return c.Forks }).
+			oneOf("", "recursion", "loop"),
 		boolField("unknown", "Whether any of it could not be resolved.", func(c command) bool { return c.Unknown }),
 		boolField("opaque", "Whether what it runs could not be resolved.", func(c command) bool { return c.Opaque }),
 		textField("problem", "Why the script could not be read from here on, or ''.", func(c command) string { return c.Problem }),

@@ -61,7 +61,8 @@ func taintObjects() []Object {
 		textField("sink", "The taint-sink that it reaches.", func(f *Flow) string { return f.Sink }),
 		textField("target", "The sink's target that holds it.", func(f *Flow) string { return f.Target }),
 		textField("value", "The value itself.", func(f *Flow) string { return f.Value }),
-		textField("kind", "What sort of value it is: address, url, host, path, name, number, id or phrase.", func(f *Flow) string { return f.Kind }),
+		textField("kind", "What sort of value it is: address, url, host, path, name, number, id or phrase.", func(f *Flow) string { return f.Kind }).
+			oneOf("address", "url", "host", "path", "name", "number", "id", "phrase"),
 	}}}
 }
 

@@ -24,7 +24,8 @@ func textFunctions() []Function {
 		{
 			Name: "passages", Method: true, Result: StringsType,
 			Params: []*types.Type{text, types.IntType, types.IntType, types.IntType, types.IntType, tables},
-			Doc: "Given (count, gap, before, after, lists), the places where phrases of count lists are at most gap bytes apart, " +
+			Named:  []string{"count", "gap", "before", "after", "lists"},
+			Doc: "Given {count, gap, before, after, lists}, the places where phrases of count lists are at most gap bytes apart, " +
 				"with so many sentences before and after.",
 			Prepare: withWords(func(set *words.Set, args []ref.Val) ref.Val {
 				n := func(i int) int {

@@ -37,6 +37,8 @@ type Compiler struct {
 	namedBy      map[*runtime.Node]*runtime.Node // the one name that a node is a function of
 	probes       map[string]*probe
 	fingerprints map[*runtime.Node]uint64
+	units        []*unit
+	ranges       map[*unit]*runtime.Node // the list whose elements a test is given
 }
 
 // New returns a compiler. Call Finish before evaluating anything that depends on an event.
@@ -44,7 +46,7 @@ func New(graph *runtime.Graph, names Resolver, cache *Cache) *Compiler {
 	return &Compiler{
 		graph: graph, names: names, cache: cache,
 		namedBy: map[*runtime.Node]*runtime.Node{}, guards: map[*runtime.Node]*guard{}, sources: map[*runtime.Node]source{},
-		probes: map[string]*probe{}, fingerprints: map[*runtime.Node]uint64{},
+		probes: map[string]*probe{}, fingerprints: map[*runtime.Node]uint64{}, ranges: map[*unit]*runtime.Node{},
 	}
 }
 
@@ -109,7 +111,7 @@ func (c *Compiler) Fragment(name string, params []Param, body *lang.Node) (*Frag
 
 // Finish completes the index once every expression has been compiled.
 func (c *Compiler) Finish() {
-	c.names, c.cache = nil, nil // a policy keeps c, and must not keep these
+	c.names, c.cache, c.units, c.ranges = nil, nil, nil, nil // a policy keeps c, and must not keep these
 	for _, p := range c.probes {
 		p.finish()
 	}

@@ -51,6 +51,7 @@ func (c *Compiler) check(source *lang.Node, params []Param) (*unit, error) {
 	key := signature.String() + "\x00" + source.Text
 	var cached bool
 	if u.tree, cached = c.cache.checked.get(key); cached {
+		c.units = append(c.units, u)
 		return u, nil
 	}
 	env, err := u.declarations(params)
@@ -61,7 +62,7 @@ func (c *Compiler) check(source *lang.Node, params []Param) (*unit, error) {
 	if len(problems.GetErrors()) > 0 {
 		return nil, u.typeErrors(problems.GetErrors(), tree)
 	}
-	u.tree = tree
+	u.tree, c.units = tree, append(c.units, u)
 	c.cache.checked.put(key, tree)
 	return u, nil
 }

@@ -56,13 +56,13 @@ func (u *unit) lower(e ast.Expr) (*runtime.Node, error) {
 	}
 	switch name {
 	case operators.Conditional:
-		return u.graph.Add("?:", u.tree.GetType(e.ID()), choose(nodes[0], nodes[1], nodes[2]), nodes...), nil
+		return u.graph.Add("?:", u.tree.GetType(e.ID()), choose(nodes[0], nodes[1], nodes[2]), nodes...).As(runtime.Choice), nil
 	case operators.LogicalNot:
 		return u.connective("!", not(guards[0]), negate(nodes[0]), nodes), nil
 	case operators.LogicalAnd:
-		return u.connective("&&", both(guards[0], guards[1]), either(false, nodes[0], nodes[1]), nodes), nil
+		return u.connective("&&", both(guards[0], guards[1]), either(false, nodes[0], nodes[1]), nodes).As(runtime.Conjunction), nil
 	}
-	return u.connective("||", oneOf(guards[0], guards[1]), either(true, nodes[0], nodes[1]), nodes), nil
+	return u.connective("||", oneOf(guards[0], guards[1]), either(true, nodes[0], nodes[1]), nodes).As(runtime.Disjunction), nil
 }
 
 func (c *Compiler) connective(op string, g *guard, run runtime.Run, operands []*runtime.Node) *runtime.Node {

@@ -42,6 +42,7 @@ func (c *Compiler) Search(list *runtime.Node, tests []Test, at lang.Span) (found
 			op, p, g = op+" not", negated(p), not(g)
 		}
 		if test.Body != nil {
+			c.ranges[test.Body.body] = list
 			op, args = op+" "+test.Body.Params[0].Name, append(args, test.Body.node)
 		} else {
 			args = append(args, test.Node)
@@ -209,10 +210,10 @@ func (f *Fragment) Node() *runtime.Node { return f.node }
 // Unless returns the node for when && !unless.
 func (c *Compiler) Unless(when, unless *runtime.Node) *runtime.Node {
 	allowed := c.connective("!", not(c.guards[unless]), negate(unless), []*runtime.Node{unless})
-	return c.connective("&&", both(c.guards[when], c.guards[allowed]), either(false, when, allowed), []*runtime.Node{when, allowed})
+	return c.connective("&&", both(c.guards[when], c.guards[allowed]), either(false, when, allowed), []*runtime.Node{when, allowed}).As(runtime.Conjunction)
 }
 
 // Or returns the node for left || right.
 func (c *Compiler) Or(left, right *runtime.Node) *runtime.Node {
-	return c.connective("||", oneOf(c.guards[left], c.guards[right]), either(true, left, right), []*runtime.Node{left, right})
+	return c.connective("||", oneOf(c.guards[left], c.guards[right]), either(true, left, right), []*runtime.Node{left, right}).As(runtime.Disjunction)
 }
