@@ -47,14 +47,8 @@ func pathFunctions() []Function {
 				return keepTexts(args[0], func(file string) bool { return shell.Within(file, String(args[1])) })
 			},
 		},
-		{
-			Name: "is", Doc: "Whether the path, as it is written, matches a table of globs.", Method: true,
-			Params: []*types.Type{text, StringsType}, Result: types.BoolType,
-			Prepare: func(table ref.Val) (Prepared, error) {
-				globs, err := shell.NewGlobs(texts(table))
-				return Prepared{Call: func(args ...ref.Val) ref.Val { return types.Bool(globs.Match(String(args[0]))) }}, err
-			},
-		},
+		pathTest("is", "Whether the path, as it is written, matches a table of globs.", (*shell.Globs).Match),
+		pathTest("may_be", "Whether it matches, or may once the shell has expanded it.", (*shell.Globs).MayMatch),
 		pathFilter("matching", "The paths that match a table of globs, or may once the shell has expanded them.", (*shell.Globs).MayMatch),
 		pathFilter("except", "The paths that do not match it as they are written.",
 			func(globs *shell.Globs, file string) bool { return !globs.Match(file) }),
@@ -62,6 +56,16 @@ func pathFunctions() []Function {
 			Name: "name_parts", Doc: "The words of a name in lower case: both getUser and get_user give get and user.",
 			Params: []*types.Type{text}, Result: StringsType,
 			Call: func(args ...ref.Val) ref.Val { return Strings(nameParts(String(args[0]))) },
+		},
+	}
+}
+
+func pathTest(name, doc string, test func(*shell.Globs, string) bool) Function {
+	return Function{
+		Name: name, Doc: doc, Method: true, Params: []*types.Type{types.StringType, StringsType}, Result: types.BoolType,
+		Prepare: func(table ref.Val) (Prepared, error) {
+			globs, err := shell.NewGlobs(texts(table))
+			return Prepared{Call: func(args ...ref.Val) ref.Val { return types.Bool(test(globs, String(args[0]))) }}, err
 		},
 	}
 }

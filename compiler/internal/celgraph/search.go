@@ -1,10 +1,6 @@
 package celgraph
 
 import (
-	"slices"
-
-	"github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
@@ -21,9 +17,6 @@ type Test struct {
 	Negated bool
 	Place   lang.Span
 }
-
-// A predicate answers a test for one element, with a boolean or a failure.
-type predicate func(f *runtime.Frame, element ref.Val) runtime.Value
 
 // Search returns a node for the elements of a list that pass every test, and one for whether there
 // are any. As with exists, an element that passes outweighs another that fails to evaluate.
@@ -112,96 +105,8 @@ func (c *Compiler) test(test Test, element *path) (predicate, *guard, error) {
 	if c.graph.Naive {
 		return running(test.Body, test.Place), nil, nil
 	}
-	p, err := u.predicate(u.tree.Expr(), test)
+	p, err := test.Body.predicate(u.tree.Expr(), test.Place)
 	return p, u.guard(u.tree.Expr(), bindings{}.with(u.params[0], element)), err
-}
-
-// predicate splits a test at its connectives, as lower does. A part that does not read the element
-// is a node, which runs once however long the list, and a look-up in a table needs no CEL program.
-func (u *unit) predicate(e ast.Expr, test Test) (predicate, error) {
-	name, args := call(e)
-	isBool := func(e ast.Expr) bool { return u.tree.GetType(e.ID()).Kind() == types.BoolKind }
-	switch connective := !slices.ContainsFunc(args, func(e ast.Expr) bool { return !isBool(e) }); {
-	case isBool(e) && !reads(e, u.params[0]):
-		node, err := u.lower(e)
-		return reading(node), err
-	case connective && name == operators.LogicalNot:
-		p, err := u.predicate(args[0], test)
-		return negated(p), err
-	case connective && (name == operators.LogicalAnd || name == operators.LogicalOr):
-		left, err := u.predicate(args[0], test)
-		if err != nil {
-			return nil, err
-		}
-		right, err := u.predicate(args[1], test)
-		return connected(name == operators.LogicalOr, left, right), err
-	case isBool(e) && len(args) == 2 && args[0].AsIdent() == u.params[0] && cellib.ObjectOf(test.Body.Params[0].Type) != nil:
-		if prepared, _ := u.prepare(e, u.params); prepared.Call != nil {
-			return lookingUp(prepared, test.Place), nil
-		}
-	}
-	program, err := u.plan(e)
-	return running(&Fragment{Params: test.Body.Params, program: program}, test.Place), err
-}
-
-// reads reports whether e mentions a name, even one that it binds again.
-func reads(e ast.Expr, name string) (found bool) {
-	children(e, nil, func(child ast.Expr, _ []string) { found = found || reads(child, name) })
-	return found || e.AsIdent() == name
-}
-
-func reading(node *runtime.Node) predicate {
-	return func(f *runtime.Frame, _ ref.Val) runtime.Value { return f.Eval(node) }
-}
-
-func lookingUp(table cellib.Prepared, at lang.Span) predicate {
-	return func(f *runtime.Frame, element ref.Val) runtime.Value {
-		args, mark := f.Push(1)
-		defer f.Pop(mark)
-		args[0] = element
-		v, err := cellib.Call(f.Deadline, cellib.Reading, table.Call, args)
-		if err != nil {
-			return runtime.Fail(at, "%v", err)
-		}
-		return runtime.Value{Ref: v}
-	}
-}
-
-func running(body *Fragment, at lang.Span) predicate {
-	return func(f *runtime.Frame, element ref.Val) runtime.Value {
-		args, mark := f.Push(1)
-		defer f.Pop(mark)
-		args[0] = element
-		v := runtime.FromCEL(body.Call(f, args))
-		if _, ok := v.Ref.(types.Bool); !ok && !v.Failed() {
-			return runtime.Fail(at, "got %s, want bool", v.CEL().Type().TypeName())
-		}
-		return v
-	}
-}
-
-func negated(p predicate) predicate {
-	return func(f *runtime.Frame, element ref.Val) runtime.Value {
-		v := p(f, element)
-		if v.Failed() {
-			return v
-		}
-		return runtime.Bool(!v.True())
-	}
-}
-
-// connected is [either] for predicates.
-func connected(decisive bool, left, right predicate) predicate {
-	return func(f *runtime.Frame, element ref.Val) runtime.Value {
-		l := left(f, element)
-		if !l.Failed() && l.True() == decisive {
-			return l
-		}
-		if r := right(f, element); !l.Failed() || !r.Failed() && r.True() == decisive {
-			return r
-		}
-		return l
-	}
 }
 
 // Node stands for the fragment among the arguments of a node that calls it.

@@ -1,0 +1,153 @@
+package celgraph
+
+import (
+	"slices"
+
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
+	"github.com/google/cel-go/common/overloads"
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+
+	"github.com/bdsl-lang/bdsl/lang"
+	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/stdlib/cellib"
+)
+
+// A predicate answers a test for one element, with a boolean or a failure.
+type predicate func(f *runtime.Frame, element ref.Val) runtime.Value
+
+// predicate splits the body of a fragment with one parameter at its connectives, as lower does. A part that
+// does not read the element is a node, which runs once however long the list, and the plainest need no CEL program.
+func (f *Fragment) predicate(e ast.Expr, at lang.Span) (predicate, error) {
+	u := f.body
+	name, args := call(e)
+	isBool := func(e ast.Expr) bool { return u.tree.GetType(e.ID()).Kind() == types.BoolKind }
+	switch connective := !slices.ContainsFunc(args, func(e ast.Expr) bool { return !isBool(e) }); {
+	case !isBool(e):
+	case !reads(e, u.params[0]):
+		node, err := u.lower(e)
+		return reading(node), err
+	case connective && name == operators.LogicalNot:
+		p, err := f.predicate(args[0], at)
+		return negated(p), err
+	case connective && (name == operators.LogicalAnd || name == operators.LogicalOr):
+		left, err := f.predicate(args[0], at)
+		if err != nil {
+			return nil, err
+		}
+		right, err := f.predicate(args[1], at)
+		return connected(name == operators.LogicalOr, left, right), err
+	case f.Params[0].Type.Kind() == types.DynKind: // only cel-go checks types as it runs
+	case len(args) == 1 && args[0].AsIdent() == u.params[0] && u.fragments[name] != nil:
+		return u.fragments[name].predicate(u.fragments[name].body.tree.Expr(), at)
+	default:
+		if p := f.plainTest(e, at); p != nil {
+			return p, nil
+		}
+	}
+	program, err := u.plan(e)
+	return running(&Fragment{Params: f.Params, program: program}, at), err
+}
+
+// plainTest returns the predicate for a look-up of the element in a table, or for a test of one field; or else nil.
+func (f *Fragment) plainTest(e ast.Expr, at lang.Span) predicate {
+	u := f.body
+	name, args := call(e)
+	if flag := f.field(e); flag != nil {
+		return func(_ *runtime.Frame, element ref.Val) runtime.Value {
+			return runtime.Value{Ref: flag.Get(element.Value())}
+		}
+	} else if len(args) != 2 {
+		return nil
+	}
+	if args[0].AsIdent() == u.params[0] {
+		if table, _ := u.prepare(e, u.params); table.Call != nil {
+			return lookingUp(table, at)
+		}
+	}
+	if text, ok := args[1].AsLiteral().(types.String); ok && (name == operators.Equals || name == operators.NotEquals) {
+		if field := f.field(args[0]); field != nil && field.Text != nil {
+			return func(_ *runtime.Frame, element ref.Val) runtime.Value {
+				return runtime.Bool((field.Text(element.Value()) == string(text)) == (name == operators.Equals))
+			}
+		}
+	}
+	if sized, of := call(args[0]); sized == overloads.Size && args[1].AsLiteral() == types.IntZero && (name == operators.Equals || name == operators.Greater) {
+		if field := f.field(of[0]); field != nil && field.Texts != nil {
+			return func(_ *runtime.Frame, element ref.Val) runtime.Value {
+				return runtime.Bool((len(field.Texts(element.Value())) == 0) == (name == operators.Equals))
+			}
+		}
+	}
+	return nil
+}
+
+// field returns the field of the element that e selects, or nil.
+func (f *Fragment) field(e ast.Expr) *cellib.Field {
+	operand, key, _ := entryOf(e)
+	if object := cellib.ObjectOf(f.Params[0].Type); object != nil && operand != nil && operand.AsIdent() == f.Params[0].Name {
+		return object.Field(key)
+	}
+	return nil
+}
+
+// reads reports whether e mentions a name, even one that it binds again.
+func reads(e ast.Expr, name string) (found bool) {
+	children(e, nil, func(child ast.Expr, _ []string) { found = found || reads(child, name) })
+	return found || e.AsIdent() == name
+}
+
+func reading(node *runtime.Node) predicate {
+	return func(f *runtime.Frame, _ ref.Val) runtime.Value { return f.Eval(node) }
+}
+
+func lookingUp(table cellib.Prepared, at lang.Span) predicate {
+	return func(f *runtime.Frame, element ref.Val) runtime.Value {
+		args, mark := f.Push(1)
+		defer f.Pop(mark)
+		args[0] = element
+		v, err := cellib.Call(f.Deadline, cellib.Reading, table.Call, args)
+		if err != nil {
+			return runtime.Fail(at, "%v", err)
+		}
+		return runtime.Value{Ref: v}
+	}
+}
+
+func running(body *Fragment, at lang.Span) predicate {
+	return func(f *runtime.Frame, element ref.Val) runtime.Value {
+		args, mark := f.Push(1)
+		defer f.Pop(mark)
+		args[0] = element
+		v := runtime.FromCEL(body.Call(f, args))
+		if _, ok := v.Ref.(types.Bool); !ok && !v.Failed() {
+			return runtime.Fail(at, "got %s, want bool", v.CEL().Type().TypeName())
+		}
+		return v
+	}
+}
+
+func negated(p predicate) predicate {
+	return func(f *runtime.Frame, element ref.Val) runtime.Value {
+		v := p(f, element)
+		if v.Failed() {
+			return v
+		}
+		return runtime.Bool(!v.True())
+	}
+}
+
+// connected is [either] for predicates.
+func connected(decisive bool, left, right predicate) predicate {
+	return func(f *runtime.Frame, element ref.Val) runtime.Value {
+		l := left(f, element)
+		if !l.Failed() && l.True() == decisive {
+			return l
+		}
+		if r := right(f, element); !l.Failed() || !r.Failed() && r.True() == decisive {
+			return r
+		}
+		return l
+	}
+}
