@@ -196,8 +196,9 @@ func TestFleet(t *testing.T) {
 	t.Log("A member counts for at most ten with the others, however it dresses its evidence up, and in full with itself.")
 	var flood []map[string]any
 	for i := range 43 {
-		flood = append(flood, map[string]any{"key": fmt.Sprint(i), "belief": "mine", "no": 1, "context": map[string]string{"poking": "yes", "PRIVATE": fmt.Sprint(i)}})
+		flood = append(flood, map[string]any{"key": fmt.Sprint(i), "belief": "mine", "no": 1, "context": map[string]string{"poking": "yes", "tool-name": fmt.Sprint("PRIVATE", i)}})
 	}
+	flood = append(flood, map[string]any{"key": "aside", "belief": "mine", "yes": 9, "context": map[string]string{"PRIVATE": "yes"}})
 	body, err := json.Marshal(flood)
 	require.NoError(t, err)
 	require.NoError(t, cat.exchange(http.MethodPost, "/v1/evidence", string(body), nil))

@@ -12,9 +12,12 @@ import (
 	"github.com/bdsl-lang/bdsl/runtime"
 )
 
+// itemWork is the work of reaching one element.
+const itemWork runtime.Work = 16
+
 const (
-	itemWork runtime.Work = 16 // to reach one element
-	perWord               = 8  // bytes that are copied or compared for one unit of work
+	// perWord is how many bytes are copied or compared for one unit of work.
+	perWord = 8
 
 	// reading is how much dearer it is to parse or search a value than to copy it.
 	reading = 64
