@@ -88,6 +88,9 @@ func (g *Graph) Const(typ *types.Type, v Value) *Node {
 	return g.Known(op, typ, v)
 }
 
+// HasText reports whether a text is one of the graph's constants.
+func (g *Graph) HasText(text string) bool { return g.Find(strconv.Quote(text)) != nil }
+
 // Known returns the node for a value of any type that op computes without an event.
 func (g *Graph) Known(op string, typ *types.Type, v Value) *Node {
 	n := g.Add(op, typ, nil)

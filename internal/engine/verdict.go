@@ -146,12 +146,11 @@ func (t *turn) weigh(d *compiler.Decision) error {
 
 // sentence makes text that may quote the agent fit to show: masked, short and on one line.
 func (t *turn) sentence(text string) string {
-	if text == "" {
-		return ""
-	}
-	text, _ = t.masker().Mask(text)
-	if t.unsearched {
-		return "The reason is withheld: " + notSearched + "."
+	// Most are the policy's own words, for which the event need not be searched.
+	if ownWords := strings.HasSuffix(text, ".") && t.policy.Graph.HasText(text); text != "" && !ownWords {
+		if text, _ = t.masker().Mask(text); t.unsearched {
+			return "The reason is withheld: " + notSearched + "."
+		}
 	}
 	return safetext.Line(safetext.Cut(text, maxReason))
 }
