@@ -62,7 +62,7 @@ func (s *synopsis) scan(c *Command, args []word, out []argument) []argument {
 	c.options, c.Operands, c.loose, c.passed = c.options[:0], c.Operands[:0], 0, 0
 	var buffer [8]word
 	operands, subcommands, final := buffer[:0], s.words, s.final()
-	ended, afterOption := false, false
+	ended, afterOption, emptyValueAt := false, false, -1
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
 		if !ended && arg.text == "--" {
@@ -76,6 +76,9 @@ func (s *synopsis) scan(c *Command, args []word, out []argument) []argument {
 		if name, _, named := strings.Cut(arg.text, "="); !ended && (isOption(arg.text) || named && s.options[name].name != "") {
 			place, value, used := s.option(c, args[i:])
 			i, afterOption = i+used, place.name == "" && !named
+			if place.attached {
+				emptyValueAt = i + 1 // as in BSD's sed -i ''
+			}
 			if place.role.final() && place.role < roleScript {
 				return append(s.assign(operands, out), argument{role: place.role, rest: slices.Concat([]word{value}, args[i+1:])})
 			}
@@ -92,7 +95,7 @@ func (s *synopsis) scan(c *Command, args []word, out []argument) []argument {
 		if len(subcommands) == 0 && len(operands) == final && !isShellOption {
 			return finish(c, s.slots[final].role, args[i:], s.assign(operands, out))
 		}
-		if afterOption && len(c.Operands) < 64 {
+		if (afterOption || strings.HasPrefix(arg.text, "+")) && len(c.Operands) < 64 { // as in cargo +nightly
 			c.loose |= 1 << len(c.Operands)
 		}
 		if c.Operands == nil {
@@ -106,7 +109,7 @@ func (s *synopsis) scan(c *Command, args []word, out []argument) []argument {
 			if s.options["-"+arg.text[max(1, len(arg.text)-1):]].name != "" { // as in bash +o history
 				i++
 			}
-		case arg.text != "" && !s.isSwitch(arg.text):
+		case (arg.text != "" || i != emptyValueAt) && !s.isSwitch(arg.text):
 			operands = append(operands, arg)
 		}
 		afterOption = false
@@ -130,7 +133,7 @@ func advance(words []choices, operand string, loose bool) []choices {
 
 // isSwitch reports whether an operand is one of the program's switches in the style of Windows, such as /s.
 func (s *synopsis) isSwitch(operand string) bool {
-	return operand[0] == '/' && len(operand) < 5 && s.options["/"+strings.ToLower(strings.TrimLeft(operand, "/"))].role == roleNone
+	return strings.HasPrefix(operand, "/") && len(operand) < 5 && s.options["/"+strings.ToLower(strings.TrimLeft(operand, "/"))].role == roleNone
 }
 
 // finish adds the argument that ends a program's own: the command or script that it runs.

@@ -20,7 +20,7 @@ func (w *walker) cmdlet(args []word, in stream) stream {
 	var paths []string
 	switch name {
 	case "get-childitem", "gci", "ls", "dir":
-		paths = children(c, in.names)
+		paths, out.names = children(c, in.names), nil
 	case "get-item", "gi", "resolve-path", "rvpa", "convert-path", "cvpa":
 		paths = pathArguments(c, in.names)
 	case "join-path":

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,6 +25,7 @@ func (w *walker) each(c *Command, template argument, arguments []argument, in st
 	if template.role == roleJobs {
 		how.separators, how.literal, how.batch = "\n", true, 1
 	}
+	var roots []string
 	for _, a := range arguments {
 		switch a.role {
 		case roleMarker:
@@ -34,6 +36,8 @@ func (w *walker) each(c *Command, template argument, arguments []argument, in st
 			how.separators, how.literal = cmp.Or(unescape(a.text), "\x00"), true
 		case roleBatch:
 			how.batch, _ = strconv.Atoi(a.text)
+		case rolePath:
+			roots = append(roots, a.text)
 		case roleItems:
 			in = w.content(w.resolve(a.text, c.Dir))
 		}
@@ -42,6 +46,8 @@ func (w *walker) each(c *Command, template argument, arguments []argument, in st
 	isSource := func(x word) bool { return strings.HasPrefix(x.text, ":::") }
 	if at := slices.IndexFunc(words, isSource); at >= 0 {
 		words, items = words[:at], slices.DeleteFunc(slices.Clone(words[at:]), isSource)
+	} else if template.role == roleFound {
+		items = found(roots)
 	} else if items == nil && in.known {
 		items = w.split(in.text, how)
 	}
@@ -52,7 +58,7 @@ func (w *walker) each(c *Command, template argument, arguments []argument, in st
 	for i := range items {
 		items[i].from = w.union(items[i].from, in.from)
 	}
-	if template.role == roleEach {
+	if template.role != roleJobs {
 		return w.batches(words, how, items, func(args []word) stream { return w.run(args, stream{}) })
 	}
 	return w.batches(words, how, items, func(args []word) stream {
@@ -63,6 +69,17 @@ func (w *walker) each(c *Command, template argument, arguments []argument, in st
 		}
 		return out
 	})
+}
+
+// found names whatever a search of the roots turns up, in the terms that [walker.find] uses.
+func found(roots []string) (items []word) {
+	if len(roots) == 0 {
+		roots = []string{"."}
+	}
+	for _, root := range roots {
+		items = append(items, word{text: path.Join(root, "**", placeholder)})
+	}
+	return items
 }
 
 func hasBlank(x word) bool { return strings.ContainsAny(x.text, " \t\n") }

@@ -14,7 +14,10 @@ var lineOptions = []string{"--", "-c", "--cmd", "--command", "--exec", "--run", 
 // guess looks for a command among the arguments of an unknown program, which may be a wrapper.
 // It returns the sources of what that command prints.
 func (w *walker) guess(c *Command, args []word, in stream) (from []*Command) {
-	wraps := len(args) > 0 && w.manual.traits[traitWraps].Match(c)
+	if len(args) == 0 {
+		return nil
+	}
+	wraps := w.manual.traits[traitWraps].Match(c) || c.File != "" && w.manual.has(traitWraps, programName(c.File))
 	before := Command{Name: c.Name}
 	for i, arg := range args {
 		previous := ""
@@ -81,10 +84,13 @@ func (w *walker) namesProgram(text string, anyName bool) bool {
 	return false
 }
 
-// assignment binds a variable, and follows its value if that is a command which programs will run.
+// assignment binds a variable, and follows what may run with its value: a trap, or the value itself.
 func (w *walker) assignment(name string, v variable) {
 	if hasBlank(v.word) && w.manual.has(traitVariable, strings.ToLower(name)) {
 		w.guessing(&Command{Name: name, Dir: w.dir}, func() stream { return w.script(v.text, stream{}) })
+	}
+	if slices.ContainsFunc(w.traps, func(t *trap) bool { return strings.Contains(t.code.text, name) }) {
+		defer w.springTraps(0)
 	}
 	w.bind(name, v)
 }

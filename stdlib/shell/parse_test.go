@@ -16,7 +16,7 @@ func testManual(t testing.TB) *Manual {
 	m, err := NewManual([]string{
 		"rm DELETE...", "cat READ...", "tee WRITE...", "echo|printf TEXT...", "git -C=DIR -m=TEXT",
 		"cp -t=INTO READ... INTO", "scp FROM... TO", "dd if=READ of=WRITE", "find -delete DELETE...", "find PATH...",
-		"sed -e=EXPRESSION", "sed -i EXPRESSION WRITE...", "sed EXPRESSION READ...",
+		"sed -e=EXPRESSION -i=SUFFIX?", "sed -i EXPRESSION WRITE...", "sed EXPRESSION READ...",
 		"socat SOCKET...", "apply_patch PATCH", "curl -o=WRITE -d=DATA -H=TEXT HOST...",
 		"sh|bash -o=V", "sh|bash -n ARG...", "sh|bash -c SCRIPT", "sh|bash -s STDIN", "sh|bash|source|. SOURCE",
 		"eval LINE", "trap TRAP TEXT...", "su -c=SCRIPT V V STDIN", "pwsh -command=POWERSHELL -enc=ENCODED -noprofile=NONE PROGRAM",

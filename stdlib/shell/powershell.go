@@ -22,10 +22,11 @@ func (w *walker) powerShell(script string, in stream) stream {
 // A phrase is a PowerShell statement, or one stage of a pipeline.
 type phrase struct {
 	words    []word
-	assigns  string // the variable that takes the pipeline's value
-	isValue  bool   // it starts with a string, a variable or a group, and not with a program
-	isCalled bool   // "&" stands before it
-	quoted   bool   // it starts with a string, which cmd.exe would run
+	assigns  string   // the variable that takes the pipeline's value
+	targets  []string // the files that its output is redirected to
+	isValue  bool     // it starts with a string, a variable or a group, and not with a program
+	isCalled bool     // "&" stands before it
+	quoted   bool     // it starts with a string, which cmd.exe would run
 }
 
 // powerShellGroup reads commands up to a closing bracket, and returns the text after it.
@@ -70,6 +71,14 @@ func (w *walker) powerShellGroup(s string, in stream, used bool) (out stream, re
 			_, s, _ = strings.Cut(s, "\n")
 			s = "\n" + s
 		default:
+			if redirect := powerShellRedirect.FindString(s); redirect != "" {
+				var target string
+				if s = s[len(redirect):]; !strings.Contains(redirect, "&") {
+					target, s = powerShellWord(s)
+					p.targets = append(p.targets, w.powerShellExpand(target)[0].text)
+				}
+				continue
+			}
 			if len(p.words) == 0 {
 				if m := powerShellAssignment.FindStringSubmatch(s); m != nil {
 					p.assigns, s = strings.ToLower(m[1]), s[len(m[0]):]
@@ -80,7 +89,9 @@ func (w *walker) powerShellGroup(s string, in stream, used bool) (out stream, re
 			}
 			var text string
 			text, s = powerShellWord(s)
-			if b == '\'' {
+			if object, ok := strings.CutSuffix(strings.ToLower(text), ".delete"); ok && b == '$' {
+				w.deleteMethod(w.powerShellExpand(object))
+			} else if b == '\'' {
 				p.words = append(p.words, word{text: text})
 			} else if text != "@" && text != "$" && text != "" {
 				p.words = append(p.words, w.powerShellExpand(text)...)
@@ -94,6 +105,7 @@ func (w *walker) powerShellGroup(s string, in stream, used bool) (out stream, re
 var (
 	powerShellAssignment = regexp.MustCompile(`^\$(\w+)(?:\s*\+?=|\s+(?i:in)\s)`)
 	powerShellVariable   = regexp.MustCompile(`(?i)\$(\w+)(?:\.(?:fullname|pspath|path)\b)?`)
+	powerShellRedirect   = regexp.MustCompile(`^[\d*]?>>?(?:&\d|\s*)`)
 	powerShellMember     = regexp.MustCompile(`^\.\w+`)
 )
 
@@ -105,11 +117,19 @@ func (w *walker) powerShellBracket(s string, in stream) (words []word, rest stri
 	}
 	w.conditional, in.names = was || isBlock, nil
 	inner, rest := w.powerShellGroup(s[1:], in, !isBlock)
-	w.conditional, rest = was, rest[len(powerShellMember.FindString(rest)):]
+	member := powerShellMember.FindString(rest)
+	if w.conditional, rest = was, rest[len(member):]; strings.EqualFold(member, ".delete") {
+		w.deleteMethod(inner.names)
+	}
 	if isBlock || len(inner.names) == 0 {
 		return []word{{"$(…)", true, inner.from}}, rest
 	}
 	return inner.names, rest
+}
+
+// deleteMethod follows a call of Delete on files or folders.
+func (w *walker) deleteMethod(paths []word) {
+	w.run(slices.Concat([]word{{text: "remove-item"}, {text: "-recurse"}}, paths), stream{})
 }
 
 // bindPaths gives a variable the paths in a stream. After a block that may not run, it has its earlier ones too.
@@ -149,19 +169,18 @@ func (w *walker) powerShellExpand(text string) (words []word) {
 
 // powerShellPhrase walks a command or a value. If used, something takes its output.
 func (w *walker) powerShellPhrase(p phrase, in stream, used bool) (out stream) {
-	args, target := p.words, ""
-	if n := len(args); n > 2 && (args[n-2].text == ">" || args[n-2].text == ">>") {
-		args, target, used = args[:n-2], args[n-1].text, true
-	}
-	if p.isValue && !p.isCalled && (used || !p.quoted) {
+	args := p.words
+	if p.isValue && !p.isCalled && (used || len(p.targets) > 0 || !p.quoted) {
 		c, value := w.emit(""), w.join(args)
 		c.Unknown, c.feeds = !p.quoted || value.unknown, w.union(in.from, value.from)
 		out = stream{text: value.text, known: !value.unknown, from: []*Command{c}, names: args}
 	} else {
 		out = w.cmdlet(args, in)
 	}
-	if target != "" && target != "$null" && len(out.from) > 0 {
-		w.touch(out.from[len(out.from)-1], roleWrite, target)
+	for _, target := range p.targets {
+		if target != "$null" && !strings.EqualFold(target, "nul") && len(out.from) > 0 {
+			w.touch(out.from[len(out.from)-1], roleWrite, target)
+		}
 	}
 	return out
 }
@@ -177,13 +196,16 @@ var powerShellFolders = [][2]string{
 // ends with it, so "a \"b\"" is not the one string that its author meant.
 func powerShellWord(s string) (text, rest string) {
 	var b strings.Builder
-	for first := true; s != "" && !strings.ContainsRune(" \t\r\n,(){}|;&", rune(s[0])); first = false {
+	for first := true; s != "" && !strings.ContainsRune(" \t\r\n,(){}|;&>", rune(s[0])); first = false {
 		switch c := s[:1]; {
 		case c == "'" || c == `"`:
 			text, s, _ = strings.Cut(s[1:], c)
 			if b.WriteString(text); first && text != "" && !strings.HasPrefix(s, c) && !strings.HasSuffix(text, "`") {
 				return powerShellPath(b.String()), s
 			}
+		case strings.HasPrefix(s, "${"):
+			text, s, _ = strings.Cut(s[2:], "}")
+			b.WriteString("$" + text)
 		case c == "`" && strings.HasPrefix(strings.TrimPrefix(s[1:], "\r"), "\n"):
 			_, s, _ = strings.Cut(s, "\n")
 		case c == ":" && strings.HasPrefix(b.String(), "-") && !strings.Contains(b.String(), "="): // -Path:a

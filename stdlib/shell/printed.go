@@ -50,6 +50,19 @@ func (w *walker) printed(c *Command, in stream) (text string, known bool) {
 	return "", false
 }
 
+// listed returns the paths that ls prints, where they can be used as they are.
+func listed(c *Command) (names []word) {
+	if len(c.Operands) == 0 {
+		return []word{{"*", true, []*Command{c}}}
+	}
+	for _, operand := range c.Operands {
+		if isGlob(operand) {
+			names = append(names, word{operand, true, []*Command{c}})
+		}
+	}
+	return names
+}
+
 // printf knows %s, %b and %%. As in a shell, the format repeats until the arguments are used up.
 func (w *walker) printf(args []string) (string, bool) {
 	if len(args) > 0 && args[0] == "--" {

@@ -32,6 +32,7 @@ const (
 	roleSeparator  // what ends an item of the input
 	roleBatch      // how many items one command takes
 	roleItems      // a file that holds the items
+	roleEdits      // a sed script
 	roleCode       // code in another language
 	roleHelper     // shell code that is run on the side
 	roleTrap       // shell code that the same shell runs at some later time
@@ -39,6 +40,7 @@ const (
 	roleCommand    // from here on, roles end the program's own arguments: a command
 	roleShell      // a command; shell code if it is one word; a shell if there is none
 	roleEach       // a command that is completed from standard input
+	roleFound      // a command that is completed with what is found under the paths
 	roleJobs       // shell code that is completed from each line of input, or from what follows ":::"
 	roleLine       // words that are joined into shell code
 	rolePowerShell // words that are joined into PowerShell
@@ -51,8 +53,8 @@ const (
 
 var roleNames = []string{
 	"TEXT", "NONE", "ARG", "PATH", "READ", "WRITE", "DELETE", "MOVE", "INTO", "FROM", "TO", "DATA", "HOST", "DOWNLOAD", "SOCKET",
-	"MAPPING", "SETTING", "TARGET", "DIR", "MARKER", "SEPARATOR", "BATCH", "ITEMS", "CODE", "HELPER", "TRAP", "ENCODED",
-	"COMMAND", "SHELL", "EACH", "JOBS", "LINE", "POWERSHELL", "SCRIPT", "PATCH", "STDIN", "SOURCE", "PROGRAM",
+	"MAPPING", "SETTING", "TARGET", "DIR", "MARKER", "SEPARATOR", "BATCH", "ITEMS", "EDITS", "CODE", "HELPER", "TRAP", "ENCODED",
+	"COMMAND", "SHELL", "EACH", "FOUND", "JOBS", "LINE", "POWERSHELL", "SCRIPT", "PATCH", "STDIN", "SOURCE", "PROGRAM",
 }
 
 func (r role) final() bool { return r >= roleCommand }
@@ -90,9 +92,10 @@ const (
 	traitBundles                  // the first argument may be options without a dash, their values following
 	traitPiped                    // in PowerShell, it takes its paths from the pipeline
 	traitKnown                    // its name among an unknown program's arguments starts a command
-	traitWraps                    // any name among its arguments does
+	traitLaunches                 // it has synopses, and may yet run a known command among its arguments
+	traitWraps                    // any name among its arguments starts a command
 	traitQuotes                   // a command line among its further arguments is only text
 	traitVariable                 // this is no program, but a variable whose value programs run
 )
 
-var traitNames = [...]string{"ABBREVIATES", "BUNDLES", "PIPED", "KNOWN", "WRAPS", "QUOTES", "VARIABLE"}
+var traitNames = [...]string{"ABBREVIATES", "BUNDLES", "PIPED", "KNOWN", "LAUNCHES", "WRAPS", "QUOTES", "VARIABLE"}

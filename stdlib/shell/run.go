@@ -106,11 +106,14 @@ func (w *walker) run(args []word, in stream) stream {
 	if inner, ok := w.start(c, arguments, in); ok {
 		return inner
 	}
-	if entry == nil {
+	if entry == nil || w.manual.traits[traitLaunches].Match(c) {
 		out.from = w.union(w.guess(c, args, in), out.from)
 	}
 	w.builtin(c, args, in)
 	out.text, out.known = w.printed(c, in)
+	if c.usual == "ls" {
+		out.names = listed(c)
+	}
 	if len(c.Writes) > 0 {
 		w.record(c, in, out)
 	}

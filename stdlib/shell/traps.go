@@ -1,7 +1,8 @@
 package shell
 
 // A trap is code that the shell keeps for later. Its variables are read when it runs, which may be
-// at any time, so it is walked where it is set, at each exit, and at the end of its shell.
+// at any time, so it is walked where it is set, when one of them changes, at each exit, and at the
+// end of its shell.
 type trap struct {
 	owner *Command
 	code  word

@@ -16,8 +16,12 @@ func (w *walker) start(c *Command, arguments []argument, in stream) (out stream,
 			w.inline(c, a.word, in)
 		case roleProgram:
 			w.runFile(c, a.word, in, roleCode)
+			w.guess(c, a.rest, in)
+		case roleEdits:
+			w.edits(c, a.text)
 		case roleSource, roleStdin:
 			out, ok = w.runFile(c, a.word, in, roleScript)
+			w.guess(c, a.rest, in)
 		case rolePatch:
 			for _, file := range PatchedFiles(a.text + "\n" + in.text + w.files[w.resolve(a.text, c.Dir)].text) {
 				w.touch(c, roleWrite, file)
@@ -28,7 +32,7 @@ func (w *walker) start(c *Command, arguments []argument, in stream) (out stream,
 			}
 		case roleTrap:
 			w.setTrap(c, a.word)
-		case roleEach, roleJobs:
+		case roleEach, roleFound, roleJobs:
 			if ok = len(a.rest) > 0 || a.role == roleJobs; ok {
 				out = w.wrap(c, remote, func() stream { return w.each(c, a, arguments, in) })
 			}
@@ -62,8 +66,9 @@ func (w *walker) wrapped(c *Command, a argument, remote bool, in stream) (stream
 			}
 			return w.run(w.environment(a.rest), in)
 		case roleScript:
-			if w.positional = nil; len(a.rest) > 1 {
+			if w.positional = nil; len(a.rest) > 0 {
 				w.positional = a.rest[1:]
+				w.bind("0", variable{word: a.rest[0]})
 			}
 			return w.runText(c, a.word, in)
 		case roleLine:
