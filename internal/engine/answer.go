@@ -38,7 +38,7 @@ func (t *turn) answer() error {
 	var taught []Tally
 	if b != nil {
 		yes := *t.event.Approve != b.Refusal
-		taught = append([]Tally{observation(b, about.subjects[b.Name], about.reply.Features, yes)}, about.judged.tallies(b, yes)...)
+		taught = append([]Tally{t.observation(b, about.subjects[b.Name], about.reply.Features, yes)}, about.judged.tallies(b, yes)...)
 	}
 	settled := about.reply.Rule != "" || about.reply.Cause == wire.CauseError
 	if len(taught) > 0 && settled && t.event.Belief == "" {
@@ -65,8 +65,9 @@ func (t *turn) pupil(about *decided) (*compiler.Belief, error) {
 	return nil, nil
 }
 
-func observation(b *compiler.Belief, subject string, features wire.Features, yes bool) Tally {
+func (t *turn) observation(b *compiler.Belief, subject string, features wire.Features, yes bool) Tally {
 	tally := Tally{Belief: b.Name, Subject: subject, Context: features.Map(), No: 1}
+	noteIdle(t.policy, b, tally.Context)
 	if yes {
 		tally.Yes, tally.No = 1, 0
 	}
@@ -148,7 +149,7 @@ func (t *turn) labelled(marks Marks) ([]Tally, error) {
 		case label.Failed():
 			return nil, label.Fault()
 		}
-		taught = append(taught, observation(b, t.change.Subjects[b.Name], t.reply.Features, label.True()))
+		taught = append(taught, t.observation(b, t.change.Subjects[b.Name], t.reply.Features, label.True()))
 		taught = append(taught, t.change.Judged.tallies(b, label.True())...)
 	}
 	return taught, t.unjudged()

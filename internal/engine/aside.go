@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
@@ -21,7 +22,7 @@ type lack struct{ whose, why string }
 // The tallies keep it, so it counts again under a policy that has the value.
 func (m *model) setAside(s sum, whose string) bool {
 	for _, f := range s.context {
-		if why := lacks(m.policy, m.Belief, f.Name, f.Value); why != "" {
+		if why := lacks(m.policy, m.Belief, f.Name, f.Value, s.context.Get(idleFeatures)); why != "" {
 			key := lack{whose, why}
 			put(&m.aside, key, m.aside[key]+s.Yes+s.No)
 			return true
@@ -33,18 +34,38 @@ func (m *model) setAside(s sum, whose string) bool {
 // Misfit reports whether a policy sets aside a tally for its belief b.
 func Misfit(policy *compiler.Policy, b *compiler.Belief, tally Tally) bool {
 	for feature, value := range tally.Context {
-		if lacks(policy, b, feature, value) != "" {
+		if lacks(policy, b, feature, value, tally.Context[idleFeatures]) != "" {
 			return true
 		}
 	}
 	return false
 }
 
-func lacks(policy *compiler.Policy, b *compiler.Belief, feature, value string) string {
-	if feature == byRule {
+// idleFeatures lists, in a tally's context, the user's features that said nothing of it: they had their else
+// value, or did not inform its belief. So a feature can be tried and removed, and cost only the answers that it was about.
+const idleFeatures = "(idle)"
+
+func noteIdle(policy *compiler.Policy, b *compiler.Belief, context map[string]string) {
+	var idle []string
+	for _, f := range policy.Features {
+		if value, recorded := context[f.Name]; recorded && !f.Shipped && (value == f.Values[f.Else] || compiler.Find(b.Features, f.Name) == nil) {
+			idle = append(idle, f.Name)
+		}
+	}
+	if idle != nil {
+		context[idleFeatures] = strings.Join(idle, " ")
+	}
+}
+
+func lacks(policy *compiler.Policy, b *compiler.Belief, feature, value, idle string) string {
+	if feature == byRule || feature == idleFeatures {
 		return ""
 	}
-	return policy.Lacks(b, feature, value)
+	why := policy.Lacks(b, feature, value)
+	if why != "" && compiler.Find(b.Features, feature) == nil && slices.Contains(strings.Fields(idle), feature) {
+		return ""
+	}
+	return why
 }
 
 // Rows come from other people too, so there is no end to what they may name.

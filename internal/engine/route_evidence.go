@@ -80,11 +80,12 @@ func (t *turn) heard(about *decided) *bool {
 func (t *turn) teachRoute(about *decided, model string, right float64, succeeded *bool) {
 	routing := t.policy.Routing
 	context := about.reply.Features.Map()
+	noteIdle(t.policy, routing.Correct, context)
 	tallies := []Tally{{Belief: routing.Correct.Name, Subject: model, Context: context, Yes: right, No: 1 - right}}
 	if succeeded != nil {
 		tallies = append(tallies,
-			observation(routing.Signal.WhenRight, "", about.reply.Features, *succeeded).scaled(right),
-			observation(routing.Signal.WhenWrong, "", about.reply.Features, *succeeded).scaled(1-right))
+			t.observation(routing.Signal.WhenRight, "", about.reply.Features, *succeeded).scaled(right),
+			t.observation(routing.Signal.WhenWrong, "", about.reply.Features, *succeeded).scaled(1-right))
 	}
 	t.withdrawn, t.change.Taught = about.taught, slices.Clone(about.taught)
 	for _, tally := range tallies {
