@@ -37,9 +37,10 @@ func (w *walker) edits(c *Command, script string) {
 // afterSubstitution skips "/a/b/", whatever its delimiter.
 func afterSubstitution(s string) string {
 	for i, seen := 1, 0; i < len(s); i++ {
-		if s[i] == '\\' {
+		switch s[i] {
+		case '\\':
 			i++
-		} else if s[i] == s[0] {
+		case s[0]:
 			if seen++; seen == 2 {
 				return s[i+1:]
 			}
