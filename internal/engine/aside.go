@@ -48,7 +48,7 @@ const idleFeatures = "(idle)"
 func noteIdle(policy *compiler.Policy, b *compiler.Belief, context map[string]string) {
 	var idle []string
 	for _, f := range policy.Features {
-		if value, recorded := context[f.Name]; recorded && !f.Shipped && (value == f.Values[f.Else] || compiler.Find(b.Features, f.Name) == nil) {
+		if value, recorded := context[f.Name]; recorded && !f.Shipped() && (value == f.Values[f.Else] || compiler.Find(b.Features, f.Name) == nil) {
 			idle = append(idle, f.Name)
 		}
 	}
