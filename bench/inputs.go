@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bdsl-lang/bdsl/inspect/replay"
 	"github.com/bdsl-lang/bdsl/internal/wire"
-	"github.com/bdsl-lang/bdsl/replay"
 	"github.com/bdsl-lang/bdsl/stdlib/shell"
 )
 

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/bdsl-lang/bdsl/adapters"
-	"github.com/bdsl-lang/bdsl/adapters/relay"
+	"github.com/bdsl-lang/bdsl/hosts"
+	"github.com/bdsl-lang/bdsl/hosts/relay"
 	"github.com/bdsl-lang/bdsl/internal/engine"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )
@@ -38,7 +38,7 @@ func (d *Daemon) postHook(r *http.Request) (any, error) {
 	passing := relay.New(hook, d.options.StateDir, governor{d})
 	passing.Tell(relay.Outage, "")
 	passing.Tell(relay.PolicyFault, d.folder.Load().Notice())
-	return adapters.Answer(passing, input)
+	return hosts.Answer(passing, input)
 }
 
 func sameFolder(a, b string) bool {

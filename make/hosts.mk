@@ -6,13 +6,13 @@ HOSTS      := .tools/hosts
 .PHONY: test-hosts lint-js bench-hook
 
 test-hosts: build $(HOSTS)/installed ## Drive the real Claude Code, pi and OpenClaw against a scripted model
-	go test -tags hosts -count 1 -timeout 30m -v ./adapters/hosttest $(HOSTS_FLAGS) \
+	go test -tags hosts -count 1 -timeout 30m -v ./hosts/hosttest $(HOSTS_FLAGS) \
 		-args -bdsl "$(CURDIR)/bin/bdsl" -node "$(abspath $(HOSTS_NODE))" -modules "$(CURDIR)/$(HOSTS)/node_modules"
 
 .tools/node/bin/node:
 	micromamba create --quiet --yes --prefix .tools/node --override-channels --channel conda-forge nodejs=26
 
-$(HOSTS)/installed: adapters/hosttest/package.json | $(HOSTS_NODE)
+$(HOSTS)/installed: hosts/hosttest/package.json | $(HOSTS_NODE)
 	mkdir -p $(HOSTS)
 	cp $< $(HOSTS)
 	cd $(HOSTS) && PATH="$(abspath $(dir $(HOSTS_NODE))):$$PATH" npm install --ignore-scripts --no-package-lock --no-audit --no-fund
@@ -25,4 +25,4 @@ node_modules/.package-lock.json: package-lock.json
 	npm ci --no-audit --no-fund
 
 bench-hook: build ## Time the Claude Code hook against an empty Go program
-	go test ./adapters/hook -run '^$$' -bench Hook -benchtime 2000x -args -bdsl "$(CURDIR)/bin/bdsl"
+	go test ./hosts/hook -run '^$$' -bench Hook -benchtime 2000x -args -bdsl "$(CURDIR)/bin/bdsl"

@@ -11,10 +11,10 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/bdsl-lang/bdsl/adapters"
-	"github.com/bdsl-lang/bdsl/adapters/relay"
-	"github.com/bdsl-lang/bdsl/adapters/settings"
 	"github.com/bdsl-lang/bdsl/daemon"
+	"github.com/bdsl-lang/bdsl/hosts"
+	"github.com/bdsl-lang/bdsl/hosts/relay"
+	"github.com/bdsl-lang/bdsl/hosts/settings"
 	"github.com/bdsl-lang/bdsl/internal/client"
 	"github.com/bdsl-lang/bdsl/internal/load"
 	"github.com/bdsl-lang/bdsl/internal/reach"
@@ -61,7 +61,7 @@ func (c *doctorCmd) Run() error {
 	if err != nil {
 		return err
 	}
-	hosts, err := adapters.Hosts()
+	all, err := hosts.Hosts()
 	if err != nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func (c *doctorCmd) Run() error {
 	}
 	c.checkEvidence(reachable)
 	c.testCall("test call", own, reachable)
-	for _, host := range hosts {
+	for _, host := range all {
 		c.checkHost(host, setup, reachable)
 	}
 
@@ -110,7 +110,7 @@ func (c *doctorCmd) checkPolicy() {
 	}
 }
 
-func (c *doctorCmd) checkDaemon(setup adapters.Setup, own settings.Settings) (reachable bool) {
+func (c *doctorCmd) checkDaemon(setup hosts.Setup, own settings.Settings) (reachable bool) {
 	ctx, cancel := context.WithTimeout(context.Background(), doctorTimeout)
 	defer cancel()
 	var status struct {
@@ -162,7 +162,7 @@ func (c *doctorCmd) checkStore() {
 	}
 }
 
-func (c *doctorCmd) checkStatus(status daemon.Status, setup adapters.Setup) {
+func (c *doctorCmd) checkStatus(status daemon.Status, setup hosts.Setup) {
 	if status.PolicyDir != setup.Policy {
 		c.found(fault, "daemon", "it serves %s, not %s; restart it, or give --policy here", status.PolicyDir, setup.Policy)
 	}
@@ -175,7 +175,7 @@ func (c *doctorCmd) checkStatus(status daemon.Status, setup adapters.Setup) {
 	}
 }
 
-func (c *doctorCmd) checkHost(host adapters.Host, setup adapters.Setup, reachable bool) {
+func (c *doctorCmd) checkHost(host hosts.Host, setup hosts.Setup, reachable bool) {
 	if _, err := os.Stat(host.Dir); err != nil {
 		c.found(remark, host.Name, "not in use here: there is no %s", host.Dir)
 		return

@@ -3,8 +3,8 @@ package main
 import (
 	"fmt"
 
-	"github.com/bdsl-lang/bdsl/adapters"
-	"github.com/bdsl-lang/bdsl/adapters/hook"
+	"github.com/bdsl-lang/bdsl/hosts"
+	"github.com/bdsl-lang/bdsl/hosts/hook"
 	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
 )
 
@@ -33,7 +33,7 @@ func (c *hookCmd) Run() error {
 	if request == nil {
 		return nil
 	}
-	output, err := adapters.StandIn(request)
+	output, err := hosts.StandIn(request)
 	if err != nil {
 		return err
 	}

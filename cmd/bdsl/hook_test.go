@@ -23,8 +23,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/bdsl-lang/bdsl/adapters"
-	"github.com/bdsl-lang/bdsl/adapters/relay"
+	"github.com/bdsl-lang/bdsl/hosts"
+	"github.com/bdsl-lang/bdsl/hosts/relay"
 	"github.com/bdsl-lang/bdsl/internal/client"
 	"github.com/bdsl-lang/bdsl/internal/engine"
 	"github.com/bdsl-lang/bdsl/internal/reach"
@@ -79,7 +79,7 @@ func stubDaemon(ts *testscript.TestScript, _ bool, args []string) {
 	server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		hook, _ := wire.ReadHook(path.Base(r.URL.Path), r.Header.Get)
 		input, _ := io.ReadAll(r.Body)
-		output, _ := adapters.Answer(relay.New(hook, state, stub), input)
+		output, _ := hosts.Answer(relay.New(hook, state, stub), input)
 		text, _ := wirejson.Marshal(output)
 		_, _ = w.Write(append(text, '\n'))
 	})}
@@ -128,7 +128,7 @@ func (s *stubEngine) answer(event *wire.Event, reply any) error {
 
 // The hook runs once its imports are initialised. These come after most of the binary's libraries.
 func TestHookImportsNothingThatIsInitialisedLate(t *testing.T) {
-	list := exec.Command("go", "list", "-deps", "../../adapters/hook")
+	list := exec.Command("go", "list", "-deps", "../../hosts/hook")
 	list.Env = append(os.Environ(), "GOOS=linux")
 	output, err := list.Output()
 	require.NoError(t, err)

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/bdsl-lang/bdsl/adapters"
+	"github.com/bdsl-lang/bdsl/hosts"
 )
 
 type hostArg struct {
@@ -16,12 +16,12 @@ type hostArg struct {
 	JSON bool   `help:"Print the files that were changed, and any warnings, as JSON."`
 }
 
-func (a hostArg) find() (adapters.Host, error) {
-	hosts, err := adapters.Hosts()
+func (a hostArg) find() (hosts.Host, error) {
+	all, err := hosts.Hosts()
 	if err != nil {
-		return adapters.Host{}, err
+		return hosts.Host{}, err
 	}
-	return hosts[slices.IndexFunc(hosts, func(h adapters.Host) bool { return h.Name == a.Host })], nil
+	return all[slices.IndexFunc(all, func(h hosts.Host) bool { return h.Name == a.Host })], nil
 }
 
 type installCmd struct {
@@ -56,7 +56,7 @@ func (c *installCmd) Run() error {
 	return c.report(changed, host.Problems(setup), nil, "Installed for "+host.Name+". Restart it, and check with: bdsl doctor")
 }
 
-func (c *installCmd) install(host adapters.Host, setup adapters.Setup) (changed []string, err error) {
+func (c *installCmd) install(host hosts.Host, setup hosts.Setup) (changed []string, err error) {
 	for name, value := range map[string]*bool{"shadow": c.Shadow, "routing": c.Routing} {
 		if value != nil {
 			paths, err := host.Configure(c.Policy, name, *value)
@@ -91,11 +91,11 @@ func (c *uninstallCmd) Run() error {
 	return c.report(changed, nil, err, "bdsl is no longer installed for "+host.Name+".")
 }
 
-func adapterSetup(policy, state string) (adapters.Setup, error) {
+func adapterSetup(policy, state string) (hosts.Setup, error) {
 	binary, err1 := os.Executable()
 	policy, err2 := filepath.Abs(policy)
 	state, err3 := filepath.Abs(state)
-	return adapters.Setup{Binary: binary, Policy: policy, State: state}, errors.Join(err1, err2, err3)
+	return hosts.Setup{Binary: binary, Policy: policy, State: state}, errors.Join(err1, err2, err3)
 }
 
 // report names the changed files even after a failure, and says done only without one.

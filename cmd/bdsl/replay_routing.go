@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/bdsl-lang/bdsl/inspect/replay"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
-	"github.com/bdsl-lang/bdsl/replay"
 )
 
 func (c *replayCmd) printRouting(w io.Writer, routes replay.Routes, profile string) {

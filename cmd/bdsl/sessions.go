@@ -12,10 +12,10 @@ import (
 	"golang.org/x/term"
 
 	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/inspect/replay"
 	"github.com/bdsl-lang/bdsl/internal/dirs"
 	"github.com/bdsl-lang/bdsl/internal/engine"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
-	"github.com/bdsl-lang/bdsl/replay"
 )
 
 // A sessionInput reads recorded sessions for a command. It prints what it cannot read, and carries on.

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/inspect/replay"
 	"github.com/bdsl-lang/bdsl/internal/atomicfile"
-	"github.com/bdsl-lang/bdsl/replay"
 )
 
 type trainCmd struct {

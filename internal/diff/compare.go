@@ -6,12 +6,12 @@ import (
 	"maps"
 
 	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/inspect/replay"
 	"github.com/bdsl-lang/bdsl/internal/engine"
 	"github.com/bdsl-lang/bdsl/internal/local"
 	"github.com/bdsl-lang/bdsl/internal/parallel"
 	"github.com/bdsl-lang/bdsl/internal/store"
 	"github.com/bdsl-lang/bdsl/internal/wire"
-	"github.com/bdsl-lang/bdsl/replay"
 )
 
 // A Side is one of the two ways of deciding.

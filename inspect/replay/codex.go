@@ -3,7 +3,7 @@ package replay
 import (
 	"strings"
 
-	"github.com/bdsl-lang/bdsl/internal/prompts"
+	"github.com/bdsl-lang/bdsl/hosts/prompts"
 )
 
 type codexItem struct {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bdsl-lang/bdsl/adapters/settings"
+	"github.com/bdsl-lang/bdsl/hosts/settings"
 	"github.com/bdsl-lang/bdsl/internal/reach"
 )
 

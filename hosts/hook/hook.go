@@ -13,7 +13,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/bdsl-lang/bdsl/adapters/settings"
+	"github.com/bdsl-lang/bdsl/hosts/settings"
 	"github.com/bdsl-lang/bdsl/internal/dirs"
 	"github.com/bdsl-lang/bdsl/internal/reach"
 	"github.com/bdsl-lang/bdsl/internal/wire"

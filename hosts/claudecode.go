@@ -1,4 +1,4 @@
-package adapters
+package hosts
 
 import (
 	"fmt"
@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bdsl-lang/bdsl/adapters/claudecode"
-	"github.com/bdsl-lang/bdsl/adapters/settings"
+	"github.com/bdsl-lang/bdsl/hosts/claudecode"
+	"github.com/bdsl-lang/bdsl/hosts/settings"
 	"github.com/bdsl-lang/bdsl/internal/jsonedit"
 )
 

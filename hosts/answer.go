@@ -1,11 +1,11 @@
-package adapters
+package hosts
 
 import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/bdsl-lang/bdsl/adapters/claudecode"
-	"github.com/bdsl-lang/bdsl/adapters/relay"
+	"github.com/bdsl-lang/bdsl/hosts/claudecode"
+	"github.com/bdsl-lang/bdsl/hosts/relay"
 	"github.com/bdsl-lang/bdsl/internal/engine"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )

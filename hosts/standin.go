@@ -1,4 +1,4 @@
-package adapters
+package hosts
 
 import (
 	"context"
@@ -7,8 +7,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/bdsl-lang/bdsl/adapters/hook"
-	"github.com/bdsl-lang/bdsl/adapters/relay"
+	"github.com/bdsl-lang/bdsl/hosts/hook"
+	"github.com/bdsl-lang/bdsl/hosts/relay"
 	"github.com/bdsl-lang/bdsl/internal/engine"
 	"github.com/bdsl-lang/bdsl/internal/local"
 	"github.com/bdsl-lang/bdsl/internal/reach"

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bdsl-lang/bdsl/adapters/settings"
+	"github.com/bdsl-lang/bdsl/hosts/settings"
 	"github.com/bdsl-lang/bdsl/lang"
 )
 

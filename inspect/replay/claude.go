@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bdsl-lang/bdsl/internal/prompts"
+	"github.com/bdsl-lang/bdsl/hosts/prompts"
 )
 
 type claudeRow struct {

@@ -8,9 +8,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/bdsl-lang/bdsl/adapters/settings"
+	"github.com/bdsl-lang/bdsl/hosts/prompts"
+	"github.com/bdsl-lang/bdsl/hosts/settings"
 	"github.com/bdsl-lang/bdsl/internal/engine"
-	"github.com/bdsl-lang/bdsl/internal/prompts"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/internal/skim"
 	"github.com/bdsl-lang/bdsl/internal/store"

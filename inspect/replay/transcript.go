@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/bdsl-lang/bdsl/internal/prompts"
+	"github.com/bdsl-lang/bdsl/hosts/prompts"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 

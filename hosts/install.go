@@ -1,8 +1,8 @@
-// Package adapters installs bdsl into agents' hosts.
+// Package hosts installs bdsl into agents' hosts.
 //
 // An adapter only translates. Package hook is the command that hosts run, [Answer] is what it reaches,
 // package relay does what all adapters need, and plugin/ holds the JavaScript, which is embedded here.
-package adapters
+package hosts
 
 import (
 	"bytes"
@@ -14,7 +14,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/bdsl-lang/bdsl/adapters/settings"
+	"github.com/bdsl-lang/bdsl/hosts/settings"
 	"github.com/bdsl-lang/bdsl/internal/atomicfile"
 	"github.com/bdsl-lang/bdsl/internal/jsonedit"
 )

@@ -9,8 +9,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/bdsl-lang/bdsl/adapters/relay"
-	"github.com/bdsl-lang/bdsl/internal/prompts"
+	"github.com/bdsl-lang/bdsl/hosts/prompts"
+	"github.com/bdsl-lang/bdsl/hosts/relay"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
