@@ -14,6 +14,7 @@ import (
 
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/load"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
@@ -39,12 +40,12 @@ const (
 // An Engine decides events by one policy at a time. It is safe for concurrent use.
 type Engine struct {
 	dir    string
-	cache  compiler.Cache
+	layers *load.Stack
 	engine *engine.Engine
 }
 
-// Load compiles the folder dir over the shipped policy, and runs its tests. With dir "", it loads
-// the shipped policy alone. An error in the policy prints as its diagnostics.
+// Load compiles the folder dir over the shipped policy and the machine's managed one, and runs its tests.
+// With dir "", it loads those alone. An error in the policy prints as its diagnostics.
 func Load(dir string) (*Engine, error) {
 	e := &Engine{}
 	var err error
@@ -53,11 +54,12 @@ func Load(dir string) (*Engine, error) {
 			return nil, err
 		}
 	}
+	e.layers = load.New(e.dir, "")
 	policy, err := e.compile()
 	if err != nil {
 		return nil, err
 	}
-	e.engine = engine.New(policy, engine.Options{Governor: engine.Governor{PolicyDir: e.dir}})
+	e.engine = engine.New(policy, engine.Options{Governor: engine.Governor{PolicyDir: e.dir, ManagedDir: e.layers.Managed.Dir}})
 	return e, nil
 }
 
@@ -72,18 +74,14 @@ func (e *Engine) Reload() error {
 }
 
 func (e *Engine) compile() (*compiler.Policy, error) {
-	sources, err := compiler.ReadFolder(e.dir)
+	analysis, err := e.layers.Open(e.dir)
 	if err != nil {
 		return nil, err
 	}
-	policy, problems := compiler.Compile(sources, compiler.Options{Cache: &e.cache})
-	if policy != nil {
-		problems = engine.RunTests(policy)
+	if failures := engine.RunTests(analysis.Policy); failures != nil {
+		return nil, failures
 	}
-	if problems.Failed() {
-		return nil, problems
-	}
-	return policy, nil
+	return analysis.Policy, nil
 }
 
 // Handle decides an event. A call always gets a verdict, which is at least [Ask] if anything went

@@ -30,7 +30,8 @@ type Options struct {
 	Cache *Cache // may be nil
 	Naive bool   // leaves the graph unoptimised
 
-	// Lenient lets a name be taken without saying so. It is for files that were in force until an earlier layer changed.
+	// Lenient lets a name be taken, or a private one be used, without saying so.
+	// It is for files that were in force until an earlier layer changed.
 	Lenient bool
 	// Base is what the layers below an untrusted project compile to, if that is at hand. Its tests are then left out.
 	Base *policy.Policy

@@ -43,6 +43,9 @@ func (c *compiler) find(space, name string, at lang.Span) *definition {
 	if d := c.byName[key]; d != nil && (space != valueSpace || d.introducedBy() <= layer) {
 		return d
 	}
+	if c.options.Lenient && space == valueSpace && c.evaluator.library[name] == nil {
+		return c.helper(name)
+	}
 	return nil
 }
 

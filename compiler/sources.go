@@ -20,11 +20,12 @@ import (
 	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
-// Limits on a policy folder.
-const (
-	maxFolderBytes   = 32 << 20
-	maxFolderEntries = 10_000
-)
+// A folderKind says how a policy folder is read.
+type folderKind struct {
+	maxBytes     int64
+	maxEntries   int
+	followsLinks bool
+}
 
 // Sources are the files of a policy folder, and of those that it is laid over. The zero value is a user's empty folder.
 type Sources struct {
@@ -85,9 +86,21 @@ func Concerns(name string) bool { return IsSource(name) || MeantName(name) != ""
 // ReadFolder reads the policy files in and below dir, and those that were probably meant to be. It follows links,
 // and passes over names that start with a dot. A folder that does not exist is empty, but a link that leads nowhere is an error.
 func ReadFolder(dir string) (Sources, error) {
-	r := folderReader{Sources: Sources{Dir: dir, Files: map[string][]byte{}}}
+	return folderKind{maxBytes: 32 << 20, maxEntries: 10_000, followsLinks: true}.read(dir)
+}
+
+// ReadProject is [ReadFolder] for a folder that a stranger may have written. It has lower limits, and refuses
+// links, by which a diagnostic could be made to quote any file. With an error it returns what it could read.
+func ReadProject(dir string) (Sources, error) {
+	return folderKind{maxBytes: 1 << 20, maxEntries: 1000}.read(dir)
+}
+
+func (kind folderKind) read(dir string) (Sources, error) {
+	r := folderReader{folderKind: kind, Sources: Sources{Dir: dir, Files: map[string][]byte{}}}
 	info, err := os.Stat(dir)
 	switch {
+	case r.refuses(dir):
+		return r.Sources, r.refused
 	case errors.Is(err, fs.ErrNotExist):
 		return r.Sources, brokenLink(dir)
 	case err != nil:
@@ -95,7 +108,20 @@ func ReadFolder(dir string) (Sources, error) {
 	case !info.IsDir():
 		return r.Sources, fmt.Errorf("%s is a file; a policy is a folder of .bdsl files", dir)
 	}
-	return r.Sources, r.read("", []fs.FileInfo{info})
+	err = r.read("", []fs.FileInfo{info})
+	return r.Sources, cmp.Or(err, r.refused)
+}
+
+// refuses reports whether a path is a link that may not be followed, and if so notes that.
+func (r *folderReader) refuses(path string) bool {
+	if r.followsLinks {
+		return false
+	}
+	_, err := os.Readlink(path)
+	if err == nil && r.refused == nil {
+		r.refused = fmt.Errorf("%s is a link, and a project's policy may hold none", path)
+	}
+	return err == nil
 }
 
 // brokenLink returns an error if a missing path is missing because of a link on the way to it.
@@ -112,6 +138,8 @@ func brokenLink(name string) error {
 
 type folderReader struct {
 	Sources
+	folderKind
+	refused error
 	entries int
 	bytes   int64
 }
@@ -119,8 +147,8 @@ type folderReader struct {
 func (r *folderReader) read(below string, parents []fs.FileInfo) error {
 	entries, err := os.ReadDir(filepath.Join(r.Dir, below))
 	r.entries += len(entries)
-	if r.entries > maxFolderEntries {
-		return fmt.Errorf("%s holds more than %d files; is it a policy folder?", r.Dir, maxFolderEntries)
+	if r.entries > r.maxEntries {
+		return fmt.Errorf("%s holds more than %d files; is it a policy folder?", r.Dir, r.maxEntries)
 	}
 	for _, entry := range entries {
 		if err == nil && !strings.HasPrefix(entry.Name(), ".") {
@@ -134,6 +162,8 @@ func (r *folderReader) visit(name string, parents []fs.FileInfo) error {
 	file := filepath.Join(r.Dir, name)
 	info, err := os.Stat(file)
 	switch {
+	case (Concerns(name) || err == nil && info.IsDir()) && r.refuses(file):
+		return nil
 	case err == nil && info.IsDir():
 		if slices.ContainsFunc(parents, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }) {
 			return nil
@@ -149,8 +179,8 @@ func (r *folderReader) visit(name string, parents []fs.FileInfo) error {
 		return fmt.Errorf("%s is not a regular file", file)
 	}
 	r.bytes += info.Size()
-	if r.bytes > maxFolderBytes {
-		return fmt.Errorf("%s takes the policy past its limit of %d MiB", file, maxFolderBytes>>20)
+	if r.bytes > r.maxBytes {
+		return fmt.Errorf("%s takes the policy past its limit of %d MiB", file, r.maxBytes>>20)
 	}
 	r.Files[name], err = os.ReadFile(file)
 	return err

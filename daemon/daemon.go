@@ -18,7 +18,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/bdsl-lang/bdsl/daemon/internal/hub"
-	"github.com/bdsl-lang/bdsl/daemon/internal/watch"
 	"github.com/bdsl-lang/bdsl/internal/engine"
 	"github.com/bdsl-lang/bdsl/internal/fleet"
 	"github.com/bdsl-lang/bdsl/internal/load"
@@ -29,6 +28,7 @@ import (
 // Options say how to serve.
 type Options struct {
 	PolicyDir, StateDir string
+	ManagedDir          string // by default, the system's
 	Network
 	Retention  time.Duration // of records; zero keeps them for ever
 	OmitInputs bool
@@ -52,9 +52,10 @@ type Daemon struct {
 	records hub.Hub[*engine.Record] // masked, as they are stored; shared, so never to be changed
 	reloads hub.Hub[*load.Status]
 
-	watcher *watch.Watcher
-	loader  load.Folder
-	folder  atomic.Pointer[load.Status]
+	layers        *load.Stack
+	managed, user followed
+	reloading     sync.Mutex // held to use the folders of layers, and their readings
+	folder        atomic.Pointer[load.Status]
 
 	listeners    listeners
 	socket       listeners     // none if the file system cannot hold one
@@ -129,7 +130,8 @@ func (d *Daemon) startEngine() error {
 	d.engine = engine.New(policy, engine.Options{
 		Journal:    d.store,
 		Key:        key,
-		Governor:   engine.Governor{PolicyDir: d.options.PolicyDir, StateDir: d.options.StateDir, Address: d.listeners.localAddress()},
+		Governor:   engine.Governor{PolicyDir: d.options.PolicyDir, ManagedDir: d.layers.Managed.Dir, StateDir: d.options.StateDir, Address: d.listeners.localAddress()},
+		Projects:   d.layers.PolicyAt,
 		OmitInputs: d.options.OmitInputs,
 		Observe:    d.observe,
 		Warn:       func(warning string) { d.log.Warn(warning) },
@@ -166,7 +168,7 @@ func (d *Daemon) logStoreHealth() {
 // Serve answers requests until ctx ends. It then finishes those in hand, and frees the state folder.
 func (d *Daemon) Serve(ctx context.Context) error {
 	jobs, ctx := errgroup.WithContext(ctx)
-	background := []func(context.Context){d.keepAddress, d.keepCollecting, d.expireRecords, func(ctx context.Context) { d.watcher.Run(ctx, d.reload) }}
+	background := []func(context.Context){d.keepAddress, d.keepCollecting, d.expireRecords, d.follow(&d.managed), d.follow(&d.user)}
 	if d.fleet != nil {
 		background = append(background, d.fleet.Run)
 	}

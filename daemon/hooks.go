@@ -4,13 +4,12 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/bdsl-lang/bdsl/hosts"
 	"github.com/bdsl-lang/bdsl/hosts/relay"
 	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/load"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
@@ -22,7 +21,7 @@ func (d *Daemon) postHook(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, badRequest("only bdsl hook can use this route")
 	}
-	if hook.Policy != "" && !sameFolder(hook.Policy, d.options.PolicyDir) {
+	if hook.Policy != "" && !load.SameFolder(hook.Policy, d.options.PolicyDir) {
 		return nil, &requestError{http.StatusConflict, fmt.Sprintf("%s, not %s", d.options.PolicyDir, hook.Policy)}
 	}
 	input, err := readBody(r, maxSkimmed)
@@ -41,20 +40,13 @@ func (d *Daemon) postHook(r *http.Request) (any, error) {
 	return hosts.Answer(passing, input)
 }
 
-func sameFolder(a, b string) bool {
-	if filepath.Clean(a) == filepath.Clean(b) {
-		return true
-	}
-	first, err1 := os.Stat(a)
-	second, err2 := os.Stat(b)
-	return err1 == nil && err2 == nil && os.SameFile(first, second)
-}
-
 type governor struct{ *Daemon }
 
 func (g governor) Rank(event *wire.Event, inputs []any) ([]engine.Ranked, error) {
 	return g.engine.Rank(event, inputs)
 }
+
+func (g governor) ProjectAt(where engine.Whereabouts) *load.Project { return g.layers.ProjectAt(where) }
 
 // collect takes in what was decided while this daemon did not answer.
 func (d *Daemon) collect() {

@@ -17,14 +17,15 @@ var _ = mount(func(d *Daemon, mux *http.ServeMux) {
 // A Status is what GET /v1/status returns.
 type Status struct {
 	load.Status
-	PolicyDir string        `json:"policy_dir"`
-	StateDir  string        `json:"state_dir"`
-	Store     store.Health  `json:"store"`
-	Fleet     *fleet.Status `json:"fleet,omitempty"`
-	SetAside  []string      `json:"set_aside,omitempty"`
-	Version   string        `json:"version"`
-	PID       int           `json:"pid"`
-	Started   time.Time     `json:"started"`
+	Projects  []*load.Project `json:"projects,omitempty"`
+	PolicyDir string          `json:"policy_dir"`
+	StateDir  string          `json:"state_dir"`
+	Store     store.Health    `json:"store"`
+	Fleet     *fleet.Status   `json:"fleet,omitempty"`
+	SetAside  []string        `json:"set_aside,omitempty"`
+	Version   string          `json:"version"`
+	PID       int             `json:"pid"`
+	Started   time.Time       `json:"started"`
 }
 
 // Status returns the daemon's state now.
@@ -32,7 +33,7 @@ func (d *Daemon) Status() Status {
 	status := Status{
 		Status: *d.folder.Load(), PolicyDir: d.options.PolicyDir, StateDir: d.options.StateDir,
 		Store: d.store.Health(), Version: d.options.Version, PID: os.Getpid(), Started: d.started.UTC(),
-		SetAside: d.engine.SetAside(),
+		SetAside: d.engine.SetAside(), Projects: d.layers.Projects(),
 	}
 	if d.fleet != nil {
 		status.Fleet = new(d.fleet.Status())

@@ -9,7 +9,9 @@ import (
 
 	"github.com/bdsl-lang/bdsl/hosts/hook"
 	"github.com/bdsl-lang/bdsl/hosts/relay"
+	"github.com/bdsl-lang/bdsl/hosts/settings"
 	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/load"
 	"github.com/bdsl-lang/bdsl/internal/local"
 	"github.com/bdsl-lang/bdsl/internal/reach"
 	"github.com/bdsl-lang/bdsl/internal/wire"
@@ -21,8 +23,11 @@ func StandIn(request *hook.Request) (any, error) {
 	defer cancel()
 	s := &standIn{ctx: ctx}
 	s.open = sync.OnceValue(func() *local.Engine {
+		layers := load.New(request.PolicyDir(), request.State)
+		managed, trusted := settings.ManagedDir(request.State)
+		layers.Managed.Dir, layers.Managed.Untrusted = managed, !trusted
 		return local.Open(local.Options{
-			PolicyDir: request.PolicyDir(), StateDir: request.State,
+			PolicyDir: request.PolicyDir(), StateDir: request.State, Layers: layers,
 			OmitInputs: request.BadSettings != nil || slices.ContainsFunc(request.ServeFlags(), omitsInputs),
 		})
 	})
@@ -63,6 +68,11 @@ func (s *standIn) Handle(event *wire.Event) (wire.Reply, error) {
 
 func (s *standIn) Rank(event *wire.Event, inputs []any) ([]engine.Ranked, error) {
 	return within(s, func(e *local.Engine) ([]engine.Ranked, error) { return e.Rank(event, inputs) })
+}
+
+func (s *standIn) ProjectAt(where engine.Whereabouts) *load.Project {
+	project, _ := within(s, func(e *local.Engine) (*load.Project, error) { return e.Layers.ProjectAt(where), nil })
+	return project
 }
 
 // within turns a stall or a panic into an error, since either would otherwise let the call through.

@@ -5,6 +5,7 @@ package lang
 
 import (
 	"fmt"
+	"slices"
 	"sort"
 	"strings"
 	"sync"
@@ -48,6 +49,25 @@ func (n *Node) Head() string {
 		return ""
 	}
 	return n.Items[0].Text
+}
+
+// Comment returns the comment lines directly above a form, or else the comment on its first line.
+func (n *Node) Comment() string {
+	comments := n.File.Comments
+	after, _ := slices.BinarySearchFunc(comments, n.Start, func(c Span, offset int) int { return c.Start - offset })
+	_, firstLine := n.File.Line(n.Start)
+	text, below := "", firstLine
+	for _, comment := range slices.Backward(comments[:after]) {
+		_, line := n.File.Line(comment.Start)
+		if line.End+1 != below.Start || line.Start != comment.Start {
+			break
+		}
+		text, below = strings.TrimLeft(comment.Source(), "; ")+" "+text, line
+	}
+	if text == "" && after < len(comments) && comments[after].Start < firstLine.End {
+		text = strings.TrimLeft(comments[after].Source(), "; ")
+	}
+	return strings.TrimSpace(text)
 }
 
 // A File is one parsed source. It does not change after Parse.

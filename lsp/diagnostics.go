@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/lang"
 )
 
@@ -93,11 +95,17 @@ func (s *server) CodeAction(_ context.Context, p *protocol.CodeActionParams) ([]
 		// Any fix on the selected lines, so that the cursor need not be on the very word.
 		if file, diagnostic := c.diagnosticOf(problem); diagnostic.Range.Start.Line <= p.Range.End.Line && diagnostic.Range.End.Line >= p.Range.Start.Line {
 			actions = append(actions, &protocol.CodeAction{
-				Title: fmt.Sprintf("Change %s to %s", problem.Source(), problem.Fix),
+				Title: fmt.Sprintf("Change %s to %s", brief(problem.Source()), brief(problem.Fix)),
 				Kind:  new(protocol.CodeActionKindQuickFix), IsPreferred: new(true), Diagnostics: []protocol.Diagnostic{diagnostic},
 				Edit: &protocol.WorkspaceEdit{Changes: map[uri.URI][]protocol.TextEdit{file: {{Range: diagnostic.Range, NewText: problem.Fix}}}},
 			})
 		}
 	}
 	return actions, nil
+}
+
+// brief shortens a whole form to fit a menu.
+func brief(source string) string {
+	const longest = 48
+	return safetext.Cut(strings.Join(strings.Fields(source), " "), longest)
 }

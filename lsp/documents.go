@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/lang"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // settle lets a burst of keystrokes share one compilation.
@@ -94,20 +96,28 @@ func (s *server) diskChanged() error {
 func (s *server) place(d *document) {
 	path := d.uri.FsPath()
 	d.role, d.folder, d.name = alone, string(d.uri), "buffer.bdsl"
-	below, err := filepath.Rel(s.PolicyDir, path)
+	layer := s.layerFolder(path)
 	isSource := d.uri.IsFile() && compiler.IsSource(filepath.Base(path))
 	switch {
 	case isSource && filepath.Dir(filepath.Dir(path)) == shippedCopies():
 		d.role, d.name = shippedCopy, filepath.Base(path)
-	case isSource && err == nil && filepath.IsLocal(below):
-		d.role, d.folder, d.name = inFolder, s.PolicyDir, filepath.ToSlash(below)
-	case isScript(d.text):
+	case (!isSource || layer == "") && isScript(d.text):
 		d.role = script
 	case isSource:
-		d.role, d.folder = inFolder, folderOf(path)
-		below, _ = filepath.Rel(d.folder, path)
+		d.role, d.folder = inFolder, cmp.Or(layer, folderOf(path))
+		below, _ := filepath.Rel(d.folder, path)
 		d.name = filepath.ToSlash(below)
 	}
+}
+
+// layerFolder returns the user's, the managed or a project's folder if a file is in one, and otherwise "".
+func (s *server) layerFolder(path string) string {
+	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if dir == s.PolicyDir || s.layers.LayerOf(dir) != policy.User {
+			return dir
+		}
+	}
+	return ""
 }
 
 // folderOf climbs from a file for as long as each folder above holds policy files of its own.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
-	"github.com/bdsl-lang/bdsl/lang"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/stdlib/cellib"
 )
 
@@ -106,7 +106,7 @@ func fieldEntry(name string) (e entry) {
 
 func (v *view) definitionEntry(d *compiler.Definition) entry {
 	e := entry{label: d.Name, kind: lookOf(d.Node).completion, signature: d.Node.Head() + " " + d.Name}
-	paragraphs := []string{plainText(cmp.Or(d.Doc, commentOn(d.Node)))}
+	paragraphs := []string{plainText(cmp.Or(d.Doc, d.Node.Comment()))}
 	switch value := d.Value.(type) {
 	case *compiler.Dial:
 		e.signature, paragraphs = "dial "+d.Name, append(paragraphs, v.settings(value))
@@ -120,8 +120,13 @@ func (v *view) definitionEntry(d *compiler.Definition) entry {
 	}
 	if d.Shipped() {
 		paragraphs = append(paragraphs, "Shipped in "+plainText(strings.TrimPrefix(d.Place.File.Name, compiler.ShippedPrefix))+".")
-	} else if d.Replaces.File != nil {
+	} else if d.Layer != policy.User {
+		paragraphs = append(paragraphs, "In the "+d.Layer.String()+" layer.")
+	}
+	if replaced := d.Replaces.File; replaced != nil && isShipped(replaced) {
 		paragraphs = append(paragraphs, "Replaces the shipped definition.")
+	} else if replaced != nil {
+		paragraphs = append(paragraphs, "Replaces the definition at "+plainText(d.Replaces.String())+".")
 	}
 	e.doc = strings.TrimSpace(strings.Join(paragraphs, "\n\n"))
 	return e
@@ -140,25 +145,6 @@ func (v *view) settings(dial *compiler.Dial) string {
 		}
 	}
 	return table
-}
-
-// commentOn returns the comment lines directly above a form, or else the comment on its first line.
-func commentOn(form *lang.Node) string {
-	comments := form.File.Comments
-	after, _ := slices.BinarySearchFunc(comments, form.Start, func(c lang.Span, offset int) int { return c.Start - offset })
-	_, firstLine := form.File.Line(form.Start)
-	text, below := "", firstLine
-	for _, comment := range slices.Backward(comments[:after]) {
-		_, line := form.File.Line(comment.Start)
-		if line.End+1 != below.Start || line.Start != comment.Start {
-			break
-		}
-		text, below = strings.TrimLeft(comment.Source(), "; ")+" "+text, line
-	}
-	if text == "" && after < len(comments) && contains(firstLine, comments[after]) {
-		text = strings.TrimLeft(comments[after].Source(), "; ")
-	}
-	return strings.TrimSpace(text)
 }
 
 // plainText keeps a policy's own words from being read as Markdown.

@@ -17,12 +17,13 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/internal/load"
 )
 
 // Options configure a server.
 type Options struct {
 	PolicyDir string // the user's policy folder; every file below it belongs to it
+	StateDir  string // says which projects are trusted
 	Version   string
 }
 
@@ -35,7 +36,7 @@ type server struct {
 	mu        sync.Mutex // held for each message, and while publishing
 	documents map[uri.URI]*document
 	views     map[string]*view // by folder; dropped when they are out of date
-	cache     compiler.Cache
+	layers    *load.Stack
 	flagged   map[uri.URI]bool // the files that the client shows diagnostics for
 	publisher *time.Timer
 
@@ -47,7 +48,7 @@ func Serve(ctx context.Context, stream io.ReadWriteCloser, options Options) erro
 	conn := jsonrpc2.NewConn(jsonrpc2.NewStream(stream), jsonrpc2.WithCodec(codec{}))
 	s := &server{
 		Options: options, client: protocol.ClientDispatcher(conn), exited: make(chan bool, 1),
-		documents: map[uri.URI]*document{}, views: map[string]*view{},
+		documents: map[uri.URI]*document{}, views: map[string]*view{}, layers: load.New(options.PolicyDir, options.StateDir),
 	}
 	s.publisher = time.AfterFunc(time.Hour, func() { _ = s.exclusively(func() error { return s.publish(ctx) }) })
 	defer s.publisher.Stop()

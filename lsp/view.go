@@ -38,10 +38,9 @@ func (s *server) viewOf(d *document) *view {
 		mentions: map[*lang.File][]compiler.Reference{}, byName: map[qualifiedName]*compiler.Definition{},
 	}
 	if d.role == inFolder {
-		if onDisk, err := compiler.ReadFolder(d.folder); err != nil {
-			v.problems = lang.Diagnostics{lang.Errorf(lang.Span{}, "folder", "only open files are checked: %v", err)}
-		} else {
-			v.sources = onDisk
+		var err error
+		if v.sources, err = s.layers.Sources(d.folder, s.layers.LayerOf(d.folder)); err != nil {
+			v.problems = lang.Diagnostics{lang.Errorf(lang.Span{}, "folder", "not every file is checked: %v", err)}
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.documents)) {
@@ -52,7 +51,7 @@ func (s *server) viewOf(d *document) *view {
 			}
 		}
 	}
-	v.Analysis = compiler.Analyze(v.sources, compiler.Options{Cache: &s.cache})
+	v.Analysis = s.layers.Examine(v.sources)
 	for _, definition := range v.Definitions {
 		v.byName[qualifiedName{definition.Space, definition.Name}] = definition
 	}
@@ -76,9 +75,10 @@ func (v *view) check(d *document) lang.Diagnostics {
 
 // analyzeWith compiles the view's folder with some files changed.
 func (s *server) analyzeWith(v *view, changed map[string][]byte) *compiler.Analysis {
-	sources := compiler.Sources{Dir: v.sources.Dir, Files: maps.Clone(v.sources.Files)}
+	sources := v.sources
+	sources.Files = maps.Clone(sources.Files)
 	maps.Copy(sources.Files, changed)
-	return compiler.Analyze(sources, compiler.Options{Cache: &s.cache})
+	return s.layers.Examine(sources)
 }
 
 func fileOf(a *compiler.Analysis, d *document) *lang.File {

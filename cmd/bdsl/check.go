@@ -1,49 +1,98 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/internal/atomicfile"
 	"github.com/bdsl-lang/bdsl/internal/dirs"
 	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/load"
+	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/lang"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // folderArgs are the arguments of the commands that examine a policy folder.
 type folderArgs struct {
 	policyFlag
-	JSON bool   `help:"Print the result as JSON."`
-	Dir  string `arg:"" optional:"" help:"The policy folder; by default --policy."`
+	stateFlag
+	JSON  bool   `help:"Print the result as JSON."`
+	Layer string `enum:",managed,user,project" default:"" placeholder:"LAYER" help:"Take the folder for a managed, a user or a trusted project folder; by default, for what it is."`
+	Dir   string `arg:"" optional:"" help:"The policy folder; by default --policy, and that of the project here."`
 }
 
-// examine compiles the folder, gives a sound policy to inspect, and reports what either found.
-// inspect may add to the JSON result.
-func (a *folderArgs) examine(inspect func(p *compiler.Policy, result map[string]any) (lang.Diagnostics, string)) error {
+// folders reads those that are to be examined, each over the layers below it.
+func (a *folderArgs) folders(layers *load.Stack) ([]compiler.Sources, error) {
 	dir := cmp.Or(a.Dir, a.Policy)
 	if missing(dir) && (a.Dir != "" || dir != dirs.Policy()) {
-		return fmt.Errorf("there is no folder %s", dir)
+		return nil, fmt.Errorf("there is no folder %s", dir)
 	}
-	sources, err := compiler.ReadFolder(dir)
+	layer, stated := map[string]policy.Layer{"managed": policy.Managed, "user": policy.User, "project": policy.Project}[a.Layer]
+	if !stated {
+		layer = layers.LayerOf(dir)
+	}
+	sources, err := layers.Sources(dir, layer)
+	sources.Untrusted = sources.Untrusted && !stated
+	project := projectHere(layers)
+	if a.Dir != "" {
+		project = filepath.Join(a.Dir, load.ProjectFolder)
+	}
+	if err != nil || stated || layer != policy.User || project == "" || missing(project) || layers.LayerOf(project) != policy.Project {
+		return []compiler.Sources{sources}, err
+	}
+	above, err := layers.Sources(project, policy.Project)
+	if a.Dir != "" && len(sources.Files) == 0 { // it is the repository that was named
+		return []compiler.Sources{above}, err
+	}
+	return []compiler.Sources{sources, above}, err
+}
+
+// projectHere returns the project folder that governs the working directory, or "".
+func projectHere(layers *load.Stack) string {
+	here, _ := os.Getwd() // no folder governs one that is gone
+	return layers.FolderAt(here)
+}
+
+// examine compiles each folder, gives a sound policy to inspect, and reports what either found.
+// inspect may add to the JSON result.
+func (a *folderArgs) examine(inspect func(*compiler.Policy, map[string]any) (lang.Diagnostics, string)) error {
+	layers := load.New(a.Policy, a.State)
+	folders, err := a.folders(layers)
 	if err != nil {
 		return err
 	}
-	policy, found := compiler.Compile(sources, compiler.Options{})
-	var hash, summary string
-	result := map[string]any{}
-	if policy != nil {
-		var more lang.Diagnostics
-		more, summary = inspect(policy, result)
-		hash, found = policy.Hash, append(found, more...)
+	found, result := lang.Diagnostics{}, map[string]any{"policy": ""}
+	var summaries []string
+	for _, sources := range folders {
+		analysis := layers.Examine(sources)
+		for _, d := range analysis.Diagnostics {
+			// Such a folder still serves, but does not do what it says.
+			if d.Warning = d.Warning && d.Code != compiler.Managed; !slices.ContainsFunc(found, func(seen *lang.Diagnostic) bool { return seen.Error() == d.Error() }) {
+				found = append(found, d)
+			}
+		}
+		if result["layer"] = sources.Layer.String(); found.Failed() {
+			break
+		}
+		more, summary := inspect(analysis.Policy, result)
+		if result["policy"], found = analysis.Policy.Hash, append(found, more...); summary != "" {
+			summaries = append(summaries, summary+layerRemark(sources))
+		}
 	}
 	if a.JSON {
-		result["ok"], result["policy"], result["diagnostics"] = !found.Failed(), hash, append(lang.Diagnostics{}, found...)
+		result["ok"], result["diagnostics"] = !found.Failed(), found
 		err = printJSON(result)
-	} else if printDiagnostics(found); summary != "" {
-		fmt.Println(summary)
+	} else if printDiagnostics(found); summaries != nil {
+		fmt.Println(strings.Join(summaries, "\n"))
 	}
 	if found.Failed() {
 		return exitCode(1)
@@ -51,23 +100,69 @@ func (a *folderArgs) examine(inspect func(p *compiler.Policy, result map[string]
 	return err
 }
 
-type checkCmd struct{ folderArgs }
+func layerRemark(sources compiler.Sources) string {
+	switch {
+	case sources.Layer == policy.User:
+		return ""
+	case sources.Untrusted:
+		return " (project layer, untrusted)"
+	}
+	return fmt.Sprintf(" (%s layer)", sources.Layer)
+}
 
-func (checkCmd) Help() string { return "Example:\n\n  bdsl check ~/.config/bdsl" }
+type checkCmd struct {
+	folderArgs
+	Fix bool `help:"First rewrite the files, to mend the errors about names that have an exact fix."`
+}
+
+func (checkCmd) Help() string {
+	return "Examples:\n\n  bdsl check ~/.config/bdsl\n  bdsl check --fix\n  bdsl check --layer managed ./company-policy"
+}
 
 func (c *checkCmd) Run() error {
+	if c.Fix {
+		if err := c.fix(); err != nil {
+			return err
+		}
+	}
 	return c.examine(func(p *compiler.Policy, _ map[string]any) (lang.Diagnostics, string) {
 		if traps := engine.CheckDials(p); traps.Failed() {
 			return traps, ""
 		}
-		// The policy is sound, but the daemon would not take it.
+		// The policy is sound, but the daemon may not take it.
 		failures := engine.RunTests(p)
 		for _, failure := range failures {
 			failure.Warning = true
 		}
+		rules := len(p.Rules)
+		if p.Untrusted != nil {
+			rules += len(p.Untrusted.Rules)
+		}
 		return append(engine.CheckRules(p), failures...), fmt.Sprintf("ok: policy %s has %d dials, %d profiles, %d features and %d rules",
-			p.Hash, len(p.Dials), len(p.Profiles), len(p.Features), len(p.Rules))
+			p.Hash, len(p.Dials), len(p.Profiles), len(p.Features), rules)
 	})
+}
+
+func (c *checkCmd) fix() error {
+	folders, err := c.folders(load.New(c.Policy, c.State))
+	if err != nil {
+		return err
+	}
+	for _, sources := range folders {
+		fixed, mended := compiler.Fix(sources, compiler.Options{Cache: &compiler.Cache{}})
+		for name, text := range fixed.Files {
+			if !bytes.Equal(text, sources.Files[name]) {
+				if err := atomicfile.Write(filepath.Join(sources.Dir, name), text, 0o644); err != nil {
+					return err
+				}
+			}
+		}
+		for _, d := range mended {
+			first, _, _ := strings.Cut(d.Fix, "\n")
+			fmt.Fprintln(os.Stderr, safetext.Line(fmt.Sprintf("%v: fixed: %s", d.Span, first)))
+		}
+	}
+	return nil
 }
 
 type testCmd struct{ folderArgs }
@@ -75,28 +170,42 @@ type testCmd struct{ folderArgs }
 func (testCmd) Help() string { return "Example:\n\n  bdsl test examples/night-shift" }
 
 func (c *testCmd) Run() error {
+	var passed, failed int
 	return c.examine(func(p *compiler.Policy, result map[string]any) (lang.Diagnostics, string) {
 		failures := engine.RunTests(p)
-		result["passed"], result["failed"] = len(p.Tests)-len(failures), len(failures)
-		return failures, fmt.Sprintf("%d passed, %d failed", result["passed"], result["failed"])
+		passed, failed = passed+len(p.Tests)-len(failures), failed+len(failures)
+		result["passed"], result["failed"] = passed, failed
+		return failures, fmt.Sprintf("%d passed, %d failed", len(p.Tests)-len(failures), len(failures))
 	})
 }
 
-// loadPolicy compiles a folder, and prints its errors if it has any.
-func loadPolicy(dir string) (*compiler.Policy, error) {
+// openFolder compiles a folder as the layer that it is, and prints its errors if it has any.
+func openFolder(layers *load.Stack, dir string) (*compiler.Analysis, error) {
 	if missing(dir) && dir != dirs.Policy() {
 		fmt.Fprintf(os.Stderr, "bdsl: there is no folder %s, so only the shipped policy applies\n", dir)
 	}
-	sources, err := compiler.ReadFolder(dir)
-	if err != nil {
-		return nil, err
-	}
-	policy, found := compiler.Compile(sources, compiler.Options{})
-	if policy == nil {
+	analysis, err := layers.Open(dir)
+	if found, ok := errors.AsType[lang.Diagnostics](err); ok {
 		printDiagnostics(found)
 		return nil, exitCode(1)
 	}
-	return policy, nil
+	return analysis, err
+}
+
+// loadLayers returns the policy of a user's folder, and the layers around it.
+func loadLayers(dir, state string) (*compiler.Policy, *load.Stack, error) {
+	layers := load.New(dir, state)
+	analysis, err := openFolder(layers, dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	return analysis.Policy, layers, nil
+}
+
+// loadPolicy is loadLayers for a command that has no use for projects.
+func loadPolicy(dir string) (*compiler.Policy, error) {
+	p, _, err := loadLayers(dir, "")
+	return p, err
 }
 
 // missing is no fault in the default folder, but one that was named may be misspelt.

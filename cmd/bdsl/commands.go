@@ -16,6 +16,7 @@ func commands() []kong.Option {
 		kong.DynamicCommand("install", "Set up an agent's host to be governed.", govern, &installCmd{}),
 		kong.DynamicCommand("uninstall", "Remove bdsl from an agent's host.", govern, &uninstallCmd{}),
 		kong.DynamicCommand("doctor", "Check the policy, daemon and hosts, and name the fixes.", govern, &doctorCmd{}),
+		kong.DynamicCommand("trust", "Let this project's policy folder do all that yours may.", govern, &trustCmd{}),
 		kong.DynamicCommand("decide", "Decide one call, or ask for a named decision.", govern, &decideCmd{}),
 
 		kong.DynamicCommand("log", "List or follow the logged events, or export the evidence.", review, &logCmd{}),
@@ -25,6 +26,7 @@ func commands() []kong.Option {
 		kong.DynamicCommand("replay", "Show what the policy would have done to recorded sessions.", review, &replayCmd{}),
 
 		kong.DynamicCommand("init", "Write a short, commented starter policy.", write, &initCmd{}),
+		kong.DynamicCommand("rules", "List the rules, tables and dials in force, or show one.", write, &rulesCmd{}),
 		kong.DynamicCommand("check", "Compile a policy and report every problem.", write, &checkCmd{}),
 		kong.DynamicCommand("test", "Run a policy's own tests.", write, &testCmd{}),
 		kong.DynamicCommand("diff", "Show what another policy or profile would decide otherwise.", write, &diffCmd{}),

@@ -74,6 +74,7 @@ func (c *decideCmd) request() (*wire.Event, error) {
 		return c.event()
 	}
 	event := &wire.Event{Type: wire.Decide, Decision: c.What}
+	event.Cwd, _ = os.Getwd() // for the project's own decisions
 	c.adjust(event)
 	if err := c.readInput(&event.Input); err != nil {
 		return nil, fmt.Errorf("decision %s: %w (for a one-word command, use --command)", c.What, err)
@@ -124,12 +125,17 @@ func (c *decideCmd) inProcess(event *wire.Event) ([]engine.Ranked, error) {
 	options := local.Options{PolicyDir: c.Policy, StateDir: c.State}
 	if !c.Local {
 		var err error
-		if options.Policy, err = loadPolicy(c.Policy); err != nil {
+		if options.Policy, options.Layers, err = loadLayers(c.Policy, c.State); err != nil {
 			return nil, err
 		}
 	}
 	e := openLocal(options)
 	defer e.Close()
+	if project := e.Layers.ProjectAt(engine.Whereabouts{Root: event.Root, Cwd: event.Cwd}); project != nil {
+		if notice, _ := project.Notice(); notice != "" {
+			fmt.Fprintln(os.Stderr, "bdsl:", safetext.Line(notice))
+		}
+	}
 	if inputs, isBatch := batchOf(event); isBatch {
 		return e.Rank(event, inputs)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/diff"
+	"github.com/bdsl-lang/bdsl/internal/load"
 	"github.com/bdsl-lang/bdsl/internal/local"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )
@@ -97,14 +98,14 @@ func (c *diffCmd) side(name string, dials map[string]any) (side diff.Side, err e
 	}
 	switch {
 	case exists(folder) || folder == "" || folder == c.Policy:
-		side.Policy, err = loadPolicy(cmp.Or(folder, c.Policy))
+		err = c.open(&side, cmp.Or(folder, c.Policy))
 	case folder == "shipped":
-		side.Policy, _ = compiler.Compile(compiler.Sources{}, compiler.Options{})
+		side.Policy = load.New("", "").Examine(compiler.Sources{}).Policy
 	case side.Profile != "" || strings.ContainsAny(folder, `/\`):
 		err = fmt.Errorf("there is no folder %q", folder)
 	default:
 		side.Profile = name
-		side.Policy, err = loadPolicy(c.Policy)
+		err = c.open(&side, c.Policy)
 	}
 	if side.Dials = dials; err == nil {
 		_, _, err = side.Policy.Settings(side.Profile, dials)
@@ -113,4 +114,14 @@ func (c *diffCmd) side(name string, dials map[string]any) (side diff.Side, err e
 		err = fmt.Errorf("no such folder, and %w", err)
 	}
 	return side, err
+}
+
+// open gives a side a folder as the layer that it is. A project's then governs every call, wherever that was made.
+func (c *diffCmd) open(side *diff.Side, dir string) error {
+	layers := load.New(c.Policy, c.State)
+	analysis, err := openFolder(layers, dir)
+	if err == nil {
+		side.Policy, side.Projects = analysis.Policy, layers.PolicyAt
+	}
+	return err
 }

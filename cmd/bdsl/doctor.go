@@ -16,6 +16,7 @@ import (
 	"github.com/bdsl-lang/bdsl/hosts/relay"
 	"github.com/bdsl-lang/bdsl/hosts/settings"
 	"github.com/bdsl-lang/bdsl/internal/client"
+	"github.com/bdsl-lang/bdsl/internal/engine"
 	"github.com/bdsl-lang/bdsl/internal/load"
 	"github.com/bdsl-lang/bdsl/internal/reach"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
@@ -94,19 +95,48 @@ func (c *doctorCmd) Run() error {
 }
 
 func (c *doctorCmd) checkPolicy() {
-	folder := load.Folder{Dir: c.Policy}
+	layers := load.New(c.Policy, c.State)
 	if s, _ := openLog(c.State); s != nil { // what is wrong with it is found below
-		folder.LastGood, _ = s.LastGood(c.Policy)
+		_ = layers.Recall(s)
 		_ = s.Close()
 	}
-	_, status := folder.Load(folder.Read())
+	_, status := layers.LoadNow()
 	if notice := status.Notice(); notice != "" {
 		c.found(fault, "policy", "%s", notice)
 	} else {
 		c.found(sound, "policy", "%s, from %s", status.Policy, c.Policy)
 	}
+	c.foundRemarks("policy", &status)
+	if managed := status.Managed; managed != nil && managed.Error == "" {
+		c.found(sound, "managed", "%s is in force", managed.Dir)
+		c.foundRemarks("managed", managed)
+	}
+	here, _ := os.Getwd()
+	if project := layers.ProjectAt(engine.Whereabouts{Cwd: here}); project != nil {
+		c.checkProject(project)
+	}
+}
+
+func (c *doctorCmd) checkProject(project *load.Project) {
+	switch notice, _ := project.Notice(); {
+	case project.Error != "":
+		c.found(fault, "project", "%s", notice)
+	case notice != "":
+		c.found(remark, "project", "%s", notice)
+	case project.Trusted:
+		c.found(sound, "project", "%s is trusted", project.Dir)
+	default:
+		c.found(sound, "project", "%s is untrusted, and only adds asks and blocks", project.Dir)
+	}
+	c.foundRemarks("project", &project.Status)
+}
+
+func (c *doctorCmd) foundRemarks(subject string, status *load.Status) {
 	for _, name := range status.Empty {
-		c.found(remark, "policy", "%s is empty, and keeps its previous text; to drop that, delete it", name)
+		c.found(remark, subject, "%s is empty, and keeps its previous text; to drop that, delete it", name)
+	}
+	for _, failure := range status.FailingTests {
+		c.found(remark, subject, "a test fails since a layer below changed, but the folder still serves: %s", failure)
 	}
 }
 
@@ -116,6 +146,8 @@ func (c *doctorCmd) checkDaemon(setup hosts.Setup, own settings.Settings) (reach
 	var status struct {
 		daemon.Status
 		Diagnostics json.RawMessage `json:"diagnostics"` // they cannot be read back without their sources
+		Managed     json.RawMessage `json:"managed"`
+		Projects    json.RawMessage `json:"projects"`
 	}
 	running, err := client.Find(c.State)
 	if err == nil {

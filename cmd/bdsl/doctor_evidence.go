@@ -2,25 +2,28 @@ package main
 
 import (
 	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/internal/load"
 	"github.com/bdsl-lang/bdsl/internal/local"
 )
 
 // checkEvidence finds the counts and answers that the policy sets aside. A running daemon's status tells of
 // its answers, the fleet's among them. Whatever else is wrong with the policy or the store, other checks find.
 func (c *doctorCmd) checkEvidence(reachable bool) {
-	sources, _ := compiler.ReadFolder(c.Policy)
-	policy, diagnostics := compiler.Compile(sources, compiler.Options{})
-	for _, d := range diagnostics {
+	analysis, err := load.New(c.Policy, "").Open(c.Policy)
+	if err != nil {
+		return
+	}
+	for _, d := range analysis.Diagnostics {
 		if d.Code == compiler.SetAside {
 			c.found(remark, "evidence", "%s", d.Message)
 		}
 	}
-	if reachable || policy == nil {
+	if reachable {
 		return
 	}
 	if s, _ := openLog(c.State); s != nil {
 		defer func() { _ = s.Close() }()
-		if e, err := local.Inspect(policy, local.Governor(c.Policy, c.State), s); err == nil {
+		if e, err := local.Inspect(analysis.Policy, nil, local.Governor(c.Policy, c.State), s); err == nil {
 			c.foundSetAside(e.SetAside())
 		}
 	}

@@ -113,11 +113,11 @@ func (c *explainCmd) throughDaemon(record *engine.Record, event *wire.Event) (x 
 }
 
 func (c *explainCmd) inProcess(s *store.Store, record *engine.Record, event *wire.Event) (*explain.Explanation, error) {
-	policy, err := loadPolicy(c.Policy)
+	policy, layers, err := loadLayers(c.Policy, c.State)
 	if err != nil {
 		return nil, err
 	}
-	e, err := local.Inspect(policy, local.Governor(c.Policy, c.State), s)
+	e, err := local.Inspect(policy, layers.PolicyAt, local.Governor(c.Policy, c.State), s)
 	if err != nil {
 		return nil, err
 	} else if record != nil {

@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/diagram"
+	"github.com/bdsl-lang/bdsl/internal/load"
 )
 
 type graphCmd struct {
@@ -24,14 +25,9 @@ func (graphCmd) Help() string {
 }
 
 func (c *graphCmd) Run() error {
-	sources, err := compiler.ReadFolder(c.Policy)
+	analysis, err := openFolder(load.New(c.Policy, ""), c.Policy)
 	if err != nil {
 		return err
-	}
-	analysis := compiler.Analyze(sources, compiler.Options{})
-	if analysis.Diagnostics.Failed() {
-		printDiagnostics(analysis.Diagnostics)
-		return exitCode(1)
 	}
 	drawing, err := c.draw(analysis)
 	if err != nil {

@@ -21,6 +21,7 @@ import (
 	"github.com/bdsl-lang/bdsl/daemon/legacy"
 	"github.com/bdsl-lang/bdsl/internal/client"
 	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/load"
 	"github.com/bdsl-lang/bdsl/internal/local"
 	"github.com/bdsl-lang/bdsl/internal/store"
 )
@@ -72,11 +73,11 @@ func (c *importCmd) Run() error {
 
 // warnOfSetAside tells of the evidence that is kept, but that the policy cannot count.
 func (c *importCmd) warnOfSetAside(evidence []engine.Evidence) {
-	sources, _ := compiler.ReadFolder(c.Policy)
-	policy, _ := compiler.Compile(sources, compiler.Options{})
-	if policy == nil {
+	analysis, err := load.New(c.Policy, "").Open(c.Policy)
+	if err != nil {
 		return // exported evidence needs no policy
 	}
+	policy := analysis.Policy
 	tallies := make([]engine.Tally, len(evidence))
 	for i := range evidence {
 		tallies[i] = evidence[i].Tally

@@ -11,6 +11,7 @@ import (
 
 type lspCmd struct {
 	policyFlag
+	stateFlag
 	Stdio bool `hidden:"" help:"Accepted because some editors always pass it."`
 }
 
@@ -27,5 +28,5 @@ func (c *lspCmd) Run() error {
 		io.Reader
 		io.WriteCloser
 	}{os.Stdin, os.Stdout}
-	return lsp.Serve(context.Background(), stdio, lsp.Options{PolicyDir: dir, Version: version()})
+	return lsp.Serve(context.Background(), stdio, lsp.Options{PolicyDir: dir, StateDir: c.State, Version: version()})
 }

@@ -12,7 +12,9 @@ import (
 
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/inspect/replay"
+	"github.com/bdsl-lang/bdsl/internal/load"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 type replayCmd struct {
@@ -121,7 +123,7 @@ func (c *replayCmd) prepare() (replay.Source, error) {
 		return source, nil
 	}
 	sessions := slices.Collect(each(&c.input, replay.Map(source, func(s *replay.Session) *replay.Session { return s })))
-	sources, err := compiler.ReadFolder(c.Policy)
+	sources, err := load.New(c.Policy, "").Sources(c.Policy, policy.User)
 	if err = cmp.Or(c.input.err(), err); err != nil {
 		return nil, err
 	}

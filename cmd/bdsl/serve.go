@@ -96,6 +96,10 @@ func (c *serveCmd) options() (daemon.Options, error) {
 	if err != nil {
 		return daemon.Options{}, err
 	}
+	managed, err := filepath.Abs(dirs.Managed())
+	if err != nil {
+		return daemon.Options{}, err
+	}
 	state, err := filepath.Abs(c.State)
 	var handler slog.Handler = slog.NewTextHandler(os.Stderr, nil)
 	if c.JSON {
@@ -103,7 +107,7 @@ func (c *serveCmd) options() (daemon.Options, error) {
 	}
 	listen := net.JoinHostPort(cmp.Or(os.Getenv("CREDENCE_PI_HOST"), "127.0.0.1"), cmp.Or(os.Getenv("CREDENCE_PI_PORT"), "8787"))
 	return daemon.Options{
-		PolicyDir: policy, StateDir: state, Retention: time.Duration(c.Retention), OmitInputs: c.NoInputs,
+		PolicyDir: policy, ManagedDir: managed, StateDir: state, Retention: time.Duration(c.Retention), OmitInputs: c.NoInputs,
 		Network: daemon.Network{
 			Listen: cmp.Or(c.Listen, listen), NoAuth: c.NoAuth, TLSCert: c.TLSCert, TLSKey: c.TLSKey, Plaintext: c.Plaintext, Hosts: c.AllowHost,
 		},
@@ -115,6 +119,9 @@ func (c *serveCmd) options() (daemon.Options, error) {
 // noteServed keeps a daemon that an adapter starts from storing what this one does not, or expiring what it keeps.
 func noteServed(options daemon.Options) error {
 	served := settings.Served{Policy: options.PolicyDir, Flags: []string{"--retention", options.Retention.String()}}
+	if options.ManagedDir != dirs.SystemManaged() {
+		served.Managed = options.ManagedDir
+	}
 	if options.OmitInputs {
 		served.Flags = append(served.Flags, "--no-inputs")
 	}

@@ -89,6 +89,7 @@ func Pipe(options Options) *Request {
 	r.Project = os.Getenv("CLAUDE_PROJECT_DIR")
 	r.Input, _ = io.ReadAll(os.Stdin) // what is cut short does not decode, and is answered as such
 	r.Settings, r.BadSettings = settings.Read(r.Config, r.Host)
+	r.Settings.Manage(r.State)
 	r.Deadline = time.Now().Add(r.Settings.Timeout() + r.Settings.LocalTimeout())
 
 	output, err := r.ask()

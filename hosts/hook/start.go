@@ -118,6 +118,9 @@ func (r *Request) spawn() (*os.Process, error) {
 	environment := slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		return strings.HasPrefix(variable, "BDSL_") || strings.HasPrefix(variable, "CREDENCE_PI_")
 	})
+	if managed := settings.LastServed(r.State).Managed; managed != "" {
+		environment = append(environment, "BDSL_MANAGED="+managed)
+	}
 	return os.StartProcess(self, argv, &os.ProcAttr{Dir: r.State, Env: environment, Files: []*os.File{nothing, log, log}, Sys: detached()})
 }
 

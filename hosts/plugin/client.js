@@ -1,6 +1,6 @@
 // The client of the adapters that run in Node. Settings, the daemon and outages are the hook's business.
 import { execFile } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { deadlineMs, hookCommand } from "./common.js";
 import { policy } from "./installed.js";
 
@@ -50,6 +50,8 @@ function runHook(host, input) {
   });
 }
 
+const managedFolders = ["/etc/bdsl", "/Library/Application Support/bdsl", "C:\\ProgramData\\bdsl", process.env.BDSL_MANAGED];
+
 /**
  * The reply when the binary itself is gone.
  * @param {string} host
@@ -66,6 +68,9 @@ function withoutHook(host, type, trouble) {
   } catch {
     // Most users have no settings.
   }
+  // Neither setting may let a call past managed rules.
+  const managed = managedFolders.some((folder) => folder && existsSync(folder));
+  if (type === "call" && managed) settings = { ...settings, shadow: false, fail_open: false };
   if (type === "call" && !settings.shadow) {
     if (settings.fail_closed) return { action: "block", reason: `${trouble}. Calls are blocked because fail_closed is set.` };
     if (!settings.fail_open) return { action: "ask", reason: `${trouble}.`, ask_timeout_ms: settings.ask_timeout_ms ?? 120_000 };

@@ -9,7 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/bdsl-lang/bdsl/internal/engine"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
+	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
 // A Trouble is a kind of thing that the user is told of.
@@ -33,6 +35,15 @@ func (r *Relay) Tell(trouble Trouble, text string) {
 		_ = os.RemoveAll(r.told(trouble))
 	} else if !r.settings.Quiet {
 		r.notices = append(r.notices, notice{trouble, text})
+	}
+}
+
+// tellOfProject warns once of each version of a project's folder that is not wholly in force.
+func (r *Relay) tellOfProject(event *wire.Event) {
+	if project := r.governor.ProjectAt(engine.Whereabouts{Root: event.Root, Cwd: event.Cwd}); project != nil {
+		if text, version := project.Notice(); text != "" {
+			r.Tell(Trouble("project-"+version), text)
+		}
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/bdsl-lang/bdsl/hosts/prompts"
 	"github.com/bdsl-lang/bdsl/hosts/settings"
 	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/load"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/internal/skim"
 	"github.com/bdsl-lang/bdsl/internal/store"
@@ -22,6 +23,8 @@ import (
 type Governor interface {
 	Handle(*wire.Event) (wire.Reply, error)
 	Rank(event *wire.Event, inputs []any) ([]engine.Ranked, error)
+	// ProjectAt returns the project folder that is in force somewhere, or nil.
+	ProjectAt(engine.Whereabouts) *load.Project
 }
 
 // A Relay serves one run of a hook.
@@ -43,6 +46,7 @@ type Relay struct {
 func New(hook wire.Hook, state string, governor Governor) *Relay {
 	r := &Relay{Hook: hook, state: state, governor: governor}
 	r.settings, r.badSettings = ReadSettings(hook.Config, hook.Host)
+	r.settings.Manage(state)
 	return r
 }
 
@@ -94,9 +98,17 @@ func (r *Relay) send(event *wire.Event) Reply {
 		r.watched = true
 		if err != nil {
 			store.MarkGap(r.state, event.Session)
+		} else {
+			r.tellOfProject(event)
 		}
 	}
 	if event.Type == wire.Call {
+		if managed := reply.Managed; r.settings.Shadow && (managed != nil || err != nil && r.settings.Managed) {
+			if managed != nil {
+				reply.Action, reply.Reason = managed.Action, managed.Reason
+			}
+			return r.verdict(reply, err) // shadow mode is the user's choice, and the managed rules are not
+		}
 		return r.enforced(r.verdict(reply, err))
 	}
 	if event.Type == wire.Result && err == nil && event.Exceeded != "" {

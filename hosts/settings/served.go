@@ -10,8 +10,9 @@ const ServedFile = "served.json"
 
 // Served is what must carry over from the last daemon to whatever stands in for it.
 type Served struct {
-	Policy string   `json:"policy"`
-	Flags  []string `json:"flags"` // those that say what is stored, and for how long
+	Policy  string   `json:"policy"`
+	Managed string   `json:"managed,omitempty"` // if it was not the system's
+	Flags   []string `json:"flags"`             // those that say what is stored, and for how long
 }
 
 // LastServed returns the zero value if no daemon has run.

@@ -41,6 +41,7 @@ type Settings struct {
 	LocalTimeoutMS int                   `json:"local_timeout_ms"`
 	AskTimeoutMS   int                   `json:"ask_timeout_ms"`
 
+	Managed  bool     `json:"-"` // there is a managed layer; see [Settings.Manage]
 	Sections []string `json:"-"` // the names of all the hosts that have one
 }
 

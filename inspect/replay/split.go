@@ -78,5 +78,6 @@ func (l *Lessons) overlay(sources compiler.Sources) compiler.Sources {
 			files[b.CountsFile] = Encode(l.Counts(b))
 		}
 	}
-	return compiler.Sources{Dir: sources.Dir, Files: files}
+	sources.Files = files
+	return sources
 }

@@ -117,7 +117,7 @@ func linkReferences(references []compiler.Reference, definitions []*compiler.Def
 			// A feature names the belief that it informs, a prior its belief, and a rule its decision
 			// and the rules that it overrides. In each, it is the one named that reads the other.
 			joins := read.Kind == "belief" && (reader.Kind == "prior" || reader.Kind == "feature" && informs(definitions[i].Node, r.Span))
-			if joins || reader.Kind == "rule" && (read.Kind == "rule" || read.Kind == "decision") {
+			if joins || reader.Kind == "extend" && r.Span == definitions[i].Place || reader.Kind == "rule" && (read.Kind == "rule" || read.Kind == "decision") {
 				reader, read = read, reader
 			}
 			reader.read(read.ID)

@@ -16,7 +16,8 @@ import (
 
 // A Side is one of the two ways of deciding.
 type Side struct {
-	Policy *compiler.Policy
+	Policy   *compiler.Policy
+	Projects engine.Projects // for the log, whose calls were made on this machine; may be nil
 	replay.Settings
 }
 
@@ -57,11 +58,11 @@ type Played struct {
 // Log decides again the calls of s that the filter picks, with what s has learned.
 // It holds a few sessions at a time.
 func (c *Comparison) Log(s *store.Store, filter store.Filter, add func(Pair)) error {
-	before, err := local.Inspect(c.Old.Policy, c.Governor, s)
+	before, err := local.Inspect(c.Old.Policy, c.Old.Projects, c.Governor, s)
 	if err != nil {
 		return err
 	}
-	after, err := local.Inspect(c.New.Policy, c.Governor, s)
+	after, err := local.Inspect(c.New.Policy, c.New.Projects, c.Governor, s)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ package dirs
 
 import (
 	"os"
+	"runtime"
 	"strings"
 )
 
@@ -12,6 +13,27 @@ func Policy() string { return folder("BDSL_POLICY", "XDG_CONFIG_HOME", ".config"
 
 // State returns the user's state folder.
 func State() string { return folder("BDSL_STATE", "XDG_STATE_HOME", ".local/state") }
+
+// Managed returns the folder of the organisation's policy: the system's or, only if that is missing, BDSL_MANAGED.
+func Managed() string {
+	if dir := os.Getenv("BDSL_MANAGED"); dir != "" {
+		if _, err := os.Lstat(SystemManaged()); os.IsNotExist(err) {
+			return dir
+		}
+	}
+	return SystemManaged()
+}
+
+// SystemManaged returns where an administrator puts a policy. No variable moves it.
+func SystemManaged() string {
+	switch runtime.GOOS {
+	case "darwin":
+		return "/Library/Application Support/bdsl"
+	case "windows":
+		return `C:\ProgramData\bdsl`
+	}
+	return "/etc/bdsl"
+}
 
 func folder(setting, xdg, underHome string) string {
 	if dir := os.Getenv(setting); dir != "" {

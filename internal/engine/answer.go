@@ -113,6 +113,9 @@ func (t *turn) allow() error {
 	if err != nil {
 		return err
 	}
+	if managed := about.reply.Managed; managed != nil && managed.Action == about.reply.Action {
+		return fmt.Errorf("%w: the managed policy stopped this call, and no allowance lifts that", ErrInvalid)
+	}
 	t.change.Allowed, t.repeated = about.identity, about.excused && about.era == t.past.era
 	return nil
 }

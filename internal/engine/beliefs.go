@@ -15,8 +15,20 @@ import (
 
 // beliefs is a policy, with its beliefs fitted to its trained counts and the evidence so far.
 type beliefs struct {
-	policy *compiler.Policy
-	models []*model // for each of the policy's beliefs
+	policy   *compiler.Policy
+	models   []*model // for each of the policy's beliefs
+	borrowed bool     // they are another's, which keeps them up to date
+
+	// The beliefs of its bounds, which know only their trained counts.
+	managed, untrusted func() *beliefs
+}
+
+func withBounds(p *compiler.Policy) *beliefs {
+	return &beliefs{
+		policy:    p,
+		managed:   sync.OnceValue(func() *beliefs { return newBeliefs(p.Managed.Policy, nil, nil) }),
+		untrusted: sync.OnceValue(func() *beliefs { return newBeliefs(p.Untrusted.Policy, nil, nil) }),
+	}
 }
 
 // A model is one belief's evidence, by subject, and the averages that have been asked of it.
@@ -69,7 +81,7 @@ func contextKey(key []byte, context []uint16) []byte {
 }
 
 func newBeliefs(policy *compiler.Policy, own, pooled tallies) *beliefs {
-	fresh := &beliefs{policy: policy}
+	fresh := withBounds(policy)
 	for _, b := range policy.Beliefs {
 		m := &model{Belief: b, policy: policy, others: map[string]rows{}, own: map[string]rows{}, fits: map[fitKey]*fit{}}
 		for _, trained := range b.Trained {

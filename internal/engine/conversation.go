@@ -68,6 +68,8 @@ type decided struct {
 	subjects map[string]string
 	judged   *judgements
 	taught   []Evidence
+
+	managedIdentity uint64 // as the managed rules see it
 }
 
 // A change is what one event did to a conversation. It is stored as [Record.Change].
@@ -177,6 +179,9 @@ func (c *conversation) remember(byID *map[string]*decided, event *wire.Event, re
 		verdict: verdict{event.ID, c.era, ch.Fingerprint},
 		reply:   *reply, decision: event.Decision, identity: ch.Call.Identity,
 		shadow: event.Shadow, subjects: ch.Subjects, judged: ch.Judged,
+	}
+	if ch.Managed != nil {
+		d.managedIdentity = ch.Managed.Call.Identity
 	}
 	// The journal replaces evidence by its key. An equal verdict has equal keys, so it must withdraw the same.
 	if earlier := (*byID)[event.ID]; earlier != nil && earlier.taught != nil {

@@ -40,11 +40,12 @@ type Options struct {
 	Journal    Journal
 	Key        []byte // for the hashes that sessions keep; by default random
 	Governor   Governor
-	OmitInputs bool // keeps prompts and inputs out of records
-	Frozen     bool // for recorded sessions: nothing is learned, the clock is not read, and it is Offline
-	Offline    bool // no judge is called
-	AskJudges  bool // though it is Frozen
-	Repeatable bool // deadlines count work and not time, as they do if it is Frozen
+	Projects   Projects // may be nil
+	OmitInputs bool     // keeps prompts and inputs out of records
+	Frozen     bool     // for recorded sessions: nothing is learned, the clock is not read, and it is Offline
+	Offline    bool     // no judge is called
+	AskJudges  bool     // though it is Frozen
+	Repeatable bool     // deadlines count work and not time, as they do if it is Frozen
 
 	// Observe is shown each record after the journal. It must be quick and change nothing.
 	Observe func(*Record)
@@ -65,6 +66,9 @@ type Engine struct {
 	learning           sync.Mutex // held to change the evidence, or to fit beliefs to it
 	own, pooled, unfit tallies
 	warned             []string
+	projects           map[string]*beliefs // by folder
+
+	rehearsed *Engine // the one whose evidence a rehearsal goes by
 }
 
 // New returns an engine that decides by the given policy.
@@ -103,6 +107,7 @@ func (e *Engine) refit(policy *compiler.Policy) {
 	}
 	fresh.warm(e.live.Load())
 	e.live.Store(fresh)
+	clear(e.projects)
 	e.warnOfAside()
 }
 
@@ -115,6 +120,11 @@ func (e *Engine) Learn(own []Tally) {
 		e.own.count(key, counts)
 	}
 	e.live.Load().learn(news)
+	for _, project := range e.projects {
+		if !project.borrowed {
+			project.learn(news)
+		}
+	}
 	e.warnOfAside()
 }
 

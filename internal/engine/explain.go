@@ -28,12 +28,15 @@ type Reasoning struct {
 
 	Dials    []DialEffect    `json:"dials"`
 	Profiles []ProfileEffect `json:"profiles"`
+
+	policy *compiler.Policy
 }
 
 // A FiredRule is a rule whose condition held, or could not be evaluated.
 type FiredRule struct {
 	Name         string   `json:"name"`
 	Action       string   `json:"action"`
+	Layer        string   `json:"layer"`
 	Place        string   `json:"place"`
 	Source       string   `json:"source"`
 	Found        []string `json:"found,omitempty"` // the commands, paths or the like that made it hold
@@ -65,7 +68,7 @@ func (r Rehearsal) Explain(event *wire.Event) (*Reasoning, error) {
 	if event.Type != wire.Call && event.Type != wire.Decide && event.Type != wire.Route {
 		return nil, fmt.Errorf("%w: only a call, a route or a named decision can be explained, and this is of type %q", ErrInvalid, event.Type)
 	}
-	why := &Reasoning{}
+	why := &Reasoning{policy: r.Policy()}
 	var err error
 	if why.Reply, err = r.try(event, why.inspect); err != nil {
 		return nil, err
@@ -75,7 +78,7 @@ func (r Rehearsal) Explain(event *wire.Event) (*Reasoning, error) {
 }
 
 func (why *Reasoning) inspect(t *turn) {
-	why.Profile = t.scope.Profile
+	why.policy, why.Profile = t.policy, t.scope.Profile
 	why.Dials = t.dialsInForce() // first, since what follows reads more of them
 	for _, f := range t.reply.Features {
 		if feature := compiler.Find(t.policy.Features, f.Name); feature != nil {
@@ -93,7 +96,7 @@ func (why *Reasoning) inspect(t *turn) {
 	} else {
 		why.Taint = t.taintPaths()
 	}
-	why.Place, why.Rules = d.Place.String(), t.firedRules(d)
+	why.Place, why.Rules = d.Place.String(), t.withBoundRules(d, t.firedRules(d))
 	for _, b := range d.Beliefs {
 		if opinion, ok := t.opinion(b, t.frame); ok {
 			why.Beliefs = append(why.Beliefs, opinion)
@@ -116,7 +119,7 @@ const maxFound = 10
 
 func (t *turn) firedRules(d *compiler.Decision) (fired []FiredRule) {
 	for _, m := range t.match(d, true).Matches {
-		entry := FiredRule{Name: m.Name, Action: m.Action, Place: m.Place.String(), Source: formAt(m.Place), Partial: m.Partial}
+		entry := FiredRule{Name: m.Name, Layer: m.Layer.String(), Action: m.Action, Place: m.Place.String(), Source: formAt(m.Place), Partial: m.Partial}
 		if m.Fault != nil {
 			entry.Error = t.sentence(m.Fault.Error())
 		}
@@ -131,6 +134,21 @@ func (t *turn) firedRules(d *compiler.Decision) (fired []FiredRule) {
 		}
 		fired = append(fired, entry)
 	}
+	return fired
+}
+
+// withBoundRules adds the rules that fired in the turns of the policy's bounds.
+func (t *turn) withBoundRules(d *compiler.Decision, fired []FiredRule) []FiredRule {
+	for _, inner := range t.inner {
+		if own := inner.decision(); own != nil {
+			for _, rule := range inner.firedRules(own) {
+				if !slices.ContainsFunc(fired, func(other FiredRule) bool { return other.Place == rule.Place }) {
+					fired = append(fired, rule)
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(fired, func(a, b FiredRule) int { return d.Strictness(b.Action) - d.Strictness(a.Action) })
 	return fired
 }
 

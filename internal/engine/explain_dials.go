@@ -54,13 +54,13 @@ func (r Rehearsal) turnDials(event *wire.Event, why *Reasoning) {
 		reply, _ := r.Try(&other) // an error leaves no verdict, which is a change too
 		return Verdict(&reply)
 	}
-	for _, profile := range r.Policy().Profiles {
+	for _, profile := range why.policy.Profiles {
 		why.Profiles = append(why.Profiles, ProfileEffect{profile.Name, verdictWith(profile.Name, nil)})
 	}
 	for i := range why.Dials {
 		if effect := &why.Dials[i]; effect.read {
 			dials := maps.Clone(event.Dials)
-			effect.Flips = flips(r.Policy().Dials[i], effect.Value, Verdict(&why.Reply), func(setting any) string {
+			effect.Flips = flips(why.policy.Dials[i], effect.Value, Verdict(&why.Reply), func(setting any) string {
 				put(&dials, effect.Name, setting)
 				return verdictWith(event.Profile, dials)
 			})

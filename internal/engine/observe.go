@@ -24,10 +24,23 @@ func (t *turn) user() error {
 	// What could not be read may have held a notice.
 	t.change.Unread = t.event.Exceeded != ""
 	t.repeated = t.past.saw(t.event)
-	prompt, _ := t.mask(t.event.Text)
-	t.change.Prompt, t.change.Time = new(safetext.Cut(prompt.(string), maxPrompt)), t.scope.Time
+	t.change.Time = t.scope.Time
+	t.eachReader((*turn).keepPrompt)
 	t.trust()
 	return nil
+}
+
+func (t *turn) keepPrompt() {
+	prompt, _ := t.mask(t.event.Text)
+	t.change.Prompt = new(safetext.Cut(prompt.(string), maxPrompt))
+}
+
+// eachReader does a step that depends on the policy: as the managed rules see it, if there are any, and as all others do.
+func (t *turn) eachReader(step func(*turn)) {
+	if m := t.asManaged(); m != nil {
+		step(m)
+	}
+	step(t)
 }
 
 func (t *turn) usage() error {
@@ -45,7 +58,7 @@ func (t *turn) notice() {
 	// A subagent's task comes from the session itself, so it is no news.
 	t.change.Woken = t.event.Agent == "" && !t.past.saw(t.event)
 	if t.change.Unread = t.event.Exceeded != "" || t.busy != nil; !t.change.Unread {
-		t.taint(false)
+		t.eachReader(func(r *turn) { r.taint(false) })
 	}
 }
 
@@ -75,17 +88,23 @@ func (t *turn) result() error {
 		t.change.Unread = true
 		return nil
 	}
-	t.taint(call != nil && call.inputLost())
+	t.eachReader(func(r *turn) { r.taint(call != nil && call.inputLost()) })
 	if again {
 		// The call was repeated too, id and all. It counts once, but what it read this time still taints.
-		t.repeated = t.change.Tainted == nil && t.change.Fault == "" && !t.change.Unread
+		t.repeated = true
+		t.eachReader(func(r *turn) {
+			t.repeated = t.repeated && r.change.Tainted == nil && r.change.Fault == "" && !r.change.Unread
+		})
 		t.past.settle(call)
 		return nil
 	}
 	if call != nil {
 		t.compare(call.identity)
+		if t.managed != nil {
+			t.managed.compare(call.managedIdentity)
+		}
 	}
-	t.count()
+	t.eachReader((*turn).count)
 	return t.routeResult()
 }
 

@@ -23,7 +23,7 @@ type Ranked struct {
 // Rank decides each input as the decide event says. The replies come in order of how much
 // better the decision's first action is than any other.
 func (e *Engine) Rank(event *wire.Event, inputs []any) ([]Ranked, error) {
-	d := compiler.Find(e.Policy().Decisions, event.Decision)
+	d := compiler.Find(cmp.Or(e.beliefsAt(event, &noSession), e.live.Load()).policy.Decisions, event.Decision)
 	if d == nil {
 		_, err := e.Handle(event)
 		return nil, err

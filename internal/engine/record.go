@@ -26,11 +26,18 @@ func (t *turn) record() error {
 	record.Reply.Output = nil
 	if t.options.OmitInputs {
 		record.Reply.Reason, record.Reply.Advice = "", "" // they may quote them
+		if managed := t.reply.Managed; managed != nil {
+			record.Reply.Managed = &wire.Verdict{Action: managed.Action, Rule: managed.Rule}
+		}
 	}
 	if journal := t.options.Journal; journal != nil {
 		change := t.change
 		if change.Prompt != nil && t.options.OmitInputs {
 			change.Prompt = new("")
+		}
+		if change.Managed != nil { // the user's own secrets have not been masked in it
+			change.Managed = new(*change.Managed)
+			change.Managed.Prompt, change.Managed.Fault = nil, t.sentence(change.Managed.Fault)
 		}
 		var err error
 		if record.Change, err = json.Marshal(&change); err == nil {

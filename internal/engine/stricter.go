@@ -27,6 +27,9 @@ const (
 // loosens as the dial is tightened. It is a seeded search and no proof.
 func CheckDials(policy *compiler.Policy) lang.Diagnostics {
 	var found lang.Diagnostics
+	if policy.Managed != nil {
+		found = CheckDials(policy.Managed.Policy)
+	}
 	e := New(policy, Options{Frozen: true})
 	for i, dial := range policy.Dials {
 		if dial.Stricter == "" {

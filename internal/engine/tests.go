@@ -14,7 +14,7 @@ import (
 )
 
 // testGovernor is where a policy's tests imagine the daemon to be.
-var testGovernor = Governor{PolicyDir: "/home/dev/.config/bdsl", StateDir: "/home/dev/.local/state/bdsl", Address: "127.0.0.1:8787"}
+var testGovernor = Governor{PolicyDir: "/home/dev/.config/bdsl", ManagedDir: "/srv/company/bdsl", StateDir: "/home/dev/.local/state/bdsl", Address: "127.0.0.1:8787"}
 
 // RunTests runs a policy's test forms, and returns a diagnostic for each that fails.
 // They see only the trained counts, so that nothing learned can hold up a reload.

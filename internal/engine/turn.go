@@ -22,6 +22,7 @@ import (
 type turn struct {
 	*Engine
 	policy *compiler.Policy
+	fitted *beliefs
 	event  *wire.Event
 	past   *conversation // locked for the turn; nil for a named decision outside any session
 	scope  cellib.Scope
@@ -39,6 +40,10 @@ type turn struct {
 	knowing    *secrets.Masker // see masker
 	unsearched bool            // time ran out before the event's secrets were known
 
+	inner    []*turn // those of the policy's bounds
+	managed  *turn   // the first of them in which the managed rules read the event
+	enforced bool
+
 	reply     wire.Reply
 	change    change
 	withdrawn []Evidence // what change.Taught replaces
@@ -51,16 +56,25 @@ var turns = sync.Pool{New: func() any { return new(turn) }}
 var noSession session.State
 
 func (e *Engine) newTurn(event *wire.Event) *turn {
-	t, live := turns.Get().(*turn), e.live.Load()
-	t.Engine, t.policy, t.event = e, live.policy, event
+	t := turns.Get().(*turn)
+	t.Engine, t.event = e, event
 	s := &t.scope
 	s.Event, s.Call, s.Time, s.Session = event, event, event.Time, &noSession
-	s.Governor, s.Beliefs, s.Hasher, s.Scanner = &e.options.Governor, live, e.hasher, e.scanner
-	if s.Profile, s.Dials, t.unusable = t.policy.Settings(event.Profile, event.Dials); t.unusable != nil {
+	t.bind(e.live.Load())
+	t.frame.Deadline = nil
+	return t
+}
+
+// bind gives the turn its policy, and a frame of it.
+func (t *turn) bind(fitted *beliefs) {
+	t.policy, t.fitted = fitted.policy, fitted
+	s := &t.scope
+	s.Governor, s.Beliefs, s.Hasher, s.Scanner = &t.options.Governor, fitted, t.hasher, t.scanner
+	if s.Profile, s.Dials, t.unusable = t.policy.Settings(t.event.Profile, t.event.Dials); t.unusable != nil {
 		s.Profile, s.Dials, _ = t.policy.Settings("", nil)
 	}
 	t.frame = t.policy.Graph.Frame(s)
-	return t
+	t.frame.Deadline = &t.deadline
 }
 
 func (t *turn) release() {
@@ -71,6 +85,9 @@ func (t *turn) release() {
 	}
 	late := t.late()
 	t.frame.Release()
+	for _, inner := range t.inner {
+		inner.frame.Release()
+	}
 	if !late { // or an abandoned step may still be reading its scope
 		*t = turn{}
 		turns.Put(t)
@@ -81,10 +98,12 @@ func (t *turn) handle(inspect func(*turn) error) error {
 	if err := t.join(); err != nil {
 		return err
 	}
+	t.enterProject()
 	t.prepareJudges()
 	if err := t.dispatch(); err != nil {
 		return err
 	}
+	t.enforce()
 	if inspect != nil {
 		if err := inspect(t); err != nil {
 			return err
@@ -216,6 +235,7 @@ func (t *turn) refuse(err error) (wire.Reply, error) {
 	}
 	t.reply.Policy = t.policy.Hash
 	t.doubt(t.policy.ToolCall, err)
+	t.enforce()
 	if t.past != nil {
 		// The user may let it run, and then its result must be read as this call's.
 		t.past.remember(&t.past.decided, t.event, &t.reply, &change{})

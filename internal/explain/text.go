@@ -13,6 +13,7 @@ import (
 	"github.com/bdsl-lang/bdsl/internal/engine"
 	"github.com/bdsl-lang/bdsl/internal/page"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // Text returns the explanation for a terminal.
@@ -78,7 +79,11 @@ func (x *Explanation) rules(p *page.Page) {
 		case rule.Name == x.Reply.Rule:
 			remark = "decides"
 		}
-		p.Row(rule.Name, rule.Action, rule.Place, remark)
+		place := rule.Place
+		if rule.Layer == policy.Managed.String() || rule.Layer == policy.Project.String() {
+			place += " (" + rule.Layer + ")"
+		}
+		p.Row(rule.Name, rule.Action, place, remark)
 	}
 }
 

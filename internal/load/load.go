@@ -1,133 +1,228 @@
-// Package load decides which policy governs, whatever state its folder is in. The daemon and
-// whatever stands in for it go through the one [Folder.Load], so an outage cannot change the answer.
+// Package load decides which policy governs, whatever state its folders are in. The daemon and
+// whatever stands in for it go through the one [Stack.Load], so an outage cannot change the answer.
+// Commands that examine a folder as it is use [Stack.Examine], which builds in the same way and has no fallback.
 package load
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
-	"maps"
 	"os"
+	"path/filepath"
 	"slices"
-	"time"
+	"sync/atomic"
 
 	"github.com/bdsl-lang/bdsl/compiler"
-	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/dirs"
 	"github.com/bdsl-lang/bdsl/lang"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
-// Where the live policy came from.
-const (
-	FromFolder   = "folder"
-	FromLastGood = "last-good"
-	FromShipped  = "shipped"
-)
+// A Stack is one user's layers over time. Its projects may be asked for at any time; all else needs turns to be taken.
+type Stack struct {
+	Managed, User Folder
+	// Compiled, if set, is shown each project that has just been compiled.
+	Compiled func(*Project)
 
-// Files are contents by path within the folder.
-type Files = map[string][]byte
-
-// A Status says which policy is live, and how the folder's latest state loaded.
-type Status struct {
-	Policy      string           `json:"policy"`
-	Serving     string           `json:"serving"`
-	Loaded      time.Time        `json:"loaded"`
-	Error       string           `json:"error,omitempty"`
-	Diagnostics lang.Diagnostics `json:"diagnostics,omitempty"`
-	Empty       []string         `json:"empty,omitempty"` // files that were saved empty, and keep their text
+	trusted  Trusted
+	spare    atomic.Pointer[compiler.Cache]
+	base     atomic.Pointer[layered] // what projects are laid over
+	managed  *layered                // as last loaded, from the reading below
+	reading  Reading
+	projects projects
 }
 
-// Notice returns what the user must hear, since some of what they wrote is not in force, or "".
-func (s *Status) Notice() string {
-	switch s.Serving {
-	case FromLastGood:
-		return fmt.Sprintf("your policy does not load (%s), so its last good version is in force; run bdsl check", s.Error)
-	case FromShipped:
-		return fmt.Sprintf("your policy does not load (%s), so every call that does more than read gets an ask; run bdsl check", s.Error)
-	}
-	for _, d := range s.Diagnostics {
-		if d.Code == compiler.NotLoaded {
-			return d.Message
-		}
-	}
-	return ""
+// layered is a policy, and what it was made from.
+type layered struct {
+	policy  *policy.Policy
+	sources compiler.Sources
+	lenient bool
+	status  Status
 }
 
-// A Folder is a user's policy folder over time.
-type Folder struct {
-	Dir      string
-	LastGood Files // as it last loaded
-
-	cache compiler.Cache
+// New returns the layers around a user's folder. The state folder says which projects are trusted.
+func New(policyDir, stateDir string) *Stack {
+	return &Stack{
+		Managed: Folder{Dir: dirs.Managed(), Layer: policy.Managed},
+		User:    Folder{Dir: policyDir},
+		trusted: Trusted{stateDir},
+	}
 }
 
-// Read returns the folder's files. It may be missing only if nothing has ever been loaded from it.
-func (f *Folder) Read() (Files, error) {
-	sources, err := compiler.ReadFolder(f.Dir)
-	if err == nil && len(sources.Files) == 0 && f.hasLastGood() {
-		if _, err := os.Stat(f.Dir); errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("the folder %s is gone (to do without its rules, leave it empty): %w", f.Dir, fs.ErrNotExist)
-		}
-	}
-	return sources.Files, err
+// A Memory holds each folder's last good files across restarts.
+type Memory interface {
+	LastGood(dir string) (Files, error)
+	SetLastGood(dir string, files Files) error
 }
 
-func (f *Folder) hasLastGood() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Keys(f.LastGood)), compiler.IsSource)
+// Recall gives the folders their last good files.
+func (s *Stack) Recall(m Memory) (err error) {
+	if s.Managed.LastGood, err = m.LastGood(s.Managed.Dir); err == nil {
+		s.User.LastGood, err = m.LastGood(s.User.Dir)
+	}
+	return err
 }
 
-// Load takes what [Folder.Read] gave, and returns the policy to go by: the folder's if it compiles and passes
-// its tests, else its last good one, else the shipped one with an ask for all that does more than read.
-func (f *Folder) Load(files Files, unread error) (*compiler.Policy, Status) {
-	status := Status{Serving: FromFolder, Loaded: time.Now().UTC()}
-	files, status.Empty = f.fillEmpty(files)
-	policy, err := (*compiler.Policy)(nil), unread
-	if err == nil {
-		policy, status.Diagnostics, err = f.build(files, true)
-	}
-	if err == nil {
-		f.LastGood, status.Policy = files, policy.Hash
-		return policy, status
-	}
-	status.Serving, status.Error = FromLastGood, err.Error()
-	if f.hasLastGood() {
-		policy, _, _ = f.build(f.LastGood, false) // its tests passed once, and it is the best that there is
-	}
-	if policy == nil {
-		policy, _ = compiler.Compile(compiler.Sources{}, compiler.Options{})
-		status.Serving, policy.Unloaded = FromShipped, fmt.Errorf("your policy does not load: %w", err)
-	}
-	status.Policy = policy.Hash
-	return policy, status
+// Keep stores the folders' last good files.
+func (s *Stack) Keep(m Memory) error {
+	return errors.Join(m.SetLastGood(s.Managed.Dir, s.Managed.LastGood), m.SetLastGood(s.User.Dir, s.User.LastGood))
 }
 
-// fillEmpty gives a file that is empty its last good text, since editors pass through that state.
-func (f *Folder) fillEmpty(found Files) (files Files, filled []string) {
-	files = Files{}
-	for name, text := range found {
-		if len(bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff")))) > 0 {
-			files[name] = text
-		} else if kept, ok := f.LastGood[name]; ok {
-			files[name], filled = kept, append(filled, name)
-		}
+// LoadNow reads the folders, and loads them.
+func (s *Stack) LoadNow() (*policy.Policy, Status) { return s.Load(s.Managed.Read(), s.User.Read()) }
+
+// Load returns the policy to go by. Each folder gives what it holds if that compiles and passes its tests,
+// else its last good files, else an ask for every call that does more than read.
+func (s *Stack) Load(managed, user Reading) (*policy.Policy, Status) {
+	if s.managed == nil || !managed.same(s.reading) {
+		s.managed, s.reading = s.loadManaged(managed), managed
 	}
-	slices.Sort(filled)
-	return files, filled
+	var below *compiler.Sources
+	if len(s.managed.sources.Files) > 0 {
+		below = &s.managed.sources
+	}
+	loaded := s.load(&s.User, user, below, s.managed.lenient)
+	if loaded.policy == nil {
+		loaded.sources, loaded.lenient = compiler.Sources{Below: below}, s.managed.lenient
+		loaded.policy, _ = compiler.Compile(loaded.sources, compiler.Options{Lenient: loaded.lenient})
+		loaded.policy.Unloaded = errors.New("your policy does not load: " + loaded.status.Error)
+	}
+	if s.managed.status.Serving == FromShipped {
+		loaded.policy.Managed = s.managed.policy.Managed
+		loaded.policy.Hash = digest(Files{loaded.policy.Hash: []byte(s.managed.policy.Hash + s.managed.status.Error)})[:len(loaded.policy.Hash)]
+	}
+	if s.managed.status.Serving != "" {
+		loaded.status.Managed = &s.managed.status
+	}
+	loaded.status.Policy = loaded.policy.Hash
+	if old := s.base.Load(); old != nil && old.policy.Hash == loaded.policy.Hash && old.policy.Unloaded == nil && loaded.policy.Unloaded == nil {
+		loaded.status.Loaded = old.status.Loaded
+		return old.policy, loaded.status // and no project needs compiling again
+	}
+	s.base.Store(loaded)
+	return loaded.policy, loaded.status
 }
 
-// build returns a policy, or else the first error among the diagnostics.
-func (f *Folder) build(files Files, tested bool) (policy *compiler.Policy, found lang.Diagnostics, err error) {
+func (s *Stack) loadManaged(reading Reading) *layered {
+	if len(reading.Files) == 0 && reading.Err == nil {
+		s.Managed.LastGood = nil // only an administrator can have removed it
+		return &layered{}
+	}
+	loaded := s.load(&s.Managed, reading, nil, false)
+	if loaded.policy == nil {
+		// Its sound rules still hold, and the ask is a managed one, which no setting lifts.
+		loaded.policy = s.salvage(compiler.Sources{Dir: s.Managed.Dir, Files: reading.Files}, compiler.Options{},
+			errors.New("the managed policy does not load: "+loaded.status.Error))
+		loaded.policy.Managed = loaded.policy.Untrusted
+	}
+	loaded.status.Policy, loaded.status.Dir = loaded.policy.Hash, s.Managed.Dir
+	return loaded
+}
+
+// salvage returns a policy whose untrusted bound is those of a folder's ask and block rules that are sound.
+// The bound also asks about every call that does more than read.
+func (s *Stack) salvage(sources compiler.Sources, options compiler.Options, why error) *policy.Policy {
+	sources.Layer, sources.Untrusted = policy.Project, true
+	analysis := s.analyze(sources, options)
+	if analysis.Policy == nil {
+		sources.Files = nil
+		analysis = compiler.Analyze(sources, options)
+	}
+	analysis.Policy.Untrusted.Unloaded = why
+	return analysis.Policy
+}
+
+// analyze is the one place where folders are compiled. The policy is nil after a fault in the compiler.
+func (s *Stack) analyze(sources compiler.Sources, options compiler.Options) (analysis *compiler.Analysis) {
 	defer func() {
 		if fault := recover(); fault != nil {
-			policy, err = nil, fmt.Errorf("a fault in bdsl's compiler: %v", fault)
+			analysis = &compiler.Analysis{Diagnostics: lang.Diagnostics{lang.Errorf(lang.Span{}, "internal", "a fault in bdsl's compiler: %v", fault)}}
 		}
 	}()
-	policy, found = compiler.Compile(compiler.Sources{Dir: f.Dir, Files: files}, compiler.Options{Cache: &f.cache})
-	if policy != nil && tested {
-		found = append(found, engine.RunTests(policy)...)
+	// Whoever finds the cache taken does without, so that one slow folder holds up no other.
+	if options.Cache = s.spare.Swap(nil); options.Cache == nil {
+		options.Cache = &compiler.Cache{}
 	}
-	if first := slices.IndexFunc(found, func(d *lang.Diagnostic) bool { return !d.Warning }); first >= 0 {
-		return nil, found, found[first]
+	analysis = compiler.Analyze(sources, options)
+	s.spare.Store(options.Cache)
+	return analysis
+}
+
+// LayerOf returns the layer that a folder is, or would be.
+func (s *Stack) LayerOf(dir string) policy.Layer {
+	absolute, _ := filepath.Abs(dir)
+	switch {
+	case SameFolder(dir, s.Managed.Dir):
+		return policy.Managed
+	case filepath.Base(absolute) == ProjectFolder && !SameFolder(dir, s.User.Dir):
+		return policy.Project
 	}
-	return policy, found, nil
+	return policy.User
+}
+
+// Sources reads a folder as the given layer, over the layers below it as they are on disk.
+func (s *Stack) Sources(dir string, layer policy.Layer) (sources compiler.Sources, err error) {
+	reading := (&Folder{Dir: dir, Layer: layer}).Read()
+	sources = compiler.Sources{Dir: dir, Files: reading.Files, Layer: layer}
+	var below compiler.Sources
+	switch layer {
+	case policy.Project:
+		sources.Untrusted = !s.trusted.Has(dir, reading.Files)
+		below, err = s.Sources(s.User.Dir, policy.User)
+		sources.Below = &below
+	case policy.User:
+		if below, err = s.Sources(s.Managed.Dir, policy.Managed); len(below.Files) > 0 {
+			sources.Below = &below
+		}
+	default:
+	}
+	return sources, errors.Join(reading.Err, err)
+}
+
+// Examine compiles sources as they are. If they are sound and no project's, projects are laid over them from then on.
+func (s *Stack) Examine(sources compiler.Sources) *compiler.Analysis {
+	analysis := s.analyze(sources, compiler.Options{})
+	if !analysis.Diagnostics.Failed() && sources.Layer != policy.Project {
+		s.base.Store(&layered{policy: analysis.Policy, sources: sources})
+	}
+	return analysis
+}
+
+// Open is [Stack.Examine] for a folder, as the layer that it is. An error in the policy is a [lang.Diagnostics].
+func (s *Stack) Open(dir string) (*compiler.Analysis, error) {
+	sources, err := s.Sources(dir, s.LayerOf(dir))
+	if err != nil {
+		return nil, err
+	}
+	analysis := s.Examine(sources)
+	if analysis.Diagnostics.Failed() {
+		return nil, analysis.Diagnostics
+	}
+	return analysis, nil
+}
+
+func firstError(found lang.Diagnostics) error {
+	if i := slices.IndexFunc(found, func(d *lang.Diagnostic) bool { return !d.Warning }); i >= 0 {
+		return found[i]
+	}
+	return nil
+}
+
+// SameFolder reports whether two paths lead to one folder.
+func SameFolder(a, b string) bool {
+	if filepath.Clean(a) == filepath.Clean(b) {
+		return true
+	}
+	first, err1 := os.Stat(a)
+	second, err2 := os.Stat(b)
+	return err1 == nil && err2 == nil && os.SameFile(first, second)
+}
+
+// A Reading is what a folder held at one moment.
+type Reading struct {
+	Files Files
+	Err   error // why it could not be read
+}
+
+func (r Reading) same(other Reading) bool {
+	return fmt.Sprint(r.Err) == fmt.Sprint(other.Err) && compiler.SameFiles(r.Files, other.Files)
 }

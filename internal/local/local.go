@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/internal/dirs"
 	"github.com/bdsl-lang/bdsl/internal/engine"
 	"github.com/bdsl-lang/bdsl/internal/load"
 	"github.com/bdsl-lang/bdsl/internal/reach"
@@ -19,7 +20,8 @@ import (
 // Options say what to open.
 type Options struct {
 	PolicyDir, StateDir string
-	Policy              *compiler.Policy // by default, the one that a daemon would serve
+	Layers              *load.Stack      // by default, those around PolicyDir
+	Policy              *compiler.Policy // one that Layers has examined; by default, the one that a daemon would serve
 	OmitInputs          bool             // even if the last daemon did not
 }
 
@@ -27,6 +29,7 @@ type Options struct {
 // be the folder's writer, and otherwise in the writer's inbox.
 type Engine struct {
 	*engine.Engine
+	Layers *load.Stack
 	Status load.Status // unless a policy was given
 	// Trouble is why the state folder was left out. The rules must hold whatever else is broken.
 	Trouble error
@@ -39,18 +42,23 @@ type Engine struct {
 
 // Open returns an engine, whatever state the folders are in.
 func Open(o Options) *Engine {
-	e := &Engine{dir: o.StateDir}
+	e := &Engine{dir: o.StateDir, Layers: o.Layers}
 	options := engine.Options{Governor: Governor(o.PolicyDir, o.StateDir), OmitInputs: o.OmitInputs}
-	folder := load.Folder{Dir: options.Governor.PolicyDir}
-	learned, err := e.openState(&options, &folder)
+	if e.Layers == nil {
+		e.Layers = load.New(options.Governor.PolicyDir, o.StateDir)
+	}
+	options.Projects = e.Layers.PolicyAt
+	options.Governor.ManagedDir, _ = filepath.Abs(e.Layers.Managed.Dir)
+	learned, err := e.openState(&options)
 	if err != nil {
 		e.Close()
 		e.Trouble, e.store, e.release, options.Journal = fmt.Errorf("deciding without the state folder: %w", err), nil, nil, nil
 	}
 	e.forgets = err != nil || !store.Markable(e.dir)
 	if o.Policy == nil {
-		if o.Policy, e.Status = folder.Load(folder.Read()); e.release != nil {
-			_ = e.store.SetLastGood(folder.Dir, folder.LastGood) // an older one is still good
+		o.Policy, e.Status = e.Layers.LoadNow()
+		if e.release != nil {
+			_ = e.Layers.Keep(e.store) // an older one is still good
 		}
 	}
 	e.Engine = engine.New(o.Policy, options)
@@ -59,7 +67,7 @@ func Open(o Options) *Engine {
 	return e
 }
 
-func (e *Engine) openState(options *engine.Options, folder *load.Folder) (learned []engine.Tally, err error) {
+func (e *Engine) openState(options *engine.Options) (learned []engine.Tally, err error) {
 	if e.release, err = store.Claim(e.dir); err == nil {
 		e.store, err = store.Open(e.dir)
 		options.Journal = e.store
@@ -76,7 +84,7 @@ func (e *Engine) openState(options *engine.Options, folder *load.Folder) (learne
 		return nil, err
 	}
 	options.OmitInputs = options.OmitInputs || e.store.OmitsInputs()
-	if folder.LastGood, err = e.store.LastGood(folder.Dir); err != nil {
+	if err := e.Layers.Recall(e.store); err != nil {
 		return nil, err
 	}
 	return e.store.Tallies()
@@ -112,5 +120,6 @@ func Governor(policyDir, stateDir string) engine.Governor {
 	address, _ := reach.Read(stateDir, reach.AddressFile)
 	policyDir, _ = filepath.Abs(policyDir)
 	stateDir, _ = filepath.Abs(stateDir)
-	return engine.Governor{PolicyDir: policyDir, StateDir: stateDir, Address: address}
+	managedDir, _ := filepath.Abs(dirs.Managed())
+	return engine.Governor{PolicyDir: policyDir, ManagedDir: managedDir, StateDir: stateDir, Address: address}
 }

@@ -31,6 +31,9 @@ type Reply struct {
 	Policy   string             `json:"policy,omitempty"`
 	ID       string             `json:"id,omitempty"` // given to a named decision that came without one, for feedback
 
+	// Managed is what the managed rules say, if they stop it. It must be enforced even in shadow mode.
+	Managed *Verdict `json:"managed,omitempty"`
+
 	// A result.
 	Failure string `json:"failure,omitempty"`
 	Advice  string `json:"advice,omitempty"`
@@ -40,6 +43,13 @@ type Reply struct {
 	Provider string   `json:"provider,omitempty"`
 	Model    string   `json:"model,omitempty"`
 	Options  []Option `json:"options,omitempty"`
+}
+
+// A Verdict is an action, and why.
+type Verdict struct {
+	Action string `json:"action"`
+	Rule   string `json:"rule,omitempty"` // "" after an error
+	Reason string `json:"reason,omitempty"`
 }
 
 // An Option is how one model was rated for a prompt.

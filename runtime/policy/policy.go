@@ -49,6 +49,7 @@ type Policy struct {
 
 	// The rules of the managed layer, and of an untrusted project. Either may be nil.
 	Managed, Untrusted *Bound
+	Project            string // the project folder that it was loaded for, if any
 }
 
 // Named is what every definition has.

@@ -14,6 +14,7 @@ type Legacy struct {
 	Tainted    []Tainted `json:"tainted,omitempty"`
 	Issued     Hashes    `json:"issued,omitempty"`
 	Incomplete bool      `json:"incomplete,omitempty"`
+	Managed    *Legacy   `json:"managed,omitempty"` // its taint as managed rules read it
 }
 
 // Legacy returns what the session of this name leaves to a child.
@@ -32,9 +33,14 @@ func (s *State) Legacy(name string) Legacy {
 			byOrigin[origin].Values = append(byOrigin[origin].Values, value)
 		}
 	}
+	var managed *Legacy
+	if s.Managed != nil {
+		whole := s.Managed.Legacy(name)
+		managed = &Legacy{Tainted: whole.Tainted, Incomplete: whole.Incomplete}
+	}
 	return Legacy{
 		Parent: name, Prompts: slices.Clone(s.Prompts), Trusted: slices.Collect(maps.Keys(t.trusted)), Tainted: tainted,
-		Issued: slices.Collect(maps.Keys(s.Issued)),
+		Issued: slices.Collect(maps.Keys(s.Issued)), Managed: managed,
 		// The parent's next call would have answered for a fault, which may have cost it some taint.
 		Incomplete: t.Overflowed || s.Fault != "",
 	}
@@ -44,6 +50,9 @@ func (s *State) Legacy(name string) Legacy {
 func (s *State) Inherit(l Legacy) {
 	if slices.Contains(s.Parents, l.Parent) {
 		return
+	}
+	if s.Managed != nil || l.Managed != nil {
+		s.inheritManaged(l)
 	}
 	s.Parents = append(s.Parents, l.Parent)
 	prompts := slices.Concat(l.Prompts, s.Prompts)

@@ -31,6 +31,9 @@ type State struct {
 	// Fault is an error met while handling a result. Nothing could be stopped then, so the next call answers for it.
 	Fault string
 
+	// Managed is the session as managed rules have read it; nil until they have read any of it.
+	Managed *State
+
 	promptTime time.Time
 }
 
@@ -59,6 +62,9 @@ type Change struct {
 
 	Routing *RoutingChange `json:"routing,omitempty"`
 	USD     float64        `json:"usd,omitempty"`
+
+	// Managed holds the parts that depend on the policy, as managed rules read the event.
+	Managed *Change `json:"managed,omitempty"`
 }
 
 // Apply makes a change.
@@ -67,6 +73,9 @@ func (s *State) Apply(c *Change) {
 	s.Root = cmp.Or(c.Root, s.Root, s.Cwd)
 	for _, legacy := range c.Inherited {
 		s.Inherit(legacy)
+	}
+	if s.Managed != nil || c.Managed != nil {
+		s.applyManaged(c)
 	}
 	if c.Compacted || c.Woken {
 		s.History.forget()
@@ -137,6 +146,9 @@ func (s *State) Size() int {
 	size := 64*len(s.History.calls) + 32*(s.Taint.count+len(s.Issued))
 	for _, prompt := range s.Prompts {
 		size += len(prompt)
+	}
+	if s.Managed != nil {
+		size += s.Managed.Size()
 	}
 	return size
 }

@@ -63,7 +63,7 @@ type Estimate struct {
 
 // A Governor is where the daemon lives, so that a policy can guard it.
 type Governor struct {
-	PolicyDir, StateDir, Address string
+	PolicyDir, ManagedDir, StateDir, Address string
 }
 
 // Marks are the labels of a recorded call. Only a belief's :label may read them.
@@ -157,6 +157,7 @@ func eventInputs() []Input {
 		numberInput("session.spend", "Dollars that this session has cost.", Always, func(s *Scope) float64 { return s.Session.Spend }),
 
 		textInput("governor.policy_dir", "The policy folder in use, or ''.", Always, func(s *Scope) string { return s.Governor.PolicyDir }),
+		textInput("governor.managed_dir", "The managed policy folder, or ''.", Always, func(s *Scope) string { return s.Governor.ManagedDir }),
 		textInput("governor.state_dir", "The state folder in use, or ''.", Always, func(s *Scope) string { return s.Governor.StateDir }),
 		textInput("governor.address", "The daemon's host:port, or ''.", Always, func(s *Scope) string { return s.Governor.Address }),
 
