@@ -27,6 +27,7 @@ import (
 	"github.com/bdsl-lang/bdsl/hosts/relay"
 	"github.com/bdsl-lang/bdsl/internal/client"
 	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/internal/load"
 	"github.com/bdsl-lang/bdsl/internal/reach"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
@@ -139,3 +140,5 @@ func TestHookImportsNothingThatIsInitialisedLate(t *testing.T) {
 		}
 	}
 }
+
+func (*stubEngine) ProjectAt(engine.Whereabouts) *load.Project { return nil }

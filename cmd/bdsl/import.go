@@ -17,7 +17,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/daemon/legacy"
 	"github.com/bdsl-lang/bdsl/internal/client"
 	"github.com/bdsl-lang/bdsl/internal/engine"

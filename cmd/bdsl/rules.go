@@ -1,7 +1,6 @@
 package main
 
 import (
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/catalog"
 	"github.com/bdsl-lang/bdsl/internal/load"
 )
