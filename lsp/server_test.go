@@ -3,6 +3,8 @@ package lsp
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -269,4 +271,25 @@ func BenchmarkKeystroke(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestAFileIsCompiledAsItsLayer(t *testing.T) {
+	managed := t.TempDir()
+	t.Setenv("BDSL_MANAGED", managed)
+	require.NoError(t, os.WriteFile(filepath.Join(managed, "a.bdsl"), []byte("(rule ours :then block :when `call.tool == 'x'`)"), 0o600))
+	e := newEditor(t, map[string]string{"configured/a.bdsl": `(define mine (list "a"))`, "app/.bdsl/a.bdsl": ""})
+
+	e.open("app/.bdsl/deep/b.bdsl", "(rule r :then ask :when `call.tool in mine`)\n(define harm-cost 0)")
+	assert.Equal(t, []string{"1:8-17 untrusted"}, e.diagnostics("app/.bdsl/deep/b.bdsl"))
+	e.open("configured/b.bdsl", "(rule ours :then block :when false)")
+	assert.Equal(t, []string{"0:6-10 managed"}, e.diagnostics("configured/b.bdsl"))
+}
+
+func TestARedefinedTableIsMendedByAnAction(t *testing.T) {
+	e := newEditor(t, nil)
+	at := e.open("new.bdsl", "(define private-keys\n  (list \"**/*.jwk\"))‸")
+	actions, err := e.CodeAction(e.ctx, &protocol.CodeActionParams{TextDocument: at.TextDocument, Range: protocol.Range{Start: at.Position, End: at.Position}})
+	require.NoError(t, err)
+	require.Len(t, actions, 1)
+	assert.Equal(t, `(extend private-keys "**/*.jwk")`, e.edited(at.TextDocument.URI, actions[0].(*protocol.CodeAction).Edit.Changes[at.TextDocument.URI]))
 }

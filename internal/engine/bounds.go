@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
@@ -14,13 +13,13 @@ import (
 
 // within returns a turn in which a bound sees this one's event, as it is without the sender's settings and claims.
 func (t *turn) within(bound *policy.Bound, fitted *beliefs, past *session.State) *turn {
-	event := t.unclaimed(t.event, bound)
+	event := unclaimed(t.event)
 	b := &turn{Engine: t.Engine, event: event, past: &conversation{memory: memory{State: *past}}, busy: t.busy}
 	if t.repeated {
 		b.past.History = session.History{} // or it would count as a repeat of itself
 	}
 	b.scope.Time, b.scope.Session = t.scope.Time, &b.past.State
-	b.scope.Event, b.scope.Call = event, t.unclaimed(t.scope.Call, bound)
+	b.scope.Event, b.scope.Call = event, unclaimed(t.scope.Call)
 	b.deadline = t.newDeadline(t.deadline.Context(), event)
 	b.bind(fitted)
 	if !bound.Untrusted {
@@ -30,15 +29,9 @@ func (t *turn) within(bound *policy.Bound, fitted *beliefs, past *session.State)
 	return b
 }
 
-func (t *turn) unclaimed(event *wire.Event, bound *policy.Bound) *wire.Event {
+func unclaimed(event *wire.Event) *wire.Event {
 	plain := *event
 	plain.Profile, plain.Dials, plain.Features, plain.FeaturesOnly = "", nil, nil, false
-	if t.offline() { // a test or a record stands in for the judges
-		plain.Features = maps.Clone(event.Features)
-		maps.DeleteFunc(plain.Features, func(name, _ string) bool {
-			return policy.Find(bound.Features, name) != nil
-		})
-	}
 	return &plain
 }
 
@@ -130,7 +123,4 @@ func stricter(d *policy.Decision, reply, than *wire.Reply) bool {
 func (t *turn) submit(verdict *wire.Reply) {
 	t.reply.Action, t.reply.Cause, t.reply.Rule, t.reply.Reason = verdict.Action, verdict.Cause, verdict.Rule, t.sentence(verdict.Reason)
 	t.reply.EU, t.reply.Stop = nil, t.event.Type == wire.Decide
-	for judge, answer := range verdict.Judges {
-		put(&t.reply.Judges, judge, answer)
-	}
 }

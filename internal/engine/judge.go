@@ -14,11 +14,10 @@ type judgements struct {
 	Lessons []compiler.Lesson `json:"lessons"`
 }
 
-func (e *Engine) offline() bool { return e.options.Offline || e.options.Frozen && !e.options.AskJudges }
-
 func (t *turn) prepareJudges() {
+	offline := t.options.Offline || t.options.Frozen && !t.options.AskJudges
 	nothingToShow := t.event.FeaturesOnly && t.event.Input == nil
-	if len(t.policy.Judges.Classifiers) > 0 && !t.offline() && !nothingToShow && t.busy == nil {
+	if len(t.policy.Judges.Classifiers) > 0 && !offline && !nothingToShow && t.busy == nil {
 		t.scope.Judge = outbound{t}
 	}
 }

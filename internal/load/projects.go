@@ -108,6 +108,11 @@ func (s *Stack) placeOf(dir string, now time.Time) place {
 		return found
 	}
 	root, inRepository := repositoryOf(dir)
+	if !inRepository { // a link may lead into one
+		if target, err := filepath.EvalSymlinks(dir); err == nil && target != dir {
+			root, inRepository = repositoryOf(target)
+		}
+	}
 	found = place{filepath.Join(root, ProjectFolder), inRepository, now}
 	if info, err := os.Lstat(found.folder); err != nil || info.Mode().IsRegular() || s.LayerOf(found.folder) != policy.Project {
 		found.folder = ""

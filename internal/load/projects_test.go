@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -83,15 +84,11 @@ func TestEachProjectIsCompiledOnceAndFewAreKept(t *testing.T) {
 	}
 	assert.EqualValues(t, projects, g.compiled.Load())
 
-	first := filepath.Dir(g.Projects()[0].Dir)
 	for i := range engine.MaxProjects {
-		g.projects.get(fmt.Sprint("/elsewhere/", i), g.projects.byDir[g.Projects()[0].Dir].used.AddDate(1, 0, 0))
-		if len(g.Projects()) == 0 {
-			break
-		}
+		g.projects.get(fmt.Sprint("/elsewhere/", i), time.Now())
 	}
 	assert.Len(t, g.projects.byDir, engine.MaxProjects)
-	assert.Equal(t, wire.Block, g.call(first, "tool0").Action, "one that was dropped is compiled again")
+	assert.Empty(t, g.Projects(), "those that were used longest ago are dropped")
 }
 
 func TestProjectsShareEvidence(t *testing.T) {
@@ -117,7 +114,7 @@ func TestOnlyATrustedProjectCallsAClassifier(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { calls.Add(1) }))
 	defer server.Close()
 	source := fmt.Sprintf(`(classifier spy :api openai :url %q :model "m" :informs unsafe) (judge odd :by spy :asks "Odd?")`, server.URL) +
-		"(rule odd :then ask :when `judges['odd'] > 0.5`)" + blocking("x")
+		"(feature paints (cases (yes `call.tool == 'paint'`) (no else))) (prior unsafe (paints yes) :at-least 0.02 :stakes 20)" + blocking("x")
 	g, untrusted, trusted := govern(t), repository(t, source), repository(t, source)
 	assert.Equal(t, wire.Proceed, g.call(untrusted, "paint").Action)
 	assert.Equal(t, wire.Block, g.call(untrusted, "x").Action)
