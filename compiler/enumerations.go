@@ -74,7 +74,7 @@ func (c *compiler) enumerations() *celgraph.Enumerations {
 	// A definition that has failed still has its name, or its one error would lead to more.
 	names := func(form string) *celgraph.Enumeration {
 		e := &celgraph.Enumeration{}
-		for _, d := range c.definitions {
+		for _, d := range slices.Concat(c.definitions, c.ignored) {
 			if d.is(form) {
 				e.Values = append(e.Values, d.Name)
 			}

@@ -75,12 +75,16 @@ func (a *folderArgs) examine(inspect func(*compiler.Policy, map[string]any) (lan
 	for _, sources := range folders {
 		analysis := layers.Examine(sources)
 		for _, d := range analysis.Diagnostics {
-			// Such a folder still serves, but does not do what it says.
-			if d.Warning = d.Warning && d.Code != compiler.Managed; !slices.ContainsFunc(found, func(seen *lang.Diagnostic) bool { return seen.Error() == d.Error() }) {
+			// A folder that sets out to weaken a managed rule still serves, but does not do what it says.
+			d.Warning = d.Warning && d.Code != compiler.Managed
+			if !slices.ContainsFunc(found, func(seen *lang.Diagnostic) bool { return seen.Error() == d.Error() }) {
 				found = append(found, d)
 			}
 		}
-		if result["layer"] = sources.Layer.String(); found.Failed() {
+		if sources.Layer != policy.User {
+			result["layer"] = sources.Layer.String()
+		}
+		if found.Failed() {
 			break
 		}
 		more, summary := inspect(analysis.Policy, result)
