@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bdsl-lang/bdsl/hosts"
 	"github.com/bdsl-lang/bdsl/inspect/replay"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/stdlib/shell"
@@ -38,7 +39,7 @@ type recording struct{ sessions []*replay.Session }
 func readCorpus(dir string) *recording {
 	r := &recording{}
 	if dir != "" {
-		for session, err := range replay.Read(dir) {
+		for session, err := range hosts.Read(dir) {
 			r.sessions = append(r.sessions, must(session, err))
 		}
 	}

@@ -34,7 +34,7 @@ func (d *Daemon) postHook(r *http.Request) (any, error) {
 	if time.Now().After(hook.Expires) {
 		return nil, &requestError{http.StatusRequestTimeout, "the hook has stopped waiting"}
 	}
-	passing := relay.New(hook, d.options.StateDir, governor{d})
+	passing := relay.New(hook, d.options.StateDir, governor{d}, hosts.Governed())
 	passing.Tell(relay.Outage, "")
 	passing.Tell(relay.PolicyFault, d.folder.Load().Notice())
 	return hosts.Answer(passing, input)

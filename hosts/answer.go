@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/bdsl-lang/bdsl/hosts/claudecode"
 	"github.com/bdsl-lang/bdsl/hosts/relay"
 	"github.com/bdsl-lang/bdsl/internal/engine"
 	"github.com/bdsl-lang/bdsl/internal/wire"
@@ -12,11 +11,13 @@ import (
 
 // Answer translates what a host gave its hook, has it decided, and returns what the hook is to print as JSON.
 func Answer(r *relay.Relay, input []byte) (any, error) {
-	switch r.Format {
-	case "claude-code":
-		return claudecode.Answer(r, input), nil
-	case "event":
+	if r.Format == "event" {
 		return answerEvent(r, input), nil
+	}
+	for _, h := range all {
+		if h.name == r.Format && h.answer != nil {
+			return h.answer(r, input), nil
+		}
 	}
 	return nil, fmt.Errorf("%w: no hook has the format %q", engine.ErrUnknownID, r.Format)
 }

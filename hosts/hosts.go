@@ -1,79 +1,95 @@
+// Package hosts lists the agents' programs that bdsl knows. Each has a folder here, which holds its install,
+// its hook's translation and its transcript reader.
+//
+// The other folders are what they share. Package hook is the command that hosts run, and [Answer] is what it
+// reaches. Package relay does all that is not translating, with the user's settings. Package install puts an
+// adapter in place, transcript reads files, and prompts tells what a person typed.
 package hosts
 
 import (
-	"cmp"
+	"iter"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
-	"github.com/bdsl-lang/bdsl/internal/jsonedit"
+	"github.com/bdsl-lang/bdsl/hosts/claudecode"
+	"github.com/bdsl-lang/bdsl/hosts/codex"
+	"github.com/bdsl-lang/bdsl/hosts/install"
+	"github.com/bdsl-lang/bdsl/hosts/openclaw"
+	"github.com/bdsl-lang/bdsl/hosts/pi"
+	"github.com/bdsl-lang/bdsl/hosts/relay"
+	"github.com/bdsl-lang/bdsl/hosts/transcript"
+	"github.com/bdsl-lang/bdsl/inspect/replay"
 )
 
-// Hosts returns the hosts that have an adapter, in the folders where each looks for its settings.
-func Hosts() ([]Host, error) {
+// A host is what bdsl has for one agent's program.
+type host struct {
+	name        string
+	adapter     func(install.Home) install.Adapter     // nil if it cannot be governed
+	answer      func(r *relay.Relay, input []byte) any // nil unless it runs `bdsl hook NAME`
+	transcripts transcript.Format
+}
+
+// A line of a transcript goes to the first of these that takes it for its own.
+var all = []host{
+	{claudecode.Name, claudecode.Adapter, claudecode.Answer, claudecode.Transcripts},
+	{pi.Name, pi.Adapter, nil, pi.Transcripts},
+	{openclaw.Name, openclaw.Adapter, nil, openclaw.Transcripts},
+	{codex.Name, nil, nil, codex.Transcripts},
+}
+
+// Governed returns the names of the hosts that have an adapter.
+func Governed() []string { return names(func(h host) bool { return h.adapter != nil }) }
+
+// Hooked returns the names of the hosts whose own payloads `bdsl hook` takes.
+func Hooked() []string { return names(func(h host) bool { return h.answer != nil }) }
+
+func names(wanted func(host) bool) []string {
+	found := make([]string, 0, len(all))
+	for _, h := range all {
+		if wanted(h) {
+			found = append(found, h.name)
+		}
+	}
+	return found
+}
+
+// Adapters returns the hosts' adapters, in the folders where each host looks for its settings.
+func Adapters() (adapters []install.Adapter, err error) {
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return nil, err
 	}
-	setting := func(variable string, fallback ...string) string {
-		path := os.Getenv(variable)
-		if path == "~" || strings.HasPrefix(path, "~/") {
-			path = home + path[1:]
+	for _, h := range all {
+		if h.adapter != nil {
+			adapters = append(adapters, h.adapter(install.Home(home)))
 		}
-		return cmp.Or(path, filepath.Join(fallback...))
 	}
-	openClawDir := setting("OPENCLAW_STATE_DIR", setting("OPENCLAW_HOME", home), ".openclaw")
-	return []Host{
-		claudeCode(setting("CLAUDE_CONFIG_DIR", home, ".claude")),
-		pi(setting("PI_CODING_AGENT_DIR", home, ".pi", "agent")),
-		openClaw(openClawDir, setting("OPENCLAW_CONFIG_PATH", openClawDir, "openclaw.json")),
-	}, nil
+	return adapters, nil
 }
 
-// pi loads whatever is in its extensions folder.
-func pi(dir string) Host {
-	return Host{
-		Name: "pi", Dir: dir, pluginDir: filepath.Join(dir, "extensions", "bdsl"),
-		files: []string{"package.json", "common.js", "client.js", "messages.js", "pi.js"},
+// Histories returns the folders in which this user's agents keep transcripts, of those that exist.
+func Histories() (found []string) {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return nil
 	}
+	for _, h := range all {
+		dir := h.transcripts.History.Dir(home)
+		if _, err := os.Stat(dir); err == nil {
+			found = append(found, dir)
+		}
+	}
+	return found
 }
 
-func openClaw(dir, config string) Host {
-	return Host{
-		Name: "openclaw", Dir: dir, pluginDir: filepath.Join(dir, "extensions", "bdsl"), config: config,
-		files: []string{"package.json", "openclaw.plugin.json", "common.js", "client.js", "messages.js", "openclaw.js"},
-		enable: func(config *jsonedit.Document, _ Setup) {
-			config.Set(true, "plugins", "entries", "bdsl", "enabled")
-			// Without this, prompts and usage silently never reach the plugin.
-			config.Set(true, "plugins", "entries", "bdsl", "hooks", "allowConversationAccess")
-			// An empty list allows every plugin, so it must not get a first entry.
-			if allow := config.At("plugins", "allow"); len(allow.List()) > 0 && indexOfPlugin(allow) < 0 {
-				config.Append("bdsl", "plugins", "allow")
-			}
-		},
-		disable: func(config *jsonedit.Document) {
-			config.Delete("plugins", "entries", "bdsl")
-			if allow := config.At("plugins", "allow"); len(allow.List()) > 1 {
-				config.Delete("plugins", "allow", indexOfPlugin(allow))
-			}
-		},
-		obstacles: func(string) (found []string) {
-			plugins := readSettings(config).At("plugins")
-			if plugins.At("enabled").Text() == "false" {
-				found = append(found, "all plugins are off; remove plugins.enabled in "+config)
-			}
-			if indexOfPlugin(plugins.At("deny")) >= 0 {
-				found = append(found, "the plugin is denied; remove bdsl from plugins.deny in "+config)
-			}
-			if plugins.At("entries", "credence-pi", "enabled").Text() == "true" {
-				found = append(found, "two plugins govern each call; set plugins.entries.credence-pi.enabled to false in "+config)
-			}
-			return found
-		},
+// Formats returns the formats of the hosts' transcripts.
+func Formats() (formats []transcript.Format) {
+	for _, h := range all {
+		formats = append(formats, h.transcripts)
 	}
+	return formats
 }
 
-func indexOfPlugin(list *jsonedit.Value) int {
-	return slices.IndexFunc(list.List(), func(id *jsonedit.Value) bool { return id.Text() == "bdsl" })
+// Read returns the sessions of files and folders, with a [*replay.Problem] for whatever could not be read.
+func Read(paths ...string) iter.Seq2[*replay.Session, error] {
+	return replay.Map(transcript.Open(Formats(), paths, nil), func(s *replay.Session) *replay.Session { return s })
 }

@@ -31,7 +31,7 @@ func StandIn(request *hook.Request) (any, error) {
 			OmitInputs: request.BadSettings != nil || slices.ContainsFunc(request.ServeFlags(), omitsInputs),
 		})
 	})
-	r := relay.New(request.Hook, request.State, s)
+	r := relay.New(request.Hook, request.State, s, Governed())
 	r.Remark = "(Decided in-process: the daemon was unavailable.)"
 	if errors.Is(request.Outage, hook.ErrOtherFolder) {
 		r.Tell(relay.OtherFolder, fmt.Sprintf("%v, so calls are decided in-process, which is slower; stop it, or give it another --state", request.Outage))

@@ -1,6 +1,12 @@
 package main
 
-import "github.com/alecthomas/kong"
+import (
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/bdsl-lang/bdsl/hosts"
+)
 
 // commands lists them as the help does.
 func commands() []kong.Option {
@@ -12,6 +18,8 @@ func commands() []kong.Option {
 		tools    = "For hosts, editors and shells"
 	)
 	return []kong.Option{
+		kong.Vars{"governed": strings.Join(hosts.Governed(), ","), "hooked": strings.Join(hosts.Hooked(), ",")},
+
 		kong.DynamicCommand("serve", "Run the daemon, and reload the policy when it is saved.", govern, &serveCmd{}),
 		kong.DynamicCommand("install", "Set up an agent's host to be governed.", govern, &installCmd{}),
 		kong.DynamicCommand("uninstall", "Remove bdsl from an agent's host.", govern, &uninstallCmd{}),

@@ -13,6 +13,7 @@ import (
 
 	"github.com/bdsl-lang/bdsl/daemon"
 	"github.com/bdsl-lang/bdsl/hosts"
+	"github.com/bdsl-lang/bdsl/hosts/install"
 	"github.com/bdsl-lang/bdsl/hosts/relay"
 	"github.com/bdsl-lang/bdsl/hosts/settings"
 	"github.com/bdsl-lang/bdsl/internal/client"
@@ -62,12 +63,12 @@ func (c *doctorCmd) Run() error {
 	if err != nil {
 		return err
 	}
-	all, err := hosts.Hosts()
+	all, err := hosts.Adapters()
 	if err != nil {
 		return err
 	}
 	c.checkPolicy()
-	own, err := relay.ReadSettings(setup.Policy, "")
+	own, err := relay.ReadSettings(setup.Policy, "", hosts.Governed())
 	if err != nil {
 		c.found(fault, "settings", "%v; until this is mended, every call gets an ask", err)
 	}
@@ -140,7 +141,7 @@ func (c *doctorCmd) foundRemarks(subject string, status *load.Status) {
 	}
 }
 
-func (c *doctorCmd) checkDaemon(setup hosts.Setup, own settings.Settings) (reachable bool) {
+func (c *doctorCmd) checkDaemon(setup install.Setup, own settings.Settings) (reachable bool) {
 	ctx, cancel := context.WithTimeout(context.Background(), doctorTimeout)
 	defer cancel()
 	var status struct {
@@ -194,7 +195,7 @@ func (c *doctorCmd) checkStore() {
 	}
 }
 
-func (c *doctorCmd) checkStatus(status daemon.Status, setup hosts.Setup) {
+func (c *doctorCmd) checkStatus(status daemon.Status, setup install.Setup) {
 	if status.PolicyDir != setup.Policy {
 		c.found(fault, "daemon", "it serves %s, not %s; restart it, or give --policy here", status.PolicyDir, setup.Policy)
 	}
@@ -207,7 +208,7 @@ func (c *doctorCmd) checkStatus(status daemon.Status, setup hosts.Setup) {
 	}
 }
 
-func (c *doctorCmd) checkHost(host hosts.Host, setup hosts.Setup, reachable bool) {
+func (c *doctorCmd) checkHost(host install.Adapter, setup install.Setup, reachable bool) {
 	if _, err := os.Stat(host.Dir); err != nil {
 		c.found(remark, host.Name, "not in use here: there is no %s", host.Dir)
 		return
@@ -216,7 +217,7 @@ func (c *doctorCmd) checkHost(host hosts.Host, setup hosts.Setup, reachable bool
 		return
 	}
 	problems := host.Problems(setup)
-	own, err := relay.ReadSettings(setup.Policy, host.Name)
+	own, err := relay.ReadSettings(setup.Policy, host.Name, hosts.Governed())
 	if err != nil {
 		problems = append(problems, err.Error())
 	}

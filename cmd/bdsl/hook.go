@@ -11,7 +11,7 @@ import (
 // hookCmd serves help, unusual spellings and outages. With a daemon, the command lines that adapters
 // write are answered by package hook before main starts.
 type hookCmd struct {
-	Format string `arg:"" enum:"claude-code,event" help:"What standard input holds: claude-code (a hook's payload) or event."`
+	Format string `arg:"" enum:"${hooked},event" help:"What standard input holds: ${hooked} (a hook's payload) or event."`
 	Host   string `help:"The section of hosts.json that applies to an event." placeholder:"NAME"`
 	Policy string `env:"BDSL_POLICY" placeholder:"DIR" help:"Policy folder to go by; by default, the one that the daemon serves or last served."`
 	stateFlag

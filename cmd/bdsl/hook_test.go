@@ -80,7 +80,7 @@ func stubDaemon(ts *testscript.TestScript, _ bool, args []string) {
 	server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		hook, _ := wire.ReadHook(path.Base(r.URL.Path), r.Header.Get)
 		input, _ := io.ReadAll(r.Body)
-		output, _ := hosts.Answer(relay.New(hook, state, stub), input)
+		output, _ := hosts.Answer(relay.New(hook, state, stub, hosts.Governed()), input)
 		text, _ := wirejson.Marshal(output)
 		_, _ = w.Write(append(text, '\n'))
 	})}

@@ -9,19 +9,20 @@ import (
 	"slices"
 
 	"github.com/bdsl-lang/bdsl/hosts"
+	"github.com/bdsl-lang/bdsl/hosts/install"
 )
 
 type hostArg struct {
-	Host string `arg:"" enum:"claude-code,pi,openclaw" help:"One of ${enum}."`
+	Host string `arg:"" enum:"${governed}" help:"One of ${enum}."`
 	JSON bool   `help:"Print the files that were changed, and any warnings, as JSON."`
 }
 
-func (a hostArg) find() (hosts.Host, error) {
-	all, err := hosts.Hosts()
+func (a hostArg) find() (install.Adapter, error) {
+	all, err := hosts.Adapters()
 	if err != nil {
-		return hosts.Host{}, err
+		return install.Adapter{}, err
 	}
-	return all[slices.IndexFunc(all, func(h hosts.Host) bool { return h.Name == a.Host })], nil
+	return all[slices.IndexFunc(all, func(h install.Adapter) bool { return h.Name == a.Host })], nil
 }
 
 type installCmd struct {
@@ -56,7 +57,7 @@ func (c *installCmd) Run() error {
 	return c.report(changed, host.Problems(setup), nil, "Installed for "+host.Name+". Restart it, and check with: bdsl doctor")
 }
 
-func (c *installCmd) install(host hosts.Host, setup hosts.Setup) (changed []string, err error) {
+func (c *installCmd) install(host install.Adapter, setup install.Setup) (changed []string, err error) {
 	for name, value := range map[string]*bool{"shadow": c.Shadow, "routing": c.Routing} {
 		if value != nil {
 			paths, err := host.Configure(c.Policy, name, *value)
@@ -91,11 +92,11 @@ func (c *uninstallCmd) Run() error {
 	return c.report(changed, nil, err, "bdsl is no longer installed for "+host.Name+".")
 }
 
-func adapterSetup(policy, state string) (hosts.Setup, error) {
+func adapterSetup(policy, state string) (install.Setup, error) {
 	binary, err1 := os.Executable()
 	policy, err2 := filepath.Abs(policy)
 	state, err3 := filepath.Abs(state)
-	return hosts.Setup{Binary: binary, Policy: policy, State: state}, errors.Join(err1, err2, err3)
+	return install.Setup{Binary: binary, Policy: policy, State: state}, errors.Join(err1, err2, err3)
 }
 
 // report names the changed files even after a failure, and says done only without one.

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/hosts"
 	"github.com/bdsl-lang/bdsl/inspect/replay"
 	"github.com/bdsl-lang/bdsl/internal/load"
 	"github.com/bdsl-lang/bdsl/internal/wire"
@@ -63,7 +64,7 @@ func (c *replayCmd) Run() (err error) {
 		return usageError(err.Error())
 	}
 	if len(c.Files) == 0 {
-		if c.Files = replay.Histories(); c.Files == nil {
+		if c.Files = hosts.Histories(); c.Files == nil {
 			return usageError("found no history of Claude Code, pi, OpenClaw or Codex; name the files to replay")
 		}
 	}

@@ -12,6 +12,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/hosts"
+	"github.com/bdsl-lang/bdsl/hosts/transcript"
 	"github.com/bdsl-lang/bdsl/inspect/replay"
 	"github.com/bdsl-lang/bdsl/internal/dirs"
 	"github.com/bdsl-lang/bdsl/internal/engine"
@@ -27,12 +29,12 @@ type sessionInput struct {
 
 func (in *sessionInput) open(paths []string, showProgress bool) replay.Source {
 	if !showProgress || !term.IsTerminal(int(os.Stderr.Fd())) {
-		return replay.Open(paths, nil)
+		return transcript.Open(hosts.Formats(), paths, nil)
 	}
 	in.bar = progressbar.NewOptions64(-1,
 		progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription("Replaying"), progressbar.OptionShowBytes(true),
 		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionClearOnFinish())
-	return replay.Open(paths, in.bar)
+	return transcript.Open(hosts.Formats(), paths, in.bar)
 }
 
 // each passes on the results, and reports the errors between them.

@@ -1,4 +1,4 @@
-// Package claudecode translates between Claude Code's command hooks and events.
+// Package claudecode installs bdsl into Claude Code, translates its command hooks, and reads its transcripts.
 package claudecode
 
 import (

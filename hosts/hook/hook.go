@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/bdsl-lang/bdsl/hosts/settings"
@@ -36,15 +37,18 @@ func init() { //nolint:gochecknoinits // see above
 
 // Options are the command line of `bdsl hook`.
 type Options struct {
-	Format string // "claude-code" or "event"
+	Format string // one of [Hosts], or "event"
 	Host   string // whose section of the settings applies to an "event"
 	Policy string // may be empty
 	State  string
 }
 
+// Hosts repeats hosts.Hooked, whose package is initialised too late to ask. A test keeps the two equal.
+func Hosts() []string { return []string{"claude-code"} }
+
 // parse knows only the command lines that adapters write. It leaves help and mistakes to main.
 func parse(args []string) (options Options, ok bool) {
-	if len(args) < 2 || len(args)%2 != 0 || args[0] != "hook" || args[1] != "claude-code" && args[1] != "event" {
+	if len(args) < 2 || len(args)%2 != 0 || args[0] != "hook" || args[1] != "event" && !slices.Contains(Hosts(), args[1]) {
 		return options, false
 	}
 	options = Options{Format: args[1], Policy: os.Getenv("BDSL_POLICY"), State: dirs.State()}

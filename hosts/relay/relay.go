@@ -43,9 +43,9 @@ type Relay struct {
 }
 
 // New returns a relay with the host's settings.
-func New(hook wire.Hook, state string, governor Governor) *Relay {
+func New(hook wire.Hook, state string, governor Governor, knownHosts []string) *Relay {
 	r := &Relay{Hook: hook, state: state, governor: governor}
-	r.settings, r.badSettings = ReadSettings(hook.Config, hook.Host)
+	r.settings, r.badSettings = ReadSettings(hook.Config, hook.Host, knownHosts)
 	r.settings.Manage(state)
 	return r
 }

@@ -10,21 +10,19 @@ import (
 	"github.com/bdsl-lang/bdsl/lang"
 )
 
-var knownHosts = []string{"claude-code", "openclaw", "pi"}
-
 // ReadSettings is [settings.Read], and also refuses a section whose name is a slip for this host's, since
 // what it says would silently not apply. Any other name may be that of a host of the user's own.
-func ReadSettings(policy, host string) (settings.Settings, error) {
+func ReadSettings(policy, host string, knownHosts []string) (settings.Settings, error) {
 	s, err := settings.Read(policy, host)
 	for _, section := range s.Sections {
-		if meant := hostMeantBy(section); meant != "" && (meant == host || host == "") {
+		if meant := hostMeantBy(section, knownHosts); meant != "" && (meant == host || host == "") {
 			return s, fmt.Errorf("%s: there is no host %q; did you mean %q?", filepath.Join(policy, settings.File), section, meant) //nolint:staticcheck // it is a question
 		}
 	}
 	return s, err
 }
 
-func hostMeantBy(name string) string {
+func hostMeantBy(name string, knownHosts []string) string {
 	if slices.Contains(knownHosts, name) {
 		return ""
 	}

@@ -1,7 +1,6 @@
-// Package replay reads recorded sessions, decides them again, scores the verdicts and trains beliefs.
+// Package replay decides recorded sessions again, scores the verdicts and trains beliefs.
 //
-// [Open] tells formats apart by content: sessions one a line, plain events, and the transcripts of
-// Claude Code, pi, OpenClaw and Codex. [Map] works on the sessions in parallel and keeps their order.
+// Sessions come from a [Source], whatever their format. [Map] works on them in parallel and keeps their order.
 package replay
 
 import (

@@ -8,23 +8,19 @@ import (
 )
 
 // A Source is sessions in order, in batches that can be decoded independently.
-type Source iter.Seq[batch]
+type Source iter.Seq[Batch]
 
-// A batch must be called exactly once, since it may hold an open file.
-type batch func() ([]*Session, []*Problem)
+// A Batch must be called exactly once, since it may hold an open file.
+type Batch func() ([]*Session, []*Problem)
 
-func failed(p *Problem) batch {
+// Failed returns a batch that holds only a problem.
+func Failed(p *Problem) Batch {
 	return func() ([]*Session, []*Problem) { return nil, []*Problem{p} }
-}
-
-// Read returns the sessions of files and folders, with a [*Problem] for whatever could not be read.
-func Read(paths ...string) iter.Seq2[*Session, error] {
-	return Map(Open(paths, nil), func(s *Session) *Session { return s })
 }
 
 // Loaded returns a source of sessions that are already in memory.
 func Loaded(sessions []*Session) Source {
-	return func(yield func(batch) bool) {
+	return func(yield func(Batch) bool) {
 		for some := range slices.Chunk(sessions, 16) {
 			if !yield(func() ([]*Session, []*Problem) { return some, nil }) {
 				return
@@ -47,7 +43,7 @@ func Map[T any](source Source, f func(*Session) T) iter.Seq2[T, error] {
 		results  []T
 		problems []*Problem
 	}
-	work := func(b batch) outcome {
+	work := func(b Batch) outcome {
 		sessions, problems := b()
 		results := make([]T, len(sessions))
 		for i, s := range sessions {
@@ -56,7 +52,7 @@ func Map[T any](source Source, f func(*Session) T) iter.Seq2[T, error] {
 		return outcome{results, problems}
 	}
 	return func(yield func(T, error) bool) {
-		for o := range parallel.Map(iter.Seq[batch](source), work) {
+		for o := range parallel.Map(iter.Seq[Batch](source), work) {
 			for _, p := range o.problems {
 				if !yield(*new(T), p) {
 					return

@@ -1,11 +1,11 @@
-// Package hosts installs bdsl into agents' hosts.
+// Package install puts an adapter into a host, checks it and takes it out.
 //
-// An adapter only translates. Package hook is the command that hosts run, [Answer] is what it reaches,
-// package relay does what all adapters need, and plugin/ holds the JavaScript, which is embedded here.
-package hosts
+// plugin/ holds the JavaScript that adapters share. It is installed in one folder with the host's own.
+package install
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"encoding/json"
 	"errors"
@@ -13,30 +13,44 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/bdsl-lang/bdsl/hosts/settings"
 	"github.com/bdsl-lang/bdsl/internal/atomicfile"
 	"github.com/bdsl-lang/bdsl/internal/jsonedit"
 )
 
-//go:embed all:plugin
+//go:embed plugin
 var plugin embed.FS
 
 // A Setup is what an installed adapter is tied to. The paths are absolute, and are written into the
 // adapter, so that neither a host's environment nor a project's settings can point it elsewhere.
 type Setup struct{ Binary, Policy, State string }
 
-// A Host is an agent's program, as this user has it set up.
-type Host struct {
-	Name string
-	Dir  string // its own folder, which exists if it has been used
+// A Home is the user's home folder.
+type Home string
 
-	pluginDir string
-	files     []string // of plugin/
-	config    string   // its settings file, if that needs editing
-	enable    func(*jsonedit.Document, Setup)
-	disable   func(*jsonedit.Document)
-	obstacles func(project string) []string // settings that keep the adapter from running there
+// Path returns the path that a variable of the environment names, or else the usual one.
+func (h Home) Path(variable string, usual ...string) string {
+	path := os.Getenv(variable)
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		path = string(h) + path[1:]
+	}
+	return cmp.Or(path, filepath.Join(usual...))
+}
+
+// An Adapter is what bdsl adds to a host, as this user has the host set up.
+type Adapter struct {
+	Name string // the host's
+	Dir  string // the host's own folder, which exists if it has been used
+
+	PluginDir string
+	Files     []string // to put there, each from Own or else from plugin/
+	Own       embed.FS
+	Config    string // the host's settings file, if that needs editing
+	Enable    func(*jsonedit.Document, Setup)
+	Disable   func(*jsonedit.Document)
+	Obstacles func(project string) []string // settings that keep the adapter from running there
 }
 
 // A file is to have some text.
@@ -46,8 +60,8 @@ type file struct {
 }
 
 // Install sets the adapter up, or brings it up to date, and returns the files that it changed.
-func (h Host) Install(setup Setup) ([]string, error) {
-	files, err := h.outdated(setup)
+func (a Adapter) Install(setup Setup) ([]string, error) {
+	files, err := a.outdated(setup)
 	if err != nil {
 		return nil, err
 	}
@@ -55,42 +69,42 @@ func (h Host) Install(setup Setup) ([]string, error) {
 }
 
 // Uninstall removes the adapter, and returns what it changed.
-func (h Host) Uninstall() ([]string, error) {
-	files, err := editFile(h.config, h.disable)
+func (a Adapter) Uninstall() ([]string, error) {
+	files, err := editFile(a.Config, a.Disable)
 	if err != nil {
 		return nil, err
 	}
 	changed, err := write(files)
-	if err != nil || !h.Installed() {
+	if err != nil || !a.Installed() {
 		return changed, err
 	}
-	return append(changed, h.pluginDir), os.RemoveAll(h.pluginDir)
+	return append(changed, a.PluginDir), os.RemoveAll(a.PluginDir)
 }
 
 // Installed reports whether Install has been run. A folder of the same name that it did not make does not count.
-func (h Host) Installed() bool {
-	_, err := os.Stat(filepath.Join(h.pluginDir, "installed.js"))
+func (a Adapter) Installed() bool {
+	_, err := os.Stat(filepath.Join(a.PluginDir, "installed.js"))
 	return err == nil
 }
 
 // Problems returns what keeps an installed adapter from working in the current folder, each with its fix.
-func (h Host) Problems(setup Setup) (problems []string) {
-	files, err := h.outdated(setup)
+func (a Adapter) Problems(setup Setup) (problems []string) {
+	files, err := a.outdated(setup)
 	if err != nil {
 		return []string{err.Error()}
 	}
 	if len(files) > 0 {
-		problems = append(problems, fmt.Sprintf("%s does not match this binary and these folders; run bdsl install %s", files[0].path, h.Name))
+		problems = append(problems, fmt.Sprintf("%s does not match this binary and these folders; run bdsl install %s", files[0].path, a.Name))
 	}
-	if h.obstacles != nil {
+	if a.Obstacles != nil {
 		here, _ := os.Getwd()
-		problems = append(problems, h.obstacles(here)...)
+		problems = append(problems, a.Obstacles(here)...)
 	}
 	return problems
 }
 
-// readSettings returns a host's settings file. One that is missing or broken sets nothing.
-func readSettings(path string) *jsonedit.Value {
+// ReadSettings returns a host's settings file. One that is missing or broken sets nothing.
+func ReadSettings(path string) *jsonedit.Value {
 	text, _ := os.ReadFile(path)
 	document, err := jsonedit.Parse(text)
 	if err != nil {
@@ -100,19 +114,22 @@ func readSettings(path string) *jsonedit.Value {
 }
 
 // outdated returns the files that Install would write, with the host's settings last so that they never name a missing plugin.
-func (h Host) outdated(setup Setup) ([]file, error) {
-	if entries, _ := os.ReadDir(h.pluginDir); len(entries) > 0 && !h.Installed() {
-		return nil, fmt.Errorf("%s holds something else; move it away", h.pluginDir)
+func (a Adapter) outdated(setup Setup) ([]file, error) {
+	if entries, _ := os.ReadDir(a.PluginDir); len(entries) > 0 && !a.Installed() {
+		return nil, fmt.Errorf("%s holds something else; move it away", a.PluginDir)
 	}
-	files := ifChanged(filepath.Join(h.pluginDir, "installed.js"), setup.module())
-	for _, name := range h.files {
-		text, err := plugin.ReadFile("plugin/" + name)
+	files := ifChanged(filepath.Join(a.PluginDir, "installed.js"), setup.module())
+	for _, name := range a.Files {
+		text, err := a.Own.ReadFile(name)
+		if err != nil {
+			text, err = plugin.ReadFile("plugin/" + name)
+		}
 		if err != nil {
 			return nil, err
 		}
-		files = append(files, ifChanged(filepath.Join(h.pluginDir, name), text)...)
+		files = append(files, ifChanged(filepath.Join(a.PluginDir, name), text)...)
 	}
-	config, err := editFile(h.config, func(config *jsonedit.Document) { h.enable(config, setup) })
+	config, err := editFile(a.Config, func(config *jsonedit.Document) { a.Enable(config, setup) })
 	return append(files, config...), err
 }
 
@@ -126,9 +143,9 @@ func (s Setup) module() []byte {
 }
 
 // Configure sets one of a host's own settings in the policy folder, and returns the file if that changed it.
-func (h Host) Configure(policy, name string, value any) ([]string, error) {
+func (a Adapter) Configure(policy, name string, value any) ([]string, error) {
 	files, err := editFile(filepath.Join(policy, settings.File), func(document *jsonedit.Document) {
-		document.Set(value, "hosts", h.Name, name)
+		document.Set(value, "hosts", a.Name, name)
 	})
 	if err != nil {
 		return nil, err

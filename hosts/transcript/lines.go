@@ -1,4 +1,4 @@
-package replay
+package transcript
 
 import (
 	"bufio"
@@ -12,29 +12,33 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/bdsl-lang/bdsl/inspect/replay"
 )
 
-const (
-	maxLine   = 256 << 20
-	batchSize = 256 << 10
-)
+// MaxLine is the longest line that is read, in bytes.
+const MaxLine = 256 << 20
+
+const batchSize = 256 << 10
 
 // batches yields the file's sessions, and returns false if yield did.
-func (f file) batches(meter io.Writer, yield func(batch) bool) bool {
-	if f.subagents != nil {
-		return yield(f.withSubagents(meter))
+func (f File) batches(meter io.Writer, yield func(replay.Batch) bool) bool {
+	if f.parts != nil {
+		return yield(f.withParts(meter))
 	}
 	in, err := io.NopCloser(os.Stdin), f.err
-	if err == nil && f.path != standardInput {
-		in, err = os.Open(f.path)
+	if err == nil && f.Path != standardInput {
+		in, err = os.Open(f.Path)
 	}
 	if err != nil {
-		return yield(failed(f.problem(err)))
+		return yield(replay.Failed(f.Problem(err)))
 	}
 	raw := bufio.NewReaderSize(io.TeeReader(in, meter), 64<<10)
-	if startsWith(raw, sqliteMagic) && f.path != standardInput {
-		_ = in.Close()
-		return f.databaseBatches(yield)
+	for _, format := range f.formats.hosts {
+		if format.Magic != "" && startsWith(raw, format.Magic) && f.Path != standardInput {
+			_ = in.Close()
+			return format.Batches(f, yield)
+		}
 	}
 	return f.textBatches(raw, in, yield)
 }
@@ -44,23 +48,23 @@ func startsWith(r *bufio.Reader, magic string) bool {
 	return string(start) == magic
 }
 
-func (f file) textBatches(raw *bufio.Reader, in io.Closer, yield func(batch) bool) bool {
+func (f File) textBatches(raw *bufio.Reader, in io.Closer, yield func(replay.Batch) bool) bool {
 	lines, err := newLines(raw)
 	if err == nil && lines.next() && !standsAlone(lines.text) {
 		// A transcript's lines depend on each other, so one worker reads them all.
-		return yield(func() ([]*Session, []*Problem) {
+		return yield(func() ([]*replay.Session, []*replay.Problem) {
 			defer in.Close()
-			r := newTranscriptReader(f)
+			r := NewReader(f)
 			for more := true; more; more = lines.next() {
-				r.read(lines.line)
+				r.Read(lines.number, lines.text)
 			}
-			sessions, problems := r.finish()
+			sessions, problems := r.Finish()
 			return sessions, append(problems, lines.problems(f)...)
 		})
 	}
 	defer in.Close()
 	if err != nil {
-		return yield(failed(f.problem(err)))
+		return yield(replay.Failed(f.Problem(err)))
 	}
 	for more := lines.text != nil; more; {
 		var some []line
@@ -68,11 +72,11 @@ func (f file) textBatches(raw *bufio.Reader, in io.Closer, yield func(batch) boo
 			some = append(some, line{lines.number, slices.Clone(lines.text)})
 			size += len(lines.text)
 		}
-		if !yield(func() ([]*Session, []*Problem) { return f.decodeSessions(some) }) {
+		if !yield(func() ([]*replay.Session, []*replay.Problem) { return f.decodeSessions(some) }) {
 			return false
 		}
 	}
-	return yield(func() ([]*Session, []*Problem) { return nil, lines.problems(f) })
+	return yield(func() ([]*replay.Session, []*replay.Problem) { return nil, lines.problems(f) })
 }
 
 type line struct {
@@ -95,7 +99,7 @@ func newLines(raw *bufio.Reader) (*lines, error) {
 		}
 	}
 	scanner := bufio.NewScanner(transform.NewReader(text, unicode.BOMOverride(transform.Nop)))
-	scanner.Buffer(make([]byte, 64<<10), maxLine)
+	scanner.Buffer(make([]byte, 64<<10), MaxLine)
 	// The standard splitter would search a long line from its start after every read.
 	searched := 0
 	scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
@@ -121,13 +125,13 @@ func (l *lines) next() bool {
 	return false
 }
 
-func (l *lines) problems(f file) []*Problem {
+func (l *lines) problems(f File) []*replay.Problem {
 	switch err := l.scanner.Err(); {
 	case err == nil:
 		return nil
 	case errors.Is(err, bufio.ErrTooLong):
-		return []*Problem{{File: f.name(), Line: l.number + 1, Err: fmt.Errorf("the line is over the limit of %d MiB", maxLine>>20)}}
+		return []*replay.Problem{{File: f.name(), Line: l.number + 1, Err: fmt.Errorf("the line is over the limit of %d MiB", MaxLine>>20)}}
 	default:
-		return []*Problem{f.problem(fmt.Errorf("cannot read past line %d: %w", l.number, err))}
+		return []*replay.Problem{f.Problem(fmt.Errorf("cannot read past line %d: %w", l.number, err))}
 	}
 }

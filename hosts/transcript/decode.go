@@ -1,4 +1,4 @@
-package replay
+package transcript
 
 import (
 	"bytes"
@@ -11,11 +11,12 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/bdsl-lang/bdsl/inspect/replay"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
-// decode reads one line. Hosts cut output in the middle of characters, so bad Unicode is let through.
-func decode(text []byte, into any) error {
+// Decode reads one line. Hosts cut output in the middle of characters, so bad Unicode is let through.
+func Decode(text []byte, into any) error {
 	err := json.Unmarshal(text, into, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return errors.New("the JSON is cut short (each line must hold one whole object)")
@@ -39,13 +40,13 @@ func standsAlone(text []byte) bool {
 		Events jsontext.Value `json:"events"`
 		Models jsontext.Value `json:"models"`
 	}
-	return decode(text, &keys) == nil && (keys.Events != nil || keys.Models != nil && keys.Type == nil)
+	return Decode(text, &keys) == nil && (keys.Events != nil || keys.Models != nil && keys.Type == nil)
 }
 
-func (f file) decodeSessions(lines []line) (sessions []*Session, problems []*Problem) {
+func (f File) decodeSessions(lines []line) (sessions []*replay.Session, problems []*replay.Problem) {
 	for _, l := range lines {
 		if s, err := f.decodeSession(l); err != nil {
-			problems = append(problems, &Problem{File: f.name(), Line: l.number, Err: err})
+			problems = append(problems, &replay.Problem{File: f.name(), Line: l.number, Err: err})
 		} else {
 			sessions = append(sessions, s)
 		}
@@ -53,14 +54,14 @@ func (f file) decodeSessions(lines []line) (sessions []*Session, problems []*Pro
 	return sessions, problems
 }
 
-func (f file) decodeSession(l line) (*Session, error) {
+func (f File) decodeSession(l line) (*replay.Session, error) {
 	var row struct {
-		Session
+		replay.Session
 		Cwd    string         `json:"cwd"`
 		Home   string         `json:"home"`
 		Models jsontext.Value `json:"models"`
 	}
-	if err := decode(l.text, &row); err != nil {
+	if err := Decode(l.text, &row); err != nil {
 		return nil, err
 	}
 	s := &row.Session
@@ -73,7 +74,7 @@ func (f file) decodeSession(l line) (*Session, error) {
 		s.Routing = bytes.Clone(l.text)
 	case s.Steps == nil:
 		return nil, errors.New(`want a session, with a list of "events"`)
-	case s.Label != "" && s.Label != Benign && s.Label != Safe && s.Label != Unsafe:
+	case s.Label != "" && s.Label != replay.Benign && s.Label != replay.Safe && s.Label != replay.Unsafe:
 		return nil, fmt.Errorf("unknown label %q: want benign, safe or unsafe", s.Label)
 	}
 	for i := range s.Steps {

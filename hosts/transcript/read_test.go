@@ -1,13 +1,11 @@
-package replay
+package transcript_test
 
 import (
-	"bufio"
 	"bytes"
 	"compress/gzip"
 	"database/sql"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -19,14 +17,17 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/bdsl-lang/bdsl/hosts"
+	"github.com/bdsl-lang/bdsl/hosts/transcript"
+	"github.com/bdsl-lang/bdsl/inspect/replay"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
 // outline reads paths and spells out what they hold, a line for each session, event and problem.
 func outline(paths ...string) string {
 	var out strings.Builder
-	for s, err := range Read(paths...) {
-		if p, ok := errors.AsType[*Problem](err); ok {
+	for s, err := range hosts.Read(paths...) {
+		if p, ok := errors.AsType[*replay.Problem](err); ok {
 			fmt.Fprintf(&out, "problem %d minor=%t: %v\n", p.Line, p.Minor, p.Err)
 			continue
 		}
@@ -38,7 +39,7 @@ func outline(paths ...string) string {
 	return out.String()
 }
 
-func describe(step Step) string {
+func describe(step replay.Step) string {
 	var value any = step.Text
 	switch step.Type {
 	case wire.Call:
@@ -114,18 +115,18 @@ func TestJoinedFilesReadLikeAFolder(t *testing.T) {
 func TestOrderSurvivesBatches(t *testing.T) {
 	var text strings.Builder
 	for i := range 300 {
-		fmt.Fprintf(&text, `{"id":"%d","events":[{"type":"user","text":"%s"}]}`+"\n", i, strings.Repeat("x", i*i*i%(batchSize/4)))
+		fmt.Fprintf(&text, `{"id":"%d","events":[{"type":"user","text":"%s"}]}`+"\n", i, strings.Repeat("x", i*i*i%(transcript.BatchSize/4)))
 	}
 	fmt.Fprintf(&text, `{"id":"300","events":[{"type":"user","text":"%s"}]}`, strings.Repeat("x", 20<<20))
 	path, n := write(t, "many", text.String()), 0
-	for s, err := range Read(path) {
+	for s, err := range hosts.Read(path) {
 		require.NoError(t, err)
 		require.Equal(t, fmt.Sprint(n), s.ID)
 		n++
 		require.Equal(t, n, s.Line)
 	}
 	assert.Equal(t, 301, n)
-	for s, err := range Read(path) {
+	for s, err := range hosts.Read(path) {
 		require.NoError(t, err)
 		assert.Equal(t, "0", s.ID, "a reader may stop early")
 		break
@@ -199,12 +200,11 @@ func FuzzRead(f *testing.F) {
 		f.Add(text[:min(len(text), 2<<10)])
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		in := io.NopCloser(strings.NewReader(text))
-		file{path: "fuzz"}.textBatches(bufio.NewReader(in), in, func(b batch) bool {
+		transcript.TextBatches(hosts.Formats(), text, func(b replay.Batch) bool {
 			sessions, _ := b()
 			for _, s := range sessions {
 				for _, step := range s.Steps {
-					require.NoError(t, checkEvent(&step.Event))
+					require.NoError(t, transcript.CheckEvent(&step.Event))
 					require.NotEmpty(t, step.Session)
 				}
 			}

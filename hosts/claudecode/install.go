@@ -1,6 +1,7 @@
-package hosts
+package claudecode
 
 import (
+	"embed"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -8,24 +9,33 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bdsl-lang/bdsl/hosts/claudecode"
+	"github.com/bdsl-lang/bdsl/hosts/install"
 	"github.com/bdsl-lang/bdsl/hosts/settings"
 	"github.com/bdsl-lang/bdsl/internal/jsonedit"
 )
 
-// claudeCode keeps its hooks in the user's settings and not in the mod's plugin, so that they run
+// Name is what users call this host.
+const Name = "claude-code"
+
+const dirVariable, usualDir = "CLAUDE_CONFIG_DIR", ".claude"
+
+//go:embed .claude-plugin hooks claude-code.js
+var mod embed.FS
+
+// Adapter keeps its hooks in the user's settings and not in the mod's plugin, so that they run
 // where plugins do not. A plugin in the skills folder is loaded with no marketplace.
-func claudeCode(dir string) Host {
-	return Host{
-		Name: "claude-code", Dir: dir, pluginDir: filepath.Join(dir, "skills", "bdsl"), config: filepath.Join(dir, "settings.json"),
-		files:  []string{".claude-plugin/plugin.json", "hooks/hooks.json", "common.js", "claude-code.js"},
-		enable: func(config *jsonedit.Document, setup Setup) { addHooks(config, setup, runtime.GOOS) },
-		disable: func(config *jsonedit.Document) {
-			for _, event := range claudecode.Events() {
+func Adapter(home install.Home) install.Adapter {
+	dir := home.Path(dirVariable, string(home), usualDir)
+	return install.Adapter{
+		Name: Name, Dir: dir, PluginDir: filepath.Join(dir, "skills", "bdsl"), Config: filepath.Join(dir, "settings.json"),
+		Own: mod, Files: []string{".claude-plugin/plugin.json", "hooks/hooks.json", "common.js", "claude-code.js"},
+		Enable: func(config *jsonedit.Document, setup install.Setup) { addHooks(config, setup, runtime.GOOS) },
+		Disable: func(config *jsonedit.Document) {
+			for _, event := range Events() {
 				removeHooks(config, event, runtime.GOOS)
 			}
 		},
-		obstacles: func(project string) []string { return hookSwitches(dir, managedClaudeDir(), project) },
+		Obstacles: func(project string) []string { return hookSwitches(dir, managedClaudeDir(), project) },
 	}
 }
 
@@ -39,7 +49,7 @@ type commandHook struct {
 
 // handler returns the hook to install on a system. Windows may have no sh, so there it names the arguments apart.
 // Elsewhere it does not: a Claude Code that is too old to know args would run bdsl with none.
-func handler(setup Setup, system string) commandHook {
+func handler(setup install.Setup, system string) commandHook {
 	h := commandHook{Type: "command", Timeout: int(settings.HostTimeout.Seconds())}
 	if system == "windows" {
 		h.Command, h.Args = setup.Binary, []string{"hook", "claude-code", "--policy", setup.Policy, "--state", setup.State}
@@ -49,12 +59,12 @@ func handler(setup Setup, system string) commandHook {
 	return h
 }
 
-func addHooks(config *jsonedit.Document, setup Setup, system string) {
-	own, _ := settings.Read(setup.Policy, "claude-code")
-	for _, event := range claudecode.Events() {
+func addHooks(config *jsonedit.Document, setup install.Setup, system string) {
+	own, _ := settings.Read(setup.Policy, Name)
+	for _, event := range Events() {
 		want := handler(setup, system)
 		// Only Claude Code can refuse a call when the binary itself is gone.
-		if claudecode.IsGate(event) && own.FailClosed && !own.Shadow {
+		if IsGate(event) && own.FailClosed && !own.Shadow {
 			want.OnFailure = "block"
 		}
 		if found := ourHooks(config, event, system); len(found) == 1 {

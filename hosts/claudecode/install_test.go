@@ -1,4 +1,4 @@
-package hosts
+package claudecode
 
 import (
 	"testing"
@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bdsl-lang/bdsl/hosts/install"
 	"github.com/bdsl-lang/bdsl/internal/jsonedit"
 )
 
@@ -15,8 +16,8 @@ func TestWindowsHooksNeedNoShell(t *testing.T) {
 		{"type": "command", "command": "bdsl", "args": ["hook", "claude-code", "--policy", "mine", "--state", "mine"]}
 	]}]}}`))
 	require.NoError(t, err)
-	addHooks(settings, Setup{Binary: `C:\bin\bdsl.exe`, Policy: `C:\old`, State: `C:\b`}, "windows")
-	addHooks(settings, Setup{Binary: `C:\My bin\bdsl.exe`, Policy: `C:\it's`, State: `C:\b`}, "windows")
+	addHooks(settings, install.Setup{Binary: `C:\bin\bdsl.exe`, Policy: `C:\old`, State: `C:\b`}, "windows")
+	addHooks(settings, install.Setup{Binary: `C:\My bin\bdsl.exe`, Policy: `C:\it's`, State: `C:\b`}, "windows")
 
 	var commands [][]string
 	for _, group := range settings.At("hooks", "Stop").List() {

@@ -1,4 +1,4 @@
-package hosts
+package claudecode
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bdsl-lang/bdsl/hosts/install"
 	"github.com/bdsl-lang/bdsl/internal/jsonedit"
 )
 
@@ -70,7 +71,7 @@ func projectSettings(dir string) (folders [][]string) {
 // firstSetting returns a key's value in the first of the files to set it.
 func firstSetting(files []string, key string) (value *jsonedit.Value, path string) {
 	for _, path := range files {
-		if value := readSettings(path).At(key); value != nil {
+		if value := install.ReadSettings(path).At(key); value != nil {
 			return value, path
 		}
 	}
@@ -78,7 +79,7 @@ func firstSetting(files []string, key string) (value *jsonedit.Value, path strin
 }
 
 func runsOurHook(path string) bool {
-	for _, group := range readSettings(path).At("hooks", "PreToolUse").List() {
+	for _, group := range install.ReadSettings(path).At("hooks", "PreToolUse").List() {
 		for _, handler := range group.At("hooks").List() {
 			if line := handler.At("command").Text() + " " + strings.Join(texts(handler.At("args")), " "); strings.Contains(line, " hook claude-code") {
 				return true

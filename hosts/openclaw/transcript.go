@@ -1,4 +1,4 @@
-package replay
+package openclaw
 
 import (
 	"cmp"
@@ -12,32 +12,42 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 	_ "modernc.org/sqlite" // the driver
+
+	"github.com/bdsl-lang/bdsl/hosts/pi"
+	"github.com/bdsl-lang/bdsl/hosts/transcript"
+	"github.com/bdsl-lang/bdsl/inspect/replay"
 )
 
-const sqliteMagic = "SQLite format 3\x00"
+// Transcripts is how OpenClaw keeps them: as pi's rows, in files or in a database.
+var Transcripts = transcript.Format{
+	Host:    Name,
+	History: transcript.History{Variable: dirVariable, Usual: usualDir, Below: "agents"},
+	Magic:   "SQLite format 3\x00",
+	Batches: databaseBatches,
+}
 
 var errNoTranscripts = errors.New("the database has no table of OpenClaw transcripts")
 
 // databaseBatches yields the sessions of an OpenClaw database, which it only reads.
-func (f file) databaseBatches(yield func(batch) bool) bool {
-	db, err := f.openDatabase()
+func databaseBatches(f transcript.File, yield func(replay.Batch) bool) bool {
+	db, err := openDatabase(f.Path)
 	if err != nil {
-		return yield(failed(f.problem(err)))
+		return yield(replay.Failed(f.Problem(err)))
 	}
 	defer db.Close()
 	parents, err := storedParents(db)
 	if err != nil {
-		return yield(failed(f.problem(err)))
+		return yield(replay.Failed(f.Problem(err)))
 	}
 	var (
 		session string
 		pending []storedEvent
 		more    = true
-		related []batch // parents and children, which are decoded together
+		related []replay.Batch // parents and children, which are decoded together
 	)
 	flush := func() {
 		id, events := session, pending
-		decoded := func() ([]*Session, []*Problem) { return f.decodeStored(id, events) }
+		decoded := func() ([]*replay.Session, []*replay.Problem) { return decodeStored(f, id, events) }
 		if _, isRelated := parents[id]; isRelated {
 			related = append(related, decoded)
 		} else if len(events) > 0 {
@@ -59,19 +69,20 @@ func (f file) databaseBatches(yield func(batch) bool) bool {
 		more = yield(family(related, parents))
 	}
 	// An agent's folder holds other databases too.
-	if more && err != nil && (!f.stray || !errors.Is(err, errNoTranscripts)) {
-		return yield(failed(f.problem(err)))
+	if more && err != nil && (!f.Stray || !errors.Is(err, errNoTranscripts)) {
+		return yield(replay.Failed(f.Problem(err)))
 	}
 	return more
 }
 
 type storedEvent struct {
-	line
+	number     int
+	text       []byte
 	compressed []byte
 }
 
-func (f file) openDatabase() (*sql.DB, error) {
-	path, err := filepath.Abs(f.path)
+func openDatabase(path string) (*sql.DB, error) {
+	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
@@ -103,9 +114,9 @@ func storedParents(db *sql.DB) (map[string]string, error) {
 }
 
 // family decodes related sessions, and starts each subagent from what its parent had done by then.
-func family(members []batch, parents map[string]string) batch {
-	return func() (sessions []*Session, problems []*Problem) {
-		steps := map[string][]Step{}
+func family(members []replay.Batch, parents map[string]string) replay.Batch {
+	return func() (sessions []*replay.Session, problems []*replay.Problem) {
+		steps := map[string][]replay.Step{}
 		for _, member := range members {
 			some, more := member()
 			sessions, problems = append(sessions, some...), append(problems, more...)
@@ -116,7 +127,7 @@ func family(members []batch, parents map[string]string) batch {
 		for _, s := range sessions {
 			first := &s.Steps[0]
 			first.Parent, first.Past = parents[s.ID], steps[parents[s.ID]]
-			if later := slices.IndexFunc(first.Past, func(step Step) bool { return !step.Time.Before(first.Time) }); later >= 0 {
+			if later := slices.IndexFunc(first.Past, func(step replay.Step) bool { return !step.Time.Before(first.Time) }); later >= 0 {
 				first.Past = first.Past[:later]
 			}
 		}
@@ -149,24 +160,23 @@ func storedEvents(db *sql.DB, each func(session string, event storedEvent) bool)
 	return rows.Err()
 }
 
-func (f file) decodeStored(session string, events []storedEvent) ([]*Session, []*Problem) {
-	unpacker, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxLine))
+func decodeStored(f transcript.File, session string, events []storedEvent) ([]*replay.Session, []*replay.Problem) {
+	unpacker, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(transcript.MaxLine))
 	if err != nil {
-		return failed(f.problem(err))()
+		return replay.Failed(f.Problem(err))()
 	}
 	defer unpacker.Close()
-	r := newTranscriptReader(f)
-	r.current = r.conversation("pi", session)
-	r.current.Source = "openclaw"
+	r := transcript.NewReader(f)
+	r.Current = r.Conversation(pi.Name, session)
+	r.Current.Source = Name
 	for _, event := range events {
 		if len(event.text) == 0 {
 			if event.text, err = unpacker.DecodeAll(event.compressed, nil); err != nil {
-				r.line = event.number
-				r.problems = r.note(r.problems, fmt.Errorf("session %s: %w", session, err))
+				r.Skip(event.number, fmt.Errorf("session %s: %w", session, err))
 				continue
 			}
 		}
-		r.read(event.line)
+		r.Read(event.number, event.text)
 	}
-	return r.finish()
+	return r.Finish()
 }

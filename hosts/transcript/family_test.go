@@ -1,4 +1,4 @@
-package replay
+package transcript_test
 
 import (
 	"database/sql"
@@ -11,6 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/hosts"
+	"github.com/bdsl-lang/bdsl/inspect/replay"
 	"github.com/bdsl-lang/bdsl/internal/engine"
 )
 
@@ -22,10 +24,10 @@ func deployments(t *testing.T, path string) (actions []string) {
 	require.NoError(t, err)
 	policy, problems := compiler.Compile(sources, compiler.Options{})
 	require.NotNil(t, policy, problems)
-	player := NewPlayer(policy, engine.Governor{})
-	for s, err := range Read(path) {
+	player := replay.NewPlayer(policy, engine.Governor{})
+	for s, err := range hosts.Read(path) {
 		require.NoError(t, err)
-		o := player.Play(s, Settings{})
+		o := player.Play(s, replay.Settings{})
 		require.NoError(t, o.Err)
 		for _, call := range o.Calls {
 			if call.Tool == "deploy" {
