@@ -9,6 +9,7 @@ import (
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/engine"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/stdlib/cellib"
 	"github.com/bdsl-lang/bdsl/stdlib/secrets"
 )
@@ -78,7 +79,7 @@ func benchScan(recorded *recording) {
 	analysis := compiler.Analyze(compiler.Sources{}, compiler.Options{})
 	patterns := []string{taintRegex}
 	for _, d := range analysis.Definitions {
-		if secret, ok := d.Value.(compiler.Secret); ok && secret.Scope == secrets.AnyText {
+		if secret, ok := d.Value.(policy.Secret); ok && secret.Scope == secrets.AnyText {
 			patterns = append(patterns, "(?:"+secret.Regex+")")
 		}
 	}
