@@ -67,6 +67,9 @@ func (c *compiler) confineRules() {
 
 // managedBound returns the bound of the managed layer among sources: nil if there is none, or if it stops nothing.
 func managedBound(sources *Sources, options Options) (*policy.Bound, lang.Diagnostics) {
+	if options.Base != nil {
+		return options.Base.Managed, nil
+	}
 	for sources != nil && sources.Layer != policy.Managed {
 		sources = sources.Below
 	}
@@ -93,10 +96,7 @@ type keptBound struct {
 	problems lang.Diagnostics
 }
 
-func stops(rule *policy.Rule) bool {
-	when, fixed := rule.When.Constant()
-	return rule.Decision.Strictness(rule.Action) > 0 && (!fixed || when.True())
-}
+func stops(rule *policy.Rule) bool { return rule.Decision.Strictness(rule.Action) > 0 && !rule.IsOff() }
 
 // binding reports whether d is a managed rule that no later layer can weaken.
 func (c *compiler) binding(d *definition) bool {

@@ -33,7 +33,7 @@ type Options struct {
 	// Lenient lets a name be taken, or a private one be used, without saying so.
 	// It is for files that were in force until an earlier layer changed.
 	Lenient bool
-	// Base is what the layers below an untrusted project compile to, if that is at hand. Its tests are then left out.
+	// Base is what the layers below a project compile to, if that is at hand. An untrusted one's tests are then left out.
 	Base *policy.Policy
 }
 

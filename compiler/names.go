@@ -88,7 +88,7 @@ func (c *compiler) spelt(name string, at lang.Span) *definition {
 	}
 	if rest, ok := strings.CutPrefix(name, shippedSpelling); ok {
 		for _, defined := range c.spellings(rest) {
-			if d := c.below(valueSpace, defined, at); d != nil {
+			if d := c.below(valueSpace, defined, at); d != nil && (d.is("define") || d.is("fragment")) {
 				return d
 			}
 		}

@@ -34,7 +34,7 @@ func (c *compiler) checkReplacement(d *definition) {
 		c.warn(d.Place, "private-name", "%s is private to the shipped policy, and may change in any release", d.Name)
 	case d.deliberate, d.reaches(old), d.failed && d.value == nil && d.reads == nil:
 	case d.is("rule"):
-		if when := d.options["when"]; when != nil && strings.TrimSpace(when.Text) != "false" && !c.binding(old) {
+		if rule, sound := d.value.(*policy.Rule); sound && !d.failed && !rule.IsOff() && !c.binding(old) {
 			c.refuseReplacement(d, "switches off the %s rule", "give yours another name", "")
 		}
 	case d.form.Space != valueSpace, old.is("dial"), old.is("belief"), strings.Contains(d.Name, "."), !c.readByRule(d):

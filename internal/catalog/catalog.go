@@ -98,7 +98,7 @@ func entryOf(d *compiler.Definition, p *policy.Policy) Entry {
 	switch v := d.Value.(type) {
 	case *policy.Rule:
 		e.Kind, e.Action = Rule, v.Action
-		if when, fixed := v.When.Constant(); fixed && !when.True() {
+		if v.IsOff() {
 			e.Action = "off"
 		}
 	case *policy.Dial:

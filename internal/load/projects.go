@@ -188,7 +188,7 @@ func (s *Stack) loadProject(folder *Folder, reading Reading, trusted bool, base 
 		loaded := s.load(&Folder{Dir: folder.Dir, Layer: policy.Project, LastGood: reading.Files}, reading, &base.sources, base.lenient)
 		if loaded.policy != nil {
 			folder.LastGood = reading.Files
-			loaded.policy.Managed, loaded.policy.Unloaded = base.policy.Managed, base.policy.Unloaded
+			loaded.policy.Unloaded = base.policy.Unloaded
 			return &Project{Status: loaded.status, Trusted: true, policy: loaded.policy}
 		}
 		return s.unloadedProject(folder, reading, base, loaded.status)
