@@ -18,7 +18,7 @@ func ReadSettings(policy, host string) (settings.Settings, error) {
 	s, err := settings.Read(policy, host)
 	for _, section := range s.Sections {
 		if meant := hostMeantBy(section); meant != "" && (meant == host || host == "") {
-			return s, fmt.Errorf("%s: there is no host %q; did you mean %q?", filepath.Join(policy, settings.File), section, meant) //nolint:staticcheck // it is a question
+			return s, fmt.Errorf("%s: there is no host %q; rename it %q", filepath.Join(policy, settings.File), section, meant)
 		}
 	}
 	return s, err

@@ -10,7 +10,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
@@ -86,7 +85,7 @@ func parse(text []byte, host string) (Settings, error) {
 	}
 	s := file.Settings
 	if err := decodeStrictly(file.Hosts[host], &s); err != nil {
-		return Settings{}, err
+		return Settings{}, fmt.Errorf("in the section for %s: %w", host, err)
 	}
 	s.Sections = slices.Sorted(maps.Keys(file.Hosts))
 	// A host's own choice between the two overrides the general one.
@@ -103,25 +102,4 @@ func parse(text []byte, host string) (Settings, error) {
 		return Settings{}, fmt.Errorf("timeout_ms and local_timeout_ms may add up to %d at most, or the host would stop waiting first", limit)
 	}
 	return s, nil
-}
-
-// decodeStrictly refuses unknown keys, since a misspelt fail_closed must not pass for false.
-func decodeStrictly(text []byte, into any) error {
-	if len(bytes.TrimSpace(text)) == 0 {
-		return nil
-	}
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.DisallowUnknownFields()
-	err := decoder.Decode(into)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("line %d is not JSON: %w", 1+bytes.Count(text[:max(syntax.Offset-1, 0)], []byte("\n")), err)
-	} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-		return fmt.Errorf("%s cannot be a JSON %s", strings.TrimPrefix(wrong.Field, "Settings."), wrong.Value)
-	} else if err != nil {
-		return err
-	}
-	if decoder.More() {
-		return errors.New("more text follows the settings")
-	}
-	return nil
 }
