@@ -8,8 +8,10 @@ package daemon
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"log/slog"
 	"net/http"
+	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -56,6 +58,7 @@ type Daemon struct {
 	loader  load.Folder
 	folder  atomic.Pointer[load.Status]
 
+	lock         fs.FileInfo // as it was claimed; nil if the disk could not hold one
 	listeners    listeners
 	socket       listeners     // none if the file system cannot hold one
 	findable     bool          // the address file has been written
@@ -91,6 +94,7 @@ func (d *Daemon) start() error {
 		return err
 	}
 	d.cleanups = append(d.cleanups, func() error { release(); return nil })
+	d.lock, _ = os.Stat(d.lockFile())
 	if d.store, err = store.Open(dir); err != nil {
 		return err
 	}
@@ -176,6 +180,7 @@ func (d *Daemon) Serve(ctx context.Context) error {
 			return nil
 		})
 	}
+	jobs.Go(func() error { return d.watchClaim(ctx) })
 	server := d.newServer(ctx)
 	for _, listener := range slices.Concat(d.listeners, d.socket) {
 		jobs.Go(func() error {

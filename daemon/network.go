@@ -109,7 +109,7 @@ func (d *Daemon) listenAtSocket() {
 	_ = os.Chmod(path, 0o600) // the folder is private, and the token is still asked for
 	d.socket = listeners{socket}
 	d.cleanups = append(d.cleanups, func() error {
-		_ = os.Remove(path) // or the next writer does
+		d.removeOwn(path) // or the next writer does
 		return d.socket.close()
 	})
 }
@@ -138,7 +138,7 @@ func (d *Daemon) writeAddress() error {
 // keepAddress writes the address file if that could not be done at the start, and removes it at the end.
 func (d *Daemon) keepAddress(ctx context.Context) {
 	// Left behind, it would send the token to whoever takes the port next.
-	defer os.Remove(d.addressFile())
+	defer d.removeOwn(d.addressFile())
 	for ctx.Err() == nil && !d.findable && d.writeAddress() != nil {
 		pause(ctx, 5*time.Second)
 	}
