@@ -2,6 +2,7 @@ package hook
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"os"
 	"slices"
@@ -16,6 +17,8 @@ const (
 	startPoll = 2 * time.Millisecond
 	// After a daemon has failed to start, hooks do without one for this long.
 	startPause = 5 * time.Second
+
+	unexplained = "it left no word of why; the disk may be full"
 )
 
 // awaitDaemon returns once a daemon listens. Of all the hooks that come meanwhile, one starts it and the others sleep.
@@ -45,14 +48,26 @@ func (r *Request) startUnlessStarted(limit time.Time) error {
 	if r.listening(limit) {
 		return nil
 	}
-	failure := turn + ".failed"
-	if info, err := os.Stat(failure); err == nil && time.Since(info.ModTime()).Abs() < startPause {
-		return r.lastWords()
+	if when, err := LastFailure(r.State); err != nil && time.Since(when).Abs() < startPause {
+		return err
 	}
 	if err = r.start(limit); err != nil {
-		_ = os.WriteFile(failure, nil, 0o600)
+		_ = os.WriteFile(failureFile(r.State), []byte(err.Error()), 0o600)
+		return err
 	}
-	return err
+	_ = os.Remove(failureFile(r.State))
+	return nil
+}
+
+func failureFile(state string) string { return state + "/starting.failed" }
+
+// LastFailure returns when and why the last daemon that a hook started did not come up. If it did, why is nil.
+func LastFailure(state string) (when time.Time, why error) {
+	if info, err := os.Stat(failureFile(state)); err == nil {
+		text, _ := os.ReadFile(failureFile(state))
+		when, why = info.ModTime(), errors.New(cmp.Or(string(text), unexplained))
+	}
+	return when, why
 }
 
 func (r *Request) listening(limit time.Time) bool {
@@ -61,6 +76,10 @@ func (r *Request) listening(limit time.Time) bool {
 }
 
 func (r *Request) start(limit time.Time) error {
+	var logged int64
+	if info, err := os.Stat(r.logFile()); err == nil {
+		logged = info.Size()
+	}
 	daemon, err := r.spawn()
 	if err != nil {
 		return err
@@ -76,7 +95,7 @@ func (r *Request) start(limit time.Time) error {
 			if r.listening(limit) { // it gave way to one that somebody else started
 				return nil
 			}
-			return r.lastWords()
+			return r.lastWords(logged)
 		case <-time.After(startPoll):
 		}
 		if time.Now().After(limit) {
@@ -88,13 +107,14 @@ func (r *Request) start(limit time.Time) error {
 
 func (r *Request) logFile() string { return r.State + "/daemon.log" }
 
-func (r *Request) lastWords() error {
+// lastWords passes over the start of the log, which earlier daemons wrote.
+func (r *Request) lastWords(earlier int64) error {
 	log, err := os.ReadFile(r.logFile())
 	if err != nil {
 		return err
 	}
-	log = bytes.TrimSpace(log)
-	return errors.New(strings.TrimPrefix(string(log[bytes.LastIndexByte(log, '\n')+1:]), "bdsl: "))
+	log = bytes.TrimSpace(log[min(earlier, int64(len(log))):])
+	return errors.New(cmp.Or(strings.TrimPrefix(string(log[bytes.LastIndexByte(log, '\n')+1:]), "bdsl: "), unexplained))
 }
 
 func (r *Request) spawn() (*os.Process, error) {

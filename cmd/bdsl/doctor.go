@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/bdsl-lang/bdsl/adapters"
+	"github.com/bdsl-lang/bdsl/adapters/hook"
 	"github.com/bdsl-lang/bdsl/adapters/relay"
 	"github.com/bdsl-lang/bdsl/adapters/settings"
 	"github.com/bdsl-lang/bdsl/daemon"
@@ -126,6 +127,9 @@ func (c *doctorCmd) checkDaemon(setup adapters.Setup, own settings.Settings) (re
 		c.found(fault, "daemon", "one holds %s, but its token or address file is wrong; restart it", c.State)
 	case absent && own.StartDaemon:
 		c.found(remark, "daemon", "not running; an adapter starts one when it needs it, or run bdsl serve")
+		if when, why := hook.LastFailure(c.State); why != nil {
+			c.found(remark, "daemon", "the last that an adapter started, at %s, failed: %v", when.Format(time.DateTime), why)
+		}
 	case absent:
 		c.found(fault, "daemon", "not running, and start_daemon is off; run bdsl serve")
 	case ctx.Err() != nil:
