@@ -3,6 +3,8 @@ package adapters
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/bdsl-lang/bdsl/adapters/claudecode"
 	"github.com/bdsl-lang/bdsl/adapters/relay"
@@ -28,7 +30,9 @@ func answerEvent(r *relay.Relay, input []byte) any {
 		Input  json.RawMessage `json:"input"`
 		Output json.RawMessage `json:"output"`
 	}
-	if !r.Decode(input, &event) && event.Type == "" {
+	r.Decode(input, &event)
+	if !slices.Contains(wire.Types(), event.Type) {
+		r.Misread(fmt.Errorf("its type is none of %s", strings.Join(wire.Types(), ", ")))
 		event.Type = wire.Call // it may have been
 	}
 	event.Event.Input, event.Event.Output = event.Input, event.Output

@@ -61,7 +61,9 @@ type specific struct {
 // Answer returns what to print for a hook's payload.
 func Answer(r *relay.Relay, input []byte) any {
 	var p payload
-	if !r.Decode(input, &p) && p.Event == "" {
+	r.Decode(input, &p)
+	if p.Event == "" {
+		r.Misread(errors.New("it has no hook_event_name"))
 		p.Event = "PreToolUse" // it may have been
 	}
 	if p.Transcript != "" && !filepath.IsAbs(p.Transcript) {

@@ -4,6 +4,7 @@ package relay
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -59,14 +60,16 @@ type Reply struct {
 }
 
 // Decode reads the host's bytes into a payload, whose inputs and outputs should be [json.RawMessage].
-// If they are malformed it reports false, and fills in what it can. What is then sent counts as unread.
-func (r *Relay) Decode(input []byte, payload any) bool {
+// If they are malformed it fills in what it can. What is then sent counts as unread.
+func (r *Relay) Decode(input []byte, payload any) {
 	input = bytes.TrimPrefix(input, []byte("\ufeff"))
 	if r.unreadable = wirejson.Explain(wirejson.Unmarshal(input, payload)); r.unreadable != nil {
 		_ = json.Unmarshal(skim.Scalars(bytes.NewReader(input)), payload) // it carries on past a field of the wrong type
 	}
-	return r.unreadable == nil
 }
+
+// Misread has what is sent count as unread, for a fault that [Relay.Decode] cannot see.
+func (r *Relay) Misread(fault error) { r.unreadable = cmp.Or(r.unreadable, fault) }
 
 // Send delivers an event. It cannot fail: whatever happens, the reply says what to do.
 // Of a user event, only what a person typed arrives as a prompt.

@@ -18,6 +18,11 @@ const (
 	Allow   = "allow"  // lets the stopped call with this ID through, once
 )
 
+// Types returns every type of event.
+func Types() []string {
+	return []string{User, Call, Result, Answer, Allow, Route, Outcome, Usage, Decide, End}
+}
+
 // NoticeTool is the tool that a policy sees as the source of a notice.
 const NoticeTool = "notice"
 
