@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/bdsl-lang/bdsl/adapters/hook"
 	"github.com/bdsl-lang/bdsl/adapters/relay"
+	"github.com/bdsl-lang/bdsl/adapters/settings"
 	"github.com/bdsl-lang/bdsl/internal/engine"
 	"github.com/bdsl-lang/bdsl/internal/local"
 	"github.com/bdsl-lang/bdsl/internal/reach"
@@ -23,7 +23,7 @@ func StandIn(request *hook.Request) (any, error) {
 	s.open = sync.OnceValue(func() *local.Engine {
 		return local.Open(local.Options{
 			PolicyDir: request.PolicyDir(), StateDir: request.State,
-			OmitInputs: request.BadSettings != nil || slices.ContainsFunc(request.ServeFlags(), omitsInputs),
+			OmitInputs: request.BadSettings != nil || settings.OmitsInputs(request.ServeFlags()),
 		})
 	})
 	r := relay.New(request.Hook, request.State, s)
@@ -40,8 +40,6 @@ func StandIn(request *hook.Request) (any, error) {
 	_, _ = within(s, func(e *local.Engine) (any, error) { e.Close(); return nil, nil })
 	return output, err
 }
-
-func omitsInputs(flag string) bool { return flag == "--no-inputs" || flag == "--no-inputs=true" }
 
 // cause drops the system's own words for a missing daemon, which vary from one hook to the next.
 func cause(outage error) error {

@@ -38,6 +38,9 @@ func (d *Daemon) postHook(r *http.Request) (any, error) {
 	passing := relay.New(hook, d.options.StateDir, governor{d})
 	passing.Tell(relay.Outage, "")
 	passing.Tell(relay.PolicyFault, d.folder.Load().Notice())
+	if passing.WantsNoInputs() && !d.options.OmitInputs {
+		passing.Tell(relay.KeptInputs, fmt.Sprintf("serve_flags has --no-inputs, but the daemon was started without it, and stores inputs until you stop it (pid %d)", os.Getpid()))
+	}
 	return adapters.Answer(passing, input)
 }
 

@@ -20,6 +20,7 @@ const (
 	Outage      Trouble = "outage"
 	OtherFolder Trouble = "other-folder"
 	PolicyFault Trouble = "policy"
+	KeptInputs  Trouble = "kept-inputs"
 )
 
 type notice struct {

@@ -47,6 +47,9 @@ func New(hook wire.Hook, state string, governor Governor) *Relay {
 	return r
 }
 
+// WantsNoInputs reports whether the settings ask for a daemon that stores no inputs.
+func (r *Relay) WantsNoInputs() bool { return settings.OmitsInputs(r.settings.ServeFlags) }
+
 // A Reply is what an adapter is to enforce.
 type Reply struct {
 	Action       string          `json:"action,omitempty"`

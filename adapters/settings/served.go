@@ -3,6 +3,8 @@ package settings
 import (
 	"encoding/json"
 	"os"
+	"slices"
+	"strings"
 )
 
 // ServedFile is where, in the state folder, bdsl serve leaves a [Served].
@@ -20,4 +22,14 @@ func LastServed(state string) (last Served) {
 		_ = json.Unmarshal(text, &last) // it is written whole or not at all
 	}
 	return last
+}
+
+// OmitsInputs reports whether a daemon with these flags stores no inputs. The last that speaks of them decides.
+func OmitsInputs(flags []string) (omits bool) {
+	for _, flag := range flags {
+		if name, value, _ := strings.Cut(flag, "="); name == "--no-inputs" {
+			omits = !slices.Contains([]string{"false", "no", "0"}, strings.ToLower(value))
+		}
+	}
+	return omits
 }
