@@ -1,6 +1,9 @@
 package pattern
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // An automaton finds many literals in one pass, ignoring ASCII case (Aho-Corasick, as a full table).
 type automaton struct {
@@ -20,7 +23,7 @@ type literal struct {
 }
 
 func newAutomaton(literals []literal) *automaton {
-	a := &automaton{width: 1, ends: make([][]literal, 1)}
+	a := &automaton{width: 1}
 	for _, l := range literals {
 		a.longest = max(a.longest, len(l.text))
 		for _, b := range []byte(l.text) {
@@ -31,12 +34,26 @@ func newAutomaton(literals []literal) *automaton {
 		}
 	}
 	copy(a.class['A':'Z'+1], a.class['a':])
-	a.next = make([]uint32, a.width)
+	states := countPrefixes(literals)
+	a.next, a.ends = make([]uint32, a.width, states*int(a.width)), make([][]literal, 1, states)
 	for _, l := range literals {
 		a.insert(l)
 	}
 	a.link()
 	return a
+}
+
+// countPrefixes returns how many distinct ones the literals have, with the empty one.
+func countPrefixes(literals []literal) int {
+	count, previous := 1, ""
+	for _, l := range slices.SortedFunc(slices.Values(literals), func(a, b literal) int { return strings.Compare(a.text, b.text) }) {
+		shared := 0
+		for shared < len(previous) && previous[shared] == l.text[shared] {
+			shared++
+		}
+		count, previous = count+len(l.text)-shared, l.text
+	}
+	return count
 }
 
 func (a *automaton) insert(l literal) {

@@ -15,6 +15,8 @@ import (
 type extractor struct {
 	limit int  // on the size of a set
 	fold  bool // literals are in ASCII lower case, for a search that ignores it
+
+	headsOf map[partKey][]head // a part is reached from every place before it
 }
 
 var (
@@ -36,7 +38,10 @@ type need struct {
 	tails [][]*syntax.Regexp // one of these sequences matches from where the literal starts
 }
 
-func (x extractor) needs(re *syntax.Regexp) need { return x.needsBefore(re, nil) }
+func (x extractor) needs(re *syntax.Regexp) need {
+	x.headsOf = map[partKey][]head{}
+	return x.needsBefore(re, nil)
+}
 
 // needsBefore finds literals that start in re, and may run on into the parts that follow it.
 func (x extractor) needsBefore(re *syntax.Regexp, following []*syntax.Regexp) need {
@@ -106,24 +111,52 @@ func (x extractor) extend(heads []head, part *syntax.Regexp) []head {
 	if !slices.ContainsFunc(heads, isOpen) {
 		return heads
 	}
-	endings := x.heads(part)
-	var longer []head
+	endings, count, size := x.heads(part), 0, 0
+	for _, h := range heads {
+		if !h.open {
+			count++
+		} else if count, size = count+len(endings), size+len(endings)*(len(h.text)+1); count > x.limit {
+			return closed(heads)
+		}
+	}
+	var texts strings.Builder // one allocation serves them all
+	texts.Grow(size)
+	longer := make([]head, 0, count)
 	for _, h := range heads {
 		if !h.open {
 			longer = append(longer, h)
 			continue
 		}
 		for _, ending := range endings {
-			longer = append(longer, head{h.text + ending.text, ending.open})
-		}
-		if len(longer) > x.limit {
-			return closed(heads)
+			start := texts.Len()
+			texts.WriteString(h.text)
+			texts.WriteString(ending.text)
+			longer = append(longer, head{texts.String()[start:], ending.open})
 		}
 	}
 	return longer
 }
 
+// heads returns how a part can start. The caller must not change them.
 func (x extractor) heads(part *syntax.Regexp) []head {
+	key := partKey{part: part}
+	if part.Op == syntax.OpLiteral {
+		key = partKey{letter: part.Rune[0], flags: part.Flags}
+	}
+	if x.headsOf[key] == nil {
+		x.headsOf[key] = x.findHeads(part)
+	}
+	return x.headsOf[key]
+}
+
+// A partKey names a letter by its value, since [sequence] makes those afresh.
+type partKey struct {
+	part   *syntax.Regexp
+	letter rune
+	flags  syntax.Flags
+}
+
+func (x extractor) findHeads(part *syntax.Regexp) []head {
 	unknown, empty := []head{{}}, []head{{open: true}}
 	var all []head
 	switch {
