@@ -3,6 +3,8 @@ package store
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -29,7 +31,7 @@ func marker(dir, prefix, session string) string { return filepath.Join(dir, pref
 func MarkGap(dir, session string) { _ = os.WriteFile(marker(dir, gapPrefix, session), nil, 0o600) }
 
 // HasGap reports whether an event of a session was not recorded.
-func HasGap(dir, session string) bool { return exists(marker(dir, gapPrefix, session)) }
+func HasGap(dir, session string) bool { return mayExist(marker(dir, gapPrefix, session)) }
 
 // Markable reports whether a gap could have been marked in dir. If not, any session may have one.
 func Markable(dir string) bool {
@@ -53,7 +55,8 @@ func settleOwed(dir string, paid bool) {
 	}
 }
 
-func exists(path string) bool {
+// mayExist takes a marker that cannot be looked for to be there.
+func mayExist(path string) bool {
 	_, err := os.Lstat(path)
-	return err == nil
+	return !errors.Is(err, fs.ErrNotExist)
 }

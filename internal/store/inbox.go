@@ -50,7 +50,11 @@ func (in Inbox) Append(r *engine.Record) error {
 func (in Inbox) Session(id string) (records []engine.Record, err error) {
 	// The inbox comes first: the writer stores a record before it removes its file, so none is missed by both.
 	var waiting []engine.Record
-	for _, path := range letters(in.Dir, nameOf(id)) {
+	paths, err := letters(in.Dir, nameOf(id))
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range paths {
 		if record, err := readLetter(path); err == nil {
 			waiting = append(waiting, *record)
 		} else if !errors.Is(err, fs.ErrNotExist) {
@@ -65,7 +69,7 @@ func (in Inbox) Session(id string) (records []engine.Record, err error) {
 			return r.Time.UnixMicro() == w.Time.UnixMicro() && r.Event.ID == w.Event.ID
 		})
 	})
-	if exists(marker(in.Dir, owedPrefix, id)) {
+	if mayExist(marker(in.Dir, owedPrefix, id)) {
 		waiting = append(waiting, gapIn(id))
 	}
 	return append(records, waiting...), err
@@ -76,10 +80,11 @@ func gapIn(session string) engine.Record {
 }
 
 // Collect gives adopt each record in the inbox, oldest first, and removes it. One that cannot be adopted leaves a gap.
-func (s *Store) Collect(adopt func(*engine.Record) error) (failure error) {
+func (s *Store) Collect(adopt func(*engine.Record) error) error {
 	s.collecting.Lock()
 	defer s.collecting.Unlock()
-	for _, path := range letters(s.dir(), "") {
+	paths, failure := letters(s.dir(), "")
+	for _, path := range paths {
 		record, err := readLetter(path)
 		if err == nil {
 			err = adopt(record)
@@ -100,14 +105,17 @@ func (s *Store) Collect(adopt func(*engine.Record) error) (failure error) {
 }
 
 // letters returns the paths of those whose names end so, oldest first.
-func letters(dir, suffix string) (paths []string) {
-	entries, _ := os.ReadDir(inboxOf(dir)) // there is none until it is needed
+func letters(dir, suffix string) (paths []string, _ error) {
+	entries, err := os.ReadDir(inboxOf(dir))
+	if errors.Is(err, fs.ErrNotExist) { // there is none until it is needed
+		return nil, nil
+	}
 	for _, entry := range entries {
 		if name := entry.Name(); !strings.HasPrefix(name, ".") && strings.HasSuffix(name, suffix) {
 			paths = append(paths, filepath.Join(inboxOf(dir), name))
 		}
 	}
-	return paths
+	return paths, err
 }
 
 func readLetter(path string) (*engine.Record, error) {
