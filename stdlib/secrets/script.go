@@ -21,13 +21,9 @@ func (m *Masker) InScript(script string, commands []*shell.Command) []Secret {
 	if script == "" {
 		return nil
 	}
-	var v view
-	scripts := []string{script}
-	for i, c := range commands {
-		scripts = append(scripts, v.addCommand(c, commands[i+1:])...)
-	}
+	v, inner := viewOf(commands)
 	words := sync.OnceValue(func() (all []shell.Spelled) {
-		for _, script := range scripts {
+		for _, script := range append([]string{script}, inner...) {
 			all = append(all, shell.Spellings(script)...)
 		}
 		return all
@@ -69,6 +65,14 @@ func isNamePart(r rune) bool {
 type view struct {
 	lines []byte // a command a line
 	words []byte // a word a line
+}
+
+// viewOf also returns the scripts that the commands are given to run.
+func viewOf(commands []*shell.Command) (v view, scripts []string) {
+	for i, c := range commands {
+		scripts = append(scripts, v.addCommand(c, commands[i+1:])...)
+	}
+	return v, scripts
 }
 
 func (v *view) add(word string, end byte) {
