@@ -88,6 +88,7 @@ func (c *conversation) apply(event *wire.Event, reply *wire.Reply, ch *change) {
 	c.Apply(&ch.Change)
 	c.begun = true
 	if ch.Inherited != nil {
+	c.noteLoss(event)
 		c.unstored = nil
 	}
 	if event.Type != wire.End {
@@ -95,7 +96,6 @@ func (c *conversation) apply(event *wire.Event, reply *wire.Reply, ch *change) {
 	} else if !c.finished {
 		c.ended = new(c.State)
 	}
-	c.noteLoss(event)
 	c.finished = event.Type == wire.End
 	about := c.decided[event.ID]
 	switch event.Type {

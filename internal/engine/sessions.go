@@ -37,7 +37,10 @@ func (s *sessions) open(id string) (*conversation, error) {
 		return nil, err
 	}
 	<-c.free
-	return c, s.prepare(c)
+	if err := s.prepare(c); err != nil {
+		return nil, err
+	}
+	return c, nil
 }
 
 // prepare brings a session that has just been locked up to date. On an error it closes it.
