@@ -64,7 +64,8 @@ type decided struct {
 	identity uint64
 	shadow   bool
 	returned bool
-	excused  bool // an allow event has named it
+	chosen   []string // the secret patterns that its result called for; a repeat finds the input gone
+	excused  bool     // an allow event has named it
 	subjects map[string]string
 	judged   *judgements
 	taught   []Evidence
@@ -79,6 +80,7 @@ type change struct {
 	Allowed     uint64            `json:"allowed,omitempty"`
 	Excused     bool              `json:"excused,omitempty"` // the call used its allowance up
 	Taught      []Evidence        `json:"taught,omitempty"`
+	Chosen      []string          `json:"chosen,omitempty"` // see decided
 }
 
 func (c *conversation) saw(event *wire.Event) bool { return c.seen[[2]string{event.Type, event.ID}] }
@@ -86,9 +88,9 @@ func (c *conversation) saw(event *wire.Event) bool { return c.seen[[2]string{eve
 // apply makes an event's change, both as events come and as the session is restored.
 func (c *conversation) apply(event *wire.Event, reply *wire.Reply, ch *change) {
 	c.Apply(&ch.Change)
+	c.noteLoss(event)
 	c.begun = true
 	if ch.Inherited != nil {
-	c.noteLoss(event)
 		c.unstored = nil
 	}
 	if event.Type != wire.End {
@@ -123,7 +125,7 @@ func (c *conversation) apply(event *wire.Event, reply *wire.Reply, ch *change) {
 		}
 		c.routes[c.Routing.Latest.ID].teach(ch.Taught)
 		if about != nil {
-			about.returned = true
+			about.returned, about.chosen = true, ch.Chosen
 			c.settle(about)
 		} else {
 			c.see(event)

@@ -153,7 +153,7 @@ func TestEventsThatCannotWaitForTheirSession(t *testing.T) {
 
 			text, err := json.Marshal(handle(&wire.Event{Type: wire.Result, Session: "s", ID: "2", Output: madeUpToken}).Output)
 			require.NoError(t, err)
-			assert.Contains(t, string(text), "[masked")
+			assert.Contains(t, string(text), "[withheld")
 			_, err = e.HandleContext(ended(t), &wire.Event{Type: wire.Answer, Session: "s", ID: "2", Approve: new(true)})
 			require.ErrorIs(t, err, errBusy)
 

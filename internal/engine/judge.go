@@ -37,6 +37,9 @@ func (o outbound) Ask(service *judge.Service, state any, questions []judge.Quest
 	if o.unsearched {
 		return nil, errors.New(notSearched)
 	}
+	if o.disguised() {
+		return nil, errors.New("a word of the call is also given as a secret, so it cannot be shown what the call does")
+	}
 	defer func(asked time.Time) { o.deadline.Excuse(time.Since(asked)) }(time.Now())
 	return service.Ask(o.deadline.Context(), state, questions)
 }

@@ -75,7 +75,7 @@ func (t *turn) storableEvent() wire.Event {
 	if t.unusable != nil {
 		e.Dials = nil
 	} else if e.Dials != nil {
-		e.Dials = t.trim(&e, e.Dials).(map[string]any)
+		e.Dials = t.trim(&e, e.Dials, false).(map[string]any)
 	}
 	// Only values that the policy knows reach the reply, so those are free of secrets.
 	e.Features = maps.Clone(e.Features)
@@ -84,19 +84,23 @@ func (t *turn) storableEvent() wire.Event {
 		e.Input, e.Text, e.Prompt, e.Trimmed = nil, "", "", true
 		return e
 	}
-	e.Input = t.trim(&e, e.Input)
+	clean := t.clean()
+	e.Input = t.trim(&e, e.Input, clean)
 	for _, text := range []*string{&e.Text, &e.Prompt} {
 		if *text != "" {
-			*text = t.trim(&e, *text).(string)
+			*text = t.trim(&e, *text, clean).(string)
 		}
 	}
 	return e
 }
 
 // trim masks and then shortens one field of e. The other order could cut a secret into something unrecognisable.
-func (t *turn) trim(e *wire.Event, field any) any {
-	field, masked := t.mask(field)
-	e.Trimmed = e.Trimmed || masked
+func (t *turn) trim(e *wire.Event, field any, clean bool) any {
+	if !clean {
+		var masked bool
+		field, masked = t.mask(field)
+		e.Trimmed = e.Trimmed || masked
+	}
 	if sizeOf(field) <= maxStoredInput {
 		return field
 	}

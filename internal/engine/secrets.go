@@ -34,6 +34,9 @@ func (t *turn) masker() *secrets.Masker {
 
 // mask masks the secrets in decoded JSON. If time runs out, none of its text is returned.
 func (t *turn) mask(v any) (_ any, changed bool) {
+	if v == nil {
+		return nil, false
+	}
 	type masked struct {
 		value   any
 		changed bool
@@ -59,20 +62,38 @@ type searched struct {
 // secrets returns those in the event, or for a result in its call.
 func (t *turn) secrets() []secrets.Secret {
 	call := t.scope.Call
+	if t.foundIn == call {
+		return t.found
+	}
 	s := searched{input: call.Input, text: call.Text, prompt: call.Prompt, script: t.script()}
 	if s.script != "" {
-		s.commands = cellib.Commands(t.frame.Eval(t.policy.CallCommands))
+		s.commands = t.commands()
 	}
 	found, err := read(t, sizeOf(s.input)+len(s.text)+len(s.prompt), secretsIn, t.policy.Secrets, s)
-	t.unsearched = t.unsearched || err != nil
+	t.found, t.foundIn, t.unsearched = found, call, t.unsearched || err != nil
 	return found
 }
+
+// clean reports whether the event's input, text and prompt are known to hold no secret.
+func (t *turn) clean() bool { return t.scope.Call == t.event && len(t.secrets()) == 0 && !t.unsearched }
 
 func secretsIn(m *secrets.Masker, s searched) []secrets.Secret {
 	if s.script != "" && s.commands == nil {
 		s.commands = shell.Parse(s.script, "", "") // the policy failed to, and the call is stored all the same
 	}
 	return slices.Concat(m.In(s.input), m.In(s.text), m.In(s.prompt), m.InScript(s.script, s.commands))
+}
+
+func (t *turn) commands() []*shell.Command {
+	return cellib.Commands(t.frame.Eval(t.policy.CallCommands))
+}
+
+// disguised reports whether masking the call hides words that may say what it does.
+func (t *turn) disguised() bool {
+	if t.script() == "" {
+		return t.policy.Secrets.HidesWordsOf(t.scope.Call.Input, t.secrets())
+	}
+	return t.policy.Secrets.HidesWordsOfCommands(t.commands(), t.secrets())
 }
 
 func (t *turn) script() string {
@@ -86,15 +107,21 @@ func (t *turn) script() string {
 
 // maskResult puts the result in the reply if it has secrets that the agent must not see.
 func (t *turn) maskResult() {
-	if !mayHold(t.frame.Eval(t.policy.Results.Masked)) && t.busy == nil {
+	if t.busy != nil { // its call, which may have printed a secret, is out of reach
+		t.reply.Output = Withhold(t.event.Output, errBusy.Error())
+		return
+	}
+	if !mayHold(t.frame.Eval(t.policy.Results.Masked)) {
 		return
 	}
 	call, output := secrets.Call{Command: t.script(), Secrets: t.secrets()}, t.event.Output
+	earlier := t.past.decided[t.event.ID]
 	for _, s := range t.policy.Results.Secrets {
-		if mayHold(t.frame.Eval(s.When)) {
+		if mayHold(t.frame.Eval(s.When)) || earlier != nil && slices.Contains(earlier.chosen, s.Name) {
 			call.Chosen = append(call.Chosen, s.Name)
 		}
 	}
+	t.change.Chosen = call.Chosen
 	result, err := read(t, sizeOf(output), func(m *secrets.Masker, call secrets.Call) secrets.Result {
 		return m.MaskResult(output, call)
 	}, t.policy.Secrets, call)

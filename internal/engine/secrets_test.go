@@ -155,3 +155,33 @@ func TestAJudgeIsNotShownASecretThatOnlyParsingFinds(t *testing.T) {
 	assert.Contains(t, requests[0], "--token [masked ")
 	assert.NotContains(t, requests[0], "sesame")
 }
+
+func TestAJudgeDoesNotVouchForWordsThatMaskingHides(t *testing.T) {
+	jev := startFakeJev(t)
+	s := judgedBy(t, jev, Options{}, exampleGate(t))
+	for _, event := range []wire.Event{
+		shellCall("PASSWORD=retire ./sync.sh retire"),
+		shellCall("./sync.sh --token etire retire"),
+		shellCall("PASSWORD='retire db1'; ./sync.sh $PASSWORD"),
+		{Type: wire.Call, Tool: "mcp__wiki__publish_page", Input: map[string]any{"password": "retire-all", "title": "retire-all"}},
+	} {
+		reply := s.send(event)
+		assert.Equal(t, wire.Ask, reply.Action, event.Input)
+		assert.Contains(t, reply.Reason, "also given as a secret", event.Input)
+		assert.Empty(t, jev.asked(), event.Input)
+	}
+	for _, command := range []string{"PASSWORD=sesame ./sync.sh all", "./sync.sh --token sesame", "TOKEN=zq81k207x; ./sync.sh $TOKEN"} {
+		s.send(shellCall(command))
+		assert.Len(t, jev.asked(), 1, command)
+	}
+}
+
+// A hook sends a result again if the daemon dies between recording it and replying.
+func TestARepeatedResultIsMaskedAsItWasAtFirst(t *testing.T) {
+	const result = `{"type": "result", "id": "1", "output": "Opensesame"}`
+	e := New(compile(t, ""), Options{Journal: &memoryJournal{}})
+	send(t, e, `{"type": "call", "id": "1", "tool": "Bash", "input": {"command": "echo $DB_PASSWORD"}}`)
+	for _, e := range []*Engine{e, e, New(e.Policy(), e.options)} {
+		assert.Equal(t, "[masked printed-value]", send(t, e, result).Output)
+	}
+}

@@ -33,8 +33,10 @@ type turn struct {
 	// unusable is what is wrong with the event's profile or dials.
 	unusable error
 
-	knowing    *secrets.Masker // see masker
-	unsearched bool            // time ran out before the event's secrets were known
+	knowing    *secrets.Masker  // see masker
+	found      []secrets.Secret // see secrets
+	foundIn    *wire.Event
+	unsearched bool // time ran out before the event's secrets were known
 
 	reply     wire.Reply
 	change    change
