@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Hosts often omit a prompt's origin, or join their own text to a person's, so the text is read too.
@@ -46,8 +47,11 @@ var remarks = []string{
 }
 
 var (
-	opener = regexp.MustCompile(`<(` + anyOf(elements) + `)[\s>=]|<<<(?:BEGIN_)?(` + anyOf(fences) + `)[\s>]`)
-	stamp  = regexp.MustCompile(`^\[\w{3} \d{4}-\d\d-\d\d [^\]]*\] *`) // OpenClaw may put the time first
+	opener = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`<(` + anyOf(elements) + `)[\s>=]|<<<(?:BEGIN_)?(` + anyOf(fences) + `)[\s>]`)
+	})
+	// OpenClaw may put the time first.
+	stamp = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\[\w{3} \d{4}-\d\d-\d\d [^\]]*\] *`) })
 )
 
 func anyOf(names []string) string { return strings.ReplaceAll(strings.Join(names, "|"), "*", `[\w-]+`) }
@@ -63,7 +67,7 @@ func marked(text string) []span { return append(markedElements(text), markedLine
 // A tag in backquotes that is never closed is one that a person is speaking of.
 func markedElements(text string) (spans []span) {
 	ends := map[string]int{} // by closing tag
-	for _, at := range opener.FindAllStringSubmatchIndex(text, -1) {
+	for _, at := range opener().FindAllStringSubmatchIndex(text, -1) {
 		start, closer := at[0], closerOf(text, at)
 		end, known := ends[closer]
 		if !known && len(ends) < maxKinds {
@@ -108,7 +112,7 @@ func markedLines(text string) (spans []span) {
 	start := 0
 	for line := range strings.Lines(text) {
 		words := strings.TrimSpace(line)
-		words = words[len(stamp.FindString(words)):]
+		words = words[len(stamp().FindString(words)):]
 		starts := func(mark string) bool { return strings.HasPrefix(words, mark) }
 		if slices.ContainsFunc(headings, starts) {
 			return append(spans, span{start, len(text)})
