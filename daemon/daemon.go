@@ -8,8 +8,10 @@ package daemon
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"log/slog"
 	"net/http"
+	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -57,6 +59,7 @@ type Daemon struct {
 	reloading     sync.Mutex // held to use the folders of layers, and their readings
 	folder        atomic.Pointer[load.Status]
 
+	lock         fs.FileInfo // as it was claimed; nil if the disk could not hold one
 	listeners    listeners
 	socket       listeners     // none if the file system cannot hold one
 	findable     bool          // the address file has been written
@@ -92,6 +95,7 @@ func (d *Daemon) start() error {
 		return err
 	}
 	d.cleanups = append(d.cleanups, func() error { release(); return nil })
+	d.lock, _ = os.Stat(d.lockFile())
 	if d.store, err = store.Open(dir); err != nil {
 		return err
 	}
@@ -178,6 +182,7 @@ func (d *Daemon) Serve(ctx context.Context) error {
 			return nil
 		})
 	}
+	jobs.Go(func() error { return d.watchClaim(ctx) })
 	server := d.newServer(ctx)
 	for _, listener := range slices.Concat(d.listeners, d.socket) {
 		jobs.Go(func() error {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/bdsl-lang/bdsl/hosts/hook"
@@ -28,7 +27,7 @@ func StandIn(request *hook.Request) (any, error) {
 		layers.Managed.Dir, layers.Managed.Untrusted = managed, !trusted
 		return local.Open(local.Options{
 			PolicyDir: request.PolicyDir(), StateDir: request.State, Layers: layers,
-			OmitInputs: request.BadSettings != nil || slices.ContainsFunc(request.ServeFlags(), omitsInputs),
+			OmitInputs: request.BadSettings != nil || settings.OmitsInputs(request.ServeFlags()),
 		})
 	})
 	r := relay.New(request.Hook, request.State, s, Governed())
@@ -45,8 +44,6 @@ func StandIn(request *hook.Request) (any, error) {
 	_, _ = within(s, func(e *local.Engine) (any, error) { e.Close(); return nil, nil })
 	return output, err
 }
-
-func omitsInputs(flag string) bool { return flag == "--no-inputs" || flag == "--no-inputs=true" }
 
 // cause drops the system's own words for a missing daemon, which vary from one hook to the next.
 func cause(outage error) error {

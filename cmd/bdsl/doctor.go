@@ -13,6 +13,7 @@ import (
 
 	"github.com/bdsl-lang/bdsl/daemon"
 	"github.com/bdsl-lang/bdsl/hosts"
+	"github.com/bdsl-lang/bdsl/hosts/hook"
 	"github.com/bdsl-lang/bdsl/hosts/install"
 	"github.com/bdsl-lang/bdsl/hosts/relay"
 	"github.com/bdsl-lang/bdsl/hosts/settings"
@@ -159,6 +160,9 @@ func (c *doctorCmd) checkDaemon(setup install.Setup, own settings.Settings) (rea
 		c.found(fault, "daemon", "one holds %s, but its token or address file is wrong; restart it", c.State)
 	case absent && own.StartDaemon:
 		c.found(remark, "daemon", "not running; an adapter starts one when it needs it, or run bdsl serve")
+		if when, why := hook.LastFailure(c.State); why != nil {
+			c.found(remark, "daemon", "the last that an adapter started, at %s, failed: %v", when.Format(time.DateTime), why)
+		}
 	case absent:
 		c.found(fault, "daemon", "not running, and start_daemon is off; run bdsl serve")
 	case ctx.Err() != nil:

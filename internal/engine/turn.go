@@ -37,8 +37,10 @@ type turn struct {
 	// unusable is what is wrong with the event's profile or dials.
 	unusable error
 
-	knowing    *secrets.Masker // see masker
-	unsearched bool            // time ran out before the event's secrets were known
+	knowing    *secrets.Masker  // see masker
+	found      []secrets.Secret // see secrets
+	foundIn    *wire.Event
+	unsearched bool // time ran out before the event's secrets were known
 
 	inner    []*turn // those of the policy's bounds
 	managed  *turn   // the first of them in which the managed rules read the event
