@@ -12,7 +12,7 @@ import (
 
 	"github.com/bdsl-lang/bdsl"
 	"github.com/bdsl-lang/bdsl/compiler"
-	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/runtime/engine"
 )
 
 // Every example, and the shipped policy's own tests, as bdsl check and bdsl test see them.

@@ -7,8 +7,8 @@ import (
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/belief"
+	"github.com/bdsl-lang/bdsl/runtime/cellib"
 	"github.com/bdsl-lang/bdsl/runtime/session"
-	"github.com/bdsl-lang/bdsl/stdlib/cellib"
 )
 
 // uncached averages over every structure at every call, where the engine would remember the context.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/cellib"
 	"github.com/bdsl-lang/bdsl/stdlib"
-	"github.com/bdsl-lang/bdsl/stdlib/cellib"
 )
 
 // This file reads the arguments of a definition. Each reader gives a zero value for a nil node,

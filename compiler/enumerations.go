@@ -6,9 +6,9 @@ import (
 	"github.com/bdsl-lang/bdsl/compiler/internal/celgraph"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/cellib"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/stdlib"
-	"github.com/bdsl-lang/bdsl/stdlib/cellib"
 )
 
 // This file finds the comparisons that can never hold, since one side takes few values and the other is

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bdsl-lang/bdsl/internal/judge"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/judge"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 

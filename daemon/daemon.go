@@ -19,12 +19,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/bdsl-lang/bdsl/compiler/load"
 	"github.com/bdsl-lang/bdsl/daemon/internal/hub"
-	"github.com/bdsl-lang/bdsl/internal/engine"
-	"github.com/bdsl-lang/bdsl/internal/fleet"
-	"github.com/bdsl-lang/bdsl/internal/load"
-	"github.com/bdsl-lang/bdsl/internal/local"
-	"github.com/bdsl-lang/bdsl/internal/store"
+	"github.com/bdsl-lang/bdsl/runtime/engine"
+	"github.com/bdsl-lang/bdsl/store"
+	"github.com/bdsl-lang/bdsl/store/fleet"
+	"github.com/bdsl-lang/bdsl/store/local"
 )
 
 // Options say how to serve.

@@ -4,8 +4,8 @@ import (
 	"cmp"
 
 	"github.com/bdsl-lang/bdsl/compiler"
-	"github.com/bdsl-lang/bdsl/internal/engine"
-	"github.com/bdsl-lang/bdsl/internal/fleet"
+	"github.com/bdsl-lang/bdsl/runtime/engine"
+	"github.com/bdsl-lang/bdsl/store/fleet"
 )
 
 func (d *Daemon) joinFleet() (err error) {

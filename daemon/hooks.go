@@ -7,11 +7,11 @@ import (
 	"os"
 	"time"
 
+	"github.com/bdsl-lang/bdsl/compiler/load"
 	"github.com/bdsl-lang/bdsl/hosts"
 	"github.com/bdsl-lang/bdsl/hosts/relay"
-	"github.com/bdsl-lang/bdsl/internal/engine"
-	"github.com/bdsl-lang/bdsl/internal/load"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/engine"
 )
 
 var _ = mount(func(d *Daemon, mux *http.ServeMux) { mux.Handle("POST /v1/hooks/{format}", jsonRoute(d.postHook)) })

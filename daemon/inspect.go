@@ -5,12 +5,12 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/bdsl-lang/bdsl/internal/engine"
-	"github.com/bdsl-lang/bdsl/internal/explain"
-	"github.com/bdsl-lang/bdsl/internal/feedback"
-	"github.com/bdsl-lang/bdsl/internal/report"
-	"github.com/bdsl-lang/bdsl/internal/store"
+	"github.com/bdsl-lang/bdsl/inspect/explain"
+	"github.com/bdsl-lang/bdsl/inspect/feedback"
+	"github.com/bdsl-lang/bdsl/inspect/report"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/engine"
+	"github.com/bdsl-lang/bdsl/store"
 )
 
 // These routes serve the dashboard and bdsl explain.

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/compiler/load"
 	"github.com/bdsl-lang/bdsl/daemon/internal/watch"
 	"github.com/bdsl-lang/bdsl/internal/dirs"
-	"github.com/bdsl-lang/bdsl/internal/load"
 )
 
 // pollInterval is for file systems that send no events, such as NFS and some containers' mounts.

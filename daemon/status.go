@@ -5,9 +5,9 @@ import (
 	"os"
 	"time"
 
-	"github.com/bdsl-lang/bdsl/internal/fleet"
-	"github.com/bdsl-lang/bdsl/internal/load"
-	"github.com/bdsl-lang/bdsl/internal/store"
+	"github.com/bdsl-lang/bdsl/compiler/load"
+	"github.com/bdsl-lang/bdsl/store"
+	"github.com/bdsl-lang/bdsl/store/fleet"
 )
 
 var _ = mount(func(d *Daemon, mux *http.ServeMux) {

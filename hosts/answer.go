@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/bdsl-lang/bdsl/hosts/relay"
-	"github.com/bdsl-lang/bdsl/internal/engine"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/engine"
 )
 
 // Answer translates what a host gave its hook, has it decided, and returns what the hook is to print as JSON.

@@ -17,7 +17,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"github.com/bdsl-lang/bdsl/internal/load"
+	"github.com/bdsl-lang/bdsl/compiler/load"
 )
 
 // Options configure a server.

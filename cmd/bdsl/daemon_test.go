@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/bdsl-lang/bdsl/internal/client"
+	"github.com/bdsl-lang/bdsl/daemon/client"
 )
 
 // patience bounds every wait for a daemon. It is no claim about speed.

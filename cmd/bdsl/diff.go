@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/bdsl-lang/bdsl/compiler"
-	"github.com/bdsl-lang/bdsl/internal/diff"
-	"github.com/bdsl-lang/bdsl/internal/load"
-	"github.com/bdsl-lang/bdsl/internal/local"
+	"github.com/bdsl-lang/bdsl/compiler/load"
+	"github.com/bdsl-lang/bdsl/inspect/diff"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/store/local"
 )
 
 type diffCmd struct {

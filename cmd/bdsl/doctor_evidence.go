@@ -2,8 +2,8 @@ package main
 
 import (
 	"github.com/bdsl-lang/bdsl/compiler"
-	"github.com/bdsl-lang/bdsl/internal/load"
-	"github.com/bdsl-lang/bdsl/internal/local"
+	"github.com/bdsl-lang/bdsl/compiler/load"
+	"github.com/bdsl-lang/bdsl/store/local"
 )
 
 // checkEvidence finds the counts and answers that the policy sets aside. A running daemon's status tells of

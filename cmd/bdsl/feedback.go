@@ -7,14 +7,14 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/bdsl-lang/bdsl/internal/client"
-	"github.com/bdsl-lang/bdsl/internal/engine"
-	"github.com/bdsl-lang/bdsl/internal/explain"
-	"github.com/bdsl-lang/bdsl/internal/feedback"
-	"github.com/bdsl-lang/bdsl/internal/local"
+	"github.com/bdsl-lang/bdsl/daemon/client"
+	"github.com/bdsl-lang/bdsl/inspect/explain"
+	"github.com/bdsl-lang/bdsl/inspect/feedback"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
-	"github.com/bdsl-lang/bdsl/internal/store"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/engine"
+	"github.com/bdsl-lang/bdsl/store"
+	"github.com/bdsl-lang/bdsl/store/local"
 )
 
 type feedbackCmd struct {

@@ -8,8 +8,8 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/bdsl-lang/bdsl/internal/fleet"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
+	"github.com/bdsl-lang/bdsl/store/fleet"
 )
 
 type fleetCmd struct {

@@ -2,8 +2,8 @@ package main
 
 import (
 	"github.com/bdsl-lang/bdsl/compiler"
-	"github.com/bdsl-lang/bdsl/internal/diagram"
-	"github.com/bdsl-lang/bdsl/internal/load"
+	"github.com/bdsl-lang/bdsl/compiler/load"
+	"github.com/bdsl-lang/bdsl/inspect/diagram"
 )
 
 type graphCmd struct {

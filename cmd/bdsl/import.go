@@ -17,12 +17,12 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/bdsl-lang/bdsl/compiler/load"
+	"github.com/bdsl-lang/bdsl/daemon/client"
 	"github.com/bdsl-lang/bdsl/daemon/legacy"
-	"github.com/bdsl-lang/bdsl/internal/client"
-	"github.com/bdsl-lang/bdsl/internal/engine"
-	"github.com/bdsl-lang/bdsl/internal/load"
-	"github.com/bdsl-lang/bdsl/internal/local"
-	"github.com/bdsl-lang/bdsl/internal/store"
+	"github.com/bdsl-lang/bdsl/runtime/engine"
+	"github.com/bdsl-lang/bdsl/store"
+	"github.com/bdsl-lang/bdsl/store/local"
 )
 
 // importBatch keeps a request well under the daemon's size limit.

@@ -13,10 +13,10 @@ import (
 	"text/tabwriter"
 
 	"github.com/bdsl-lang/bdsl/inspect/replay"
-	"github.com/bdsl-lang/bdsl/internal/engine"
 	"github.com/bdsl-lang/bdsl/internal/page"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/engine"
 )
 
 // excerpt describes a call in one short line, with no secret in it.

@@ -1,8 +1,8 @@
 package main
 
 import (
-	"github.com/bdsl-lang/bdsl/internal/engine"
-	"github.com/bdsl-lang/bdsl/internal/report"
+	"github.com/bdsl-lang/bdsl/inspect/report"
+	"github.com/bdsl-lang/bdsl/runtime/engine"
 )
 
 type reportCmd struct {

@@ -1,8 +1,8 @@
 package main
 
 import (
-	"github.com/bdsl-lang/bdsl/internal/catalog"
-	"github.com/bdsl-lang/bdsl/internal/load"
+	"github.com/bdsl-lang/bdsl/compiler/load"
+	"github.com/bdsl-lang/bdsl/inspect/catalog"
 )
 
 type rulesCmd struct {

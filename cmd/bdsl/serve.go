@@ -22,8 +22,8 @@ import (
 	"github.com/bdsl-lang/bdsl/hosts/settings"
 	"github.com/bdsl-lang/bdsl/internal/atomicfile"
 	"github.com/bdsl-lang/bdsl/internal/dirs"
-	"github.com/bdsl-lang/bdsl/internal/fleet"
 	"github.com/bdsl-lang/bdsl/internal/heappace"
+	"github.com/bdsl-lang/bdsl/store/fleet"
 )
 
 type serveCmd struct {

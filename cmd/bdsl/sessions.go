@@ -16,8 +16,8 @@ import (
 	"github.com/bdsl-lang/bdsl/hosts/transcript"
 	"github.com/bdsl-lang/bdsl/inspect/replay"
 	"github.com/bdsl-lang/bdsl/internal/dirs"
-	"github.com/bdsl-lang/bdsl/internal/engine"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
+	"github.com/bdsl-lang/bdsl/runtime/engine"
 )
 
 // A sessionInput reads recorded sessions for a command. It prints what it cannot read, and carries on.

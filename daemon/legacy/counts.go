@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/bdsl-lang/bdsl/compiler"
-	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/runtime/engine"
 )
 
 // CountsOptions say what a counts file may not.

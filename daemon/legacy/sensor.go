@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bdsl-lang/bdsl/internal/engine"
-	"github.com/bdsl-lang/bdsl/internal/store"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/engine"
+	"github.com/bdsl-lang/bdsl/store"
 )
 
 type object = map[string]any

@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 
 	"github.com/bdsl-lang/bdsl/compiler"
-	"github.com/bdsl-lang/bdsl/internal/engine"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/engine"
 )
 
 // A Player decides recorded sessions by one policy. Its beliefs are frozen, it keeps no state and it calls

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bdsl-lang/bdsl/internal/engine"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/engine"
 )
 
 // A Route is the router's choice for a labelled prompt.

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/bdsl-lang/bdsl/compiler"
-	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/runtime/engine"
 )
 
 // Lessons are the counts that labelled calls give a policy's beliefs.

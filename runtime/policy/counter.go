@@ -4,7 +4,7 @@ import (
 	"github.com/google/cel-go/common/types"
 
 	"github.com/bdsl-lang/bdsl/runtime"
-	"github.com/bdsl-lang/bdsl/stdlib/cellib"
+	"github.com/bdsl-lang/bdsl/runtime/cellib"
 )
 
 // A Counter is a whole number that each session keeps, updated at each result.

@@ -10,8 +10,8 @@ import (
 	"github.com/google/cel-go/common/types"
 
 	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/cellib"
 	"github.com/bdsl-lang/bdsl/stdlib"
-	"github.com/bdsl-lang/bdsl/stdlib/cellib"
 )
 
 // A Dial is a number, string or boolean that profiles and events can set. It is an input of the graph.

@@ -4,7 +4,7 @@ import (
 	"github.com/google/cel-go/common/types/ref"
 
 	"github.com/bdsl-lang/bdsl/runtime"
-	"github.com/bdsl-lang/bdsl/stdlib/cellib"
+	"github.com/bdsl-lang/bdsl/runtime/cellib"
 )
 
 // InputNode returns the node that reads an input, given the nodes of the definitions that it needs.

@@ -3,8 +3,8 @@ package policy
 import (
 	"github.com/google/cel-go/common/types"
 
-	"github.com/bdsl-lang/bdsl/internal/judge"
 	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/judge"
 )
 
 // Judges is the part of a policy that asks outside classifiers.

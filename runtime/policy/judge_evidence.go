@@ -5,10 +5,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/bdsl-lang/bdsl/internal/judge"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/belief"
-	"github.com/bdsl-lang/bdsl/stdlib/cellib"
+	"github.com/bdsl-lang/bdsl/runtime/cellib"
+	"github.com/bdsl-lang/bdsl/runtime/judge"
 )
 
 // Reliability makes a judge's answer evidence, never a probability taken on trust.

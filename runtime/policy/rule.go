@@ -7,7 +7,7 @@ import (
 	"github.com/google/cel-go/common/types/ref"
 
 	"github.com/bdsl-lang/bdsl/runtime"
-	"github.com/bdsl-lang/bdsl/stdlib/cellib"
+	"github.com/bdsl-lang/bdsl/runtime/cellib"
 	"github.com/bdsl-lang/bdsl/stdlib/shell"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/cellib"
 	"github.com/bdsl-lang/bdsl/runtime/session"
-	"github.com/bdsl-lang/bdsl/stdlib/cellib"
 )
 
 // A TaintSource marks the values in some results as untrusted.

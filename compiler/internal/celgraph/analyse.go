@@ -12,7 +12,7 @@ import (
 
 	"github.com/bdsl-lang/bdsl/internal/pattern"
 	"github.com/bdsl-lang/bdsl/runtime"
-	"github.com/bdsl-lang/bdsl/stdlib/cellib"
+	"github.com/bdsl-lang/bdsl/runtime/cellib"
 )
 
 // A binding says where the values of a loop's variable or a fragment's parameter come from.

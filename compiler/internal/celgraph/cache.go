@@ -7,7 +7,7 @@ import (
 	"github.com/google/cel-go/common/ast"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/bdsl-lang/bdsl/stdlib/cellib"
+	"github.com/bdsl-lang/bdsl/runtime/cellib"
 )
 
 // A Cache keeps parsed and checked CEL, and compiled tables, from one compilation to the next, so that a save pays

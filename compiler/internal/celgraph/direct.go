@@ -9,7 +9,7 @@ import (
 	"github.com/google/cel-go/common/types/traits"
 
 	"github.com/bdsl-lang/bdsl/runtime"
-	"github.com/bdsl-lang/bdsl/stdlib/cellib"
+	"github.com/bdsl-lang/bdsl/runtime/cellib"
 )
 
 // direct lowers a call of one of cellib's functions, or the joining of two lists, to a node whose

@@ -10,7 +10,7 @@ import (
 	"github.com/google/cel-go/common/ast"
 
 	"github.com/bdsl-lang/bdsl/lang"
-	"github.com/bdsl-lang/bdsl/stdlib/cellib"
+	"github.com/bdsl-lang/bdsl/runtime/cellib"
 )
 
 // An origin maps places in a CEL expression to the file that holds it.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/bdsl-lang/bdsl/runtime"
-	"github.com/bdsl-lang/bdsl/stdlib/cellib"
+	"github.com/bdsl-lang/bdsl/runtime/cellib"
 )
 
 // An answer is what the index can tell of a condition. No and yes are certain: CEL would give

@@ -6,7 +6,7 @@ import (
 	"github.com/google/cel-go/common/types/traits"
 
 	"github.com/bdsl-lang/bdsl/runtime"
-	"github.com/bdsl-lang/bdsl/stdlib/cellib"
+	"github.com/bdsl-lang/bdsl/runtime/cellib"
 )
 
 // run is a probe's part in one event: it follows its path, and marks the atoms that it finds.

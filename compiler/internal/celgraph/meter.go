@@ -13,7 +13,7 @@ import (
 	"github.com/google/cel-go/interpreter"
 
 	"github.com/bdsl-lang/bdsl/runtime"
-	"github.com/bdsl-lang/bdsl/stdlib/cellib"
+	"github.com/bdsl-lang/bdsl/runtime/cellib"
 )
 
 // This file keeps CEL to the event's deadline. Each turn of a loop and each argument of a function

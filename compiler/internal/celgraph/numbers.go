@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/bdsl-lang/bdsl/runtime"
-	"github.com/bdsl-lang/bdsl/stdlib/cellib"
+	"github.com/bdsl-lang/bdsl/runtime/cellib"
 )
 
 // Up to here a float64 holds every whole number, and so compares them as CEL does.

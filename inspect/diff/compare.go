@@ -1,0 +1,139 @@
+package diff
+
+import (
+	"cmp"
+	"iter"
+	"maps"
+
+	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/inspect/replay"
+	"github.com/bdsl-lang/bdsl/internal/parallel"
+	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/engine"
+	"github.com/bdsl-lang/bdsl/store"
+	"github.com/bdsl-lang/bdsl/store/local"
+)
+
+// A Side is one of the two ways of deciding.
+type Side struct {
+	Policy   *compiler.Policy
+	Projects engine.Projects // for the log, whose calls were made on this machine; may be nil
+	replay.Settings
+}
+
+// A Comparison is two sides. Both believe that they live where Governor says.
+type Comparison struct {
+	Old, New Side
+	Governor engine.Governor
+}
+
+// Transcripts plays each session by both sides, as bdsl replay would.
+func (c *Comparison) Transcripts(source replay.Source) iter.Seq2[Played, error] {
+	before, after := replay.NewPlayer(c.Old.Policy, c.Governor), replay.NewPlayer(c.New.Policy, c.Governor)
+	return replay.Map(source, func(s *replay.Session) Played {
+		was, now := before.Play(s, c.Old.Settings), after.Play(s, c.New.Settings)
+		played := Played{Err: cmp.Or(was.Err, now.Err)}
+		for i := range was.Calls {
+			pair := Pair{Old: &was.Calls[i].Reply, New: &now.Calls[i].Reply}
+			if pair.Old.Action != pair.New.Action {
+				pair.Record = &engine.Record{Event: was.Calls[i].Event}
+				event := &pair.Record.Event
+				event.Session = s.ID
+				for _, side := range []Side{c.Old, c.New} {
+					event.Input, _ = engine.MaskerOf(side.Policy, event).MaskJSON(event.Input)
+				}
+			}
+			played.Pairs = append(played.Pairs, pair)
+		}
+		return played
+	})
+}
+
+// Played is the calls of one session, and the first event of it that was refused.
+type Played struct {
+	Pairs []Pair
+	Err   error
+}
+
+// Log decides again the calls of s that the filter picks, with what s has learned.
+// It holds a few sessions at a time.
+func (c *Comparison) Log(s *store.Store, filter store.Filter, add func(Pair)) error {
+	before, err := local.Inspect(c.Old.Policy, c.Old.Projects, c.Governor, s)
+	if err != nil {
+		return err
+	}
+	after, err := local.Inspect(c.New.Policy, c.New.Projects, c.Governor, s)
+	if err != nil {
+		return err
+	}
+	play := func(first firstCall) Played {
+		if first.err != nil {
+			return Played{Err: first.err}
+		}
+		session, err := s.Session(first.session)
+		if err != nil {
+			return Played{Err: err}
+		}
+		return c.session(session, first.seq, before.Rehearse(), after.Rehearse())
+	}
+	for played := range parallel.Map(firstCalls(s, filter), play) {
+		if played.Err != nil {
+			return played.Err
+		}
+		for _, pair := range played.Pairs {
+			add(pair)
+		}
+	}
+	return nil
+}
+
+type firstCall struct {
+	session string
+	seq     int64
+	err     error
+}
+
+// firstCalls yields the first call that the filter picks in each session.
+func firstCalls(s *store.Store, filter store.Filter) iter.Seq[firstCall] {
+	filter.Types, filter.Outline = []string{wire.Call}, true
+	return func(yield func(firstCall) bool) {
+		seen := map[string]bool{}
+		for record, err := range s.Records(filter) {
+			if err != nil {
+				yield(firstCall{err: err})
+				return
+			}
+			if name := record.Event.Session; !seen[name] {
+				if seen[name] = true; !yield(firstCall{session: name, seq: record.Seq}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// session compares the calls from the one numbered first.
+func (c *Comparison) session(records []engine.Record, first int64, before, after engine.Rehearsal) (played Played) {
+	for _, record := range records {
+		if record.Event.Type == wire.Call && record.Seq >= first {
+			event := before.Recorded(&record)
+			played.Pairs = append(played.Pairs, Pair{Record: &record, Trimmed: event.Trimmed, Old: c.Old.try(before, *event), New: c.New.try(after, *event)})
+		}
+		name := record.Event.Session
+		if err := cmp.Or(before.Restore(name, record), after.Restore(name, record)); err != nil {
+			return Played{Err: err}
+		}
+	}
+	return played
+}
+
+func (side *Side) try(rehearsal engine.Rehearsal, event wire.Event) *wire.Reply {
+	dials := map[string]any{}
+	if side.Profile == "" { // a host's own overrides would hide the profile that was asked about
+		maps.Copy(dials, event.Dials)
+	}
+	maps.Copy(dials, side.Dials)
+	event.Profile, event.Dials = cmp.Or(side.Profile, event.Profile), dials
+	reply, _ := rehearsal.Try(&event) // a call always gets a reply
+	return &reply
+}

@@ -1,0 +1,146 @@
+// Package explain says why a decision went as it did, for the terminal and the dashboard alike.
+//
+// The log holds verdicts, not reasoning. So a logged decision is decided again, in its session as
+// it was then but by the policy and the beliefs of now, and any difference is pointed out.
+package explain
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/engine"
+	"github.com/bdsl-lang/bdsl/store"
+)
+
+// An Explanation is the reasoning about one event, beside what the log says of it.
+type Explanation struct {
+	Entry Entry `json:"entry"`
+	Input any   `json:"input,omitempty"` // masked
+
+	Recorded *wire.Reply `json:"recorded,omitempty"` // nil for an event that is not from the log
+	Notes    []string    `json:"notes,omitempty"`    // how the reasoning may differ from the real one
+	Feedback []Entry     `json:"feedback,omitempty"` // what the user has said of it, oldest first
+
+	// Reasoning is nil if the policy can no longer decide the event.
+	*engine.Reasoning
+	Origins map[string]Entry `json:"origins,omitempty"` // the calls that tainted values came from, by id
+}
+
+// Logged explains a record of s.
+func Logged(e *engine.Engine, s *store.Store, record *engine.Record) (*Explanation, error) {
+	if !slices.Contains(DecisionTypes(), record.Event.Type) {
+		return nil, fmt.Errorf("%w: record %d is not a decision: its type is %s", engine.ErrInvalid, record.Seq, record.Event.Type)
+	}
+	session, err := s.Session(record.Event.Session)
+	if err != nil {
+		return nil, err
+	}
+	at, found := slices.BinarySearchFunc(session, record.Seq, func(r engine.Record, seq int64) int { return int(r.Seq - seq) })
+	if !found {
+		return nil, store.ErrNoRecord // it has just expired
+	}
+	rehearsal := e.Rehearse()
+	if err := rehearsal.Restore(record.Event.Session, session[:at]...); err != nil {
+		return nil, err
+	}
+	x := &Explanation{Entry: EntryOf(record), Input: record.Event.Input, Recorded: &record.Reply, Feedback: feedbackIn(session[at+1:], record)}
+	if x.Reasoning, err = rehearsal.Explain(rehearsal.Recorded(record)); err != nil {
+		x.Notes = []string{"The policy can no longer decide this: " + err.Error() + "."}
+		return x, nil
+	}
+	x.Notes, x.Origins = differences(record, &x.Reply), origins(session[:at], x.Taint)
+	return x, nil
+}
+
+// Proposed explains an event as if it came now, after all that s holds of its session. s may be nil.
+func Proposed(e *engine.Engine, s *store.Store, event wire.Event) (x *Explanation, err error) {
+	var session []engine.Record
+	if s != nil && event.Session != "" {
+		if session, err = s.Session(event.Session); err != nil {
+			return nil, err
+		}
+	}
+	if event.Time.IsZero() {
+		event.Time = time.Now()
+	}
+	rehearsal := e.Rehearse()
+	if err := rehearsal.Restore(event.Session, session...); err != nil {
+		return nil, err
+	}
+	why, err := rehearsal.Explain(&event)
+	if err != nil {
+		return nil, err
+	}
+	masker := engine.MaskerOf(e.Policy(), &event)
+	event.Input, _ = masker.MaskJSON(event.Input)
+	event.Prompt, _ = masker.Mask(event.Prompt)
+	entry := EntryOf(&engine.Record{Event: event, Reply: why.Reply})
+	x = &Explanation{Entry: entry, Input: event.Input, Reasoning: why, Origins: origins(session, why.Taint)}
+	if len(e.Policy().Judges.Classifiers) > 0 && why.Reply.Rule == "" && why.Reply.Judges == nil {
+		x.Notes = []string{"No judge is called for an explanation, so the real verdict may differ. An answer can be supplied as a feature."}
+	}
+	return x, nil
+}
+
+// FeedbackTypes returns the types of the events that say something of a decision.
+func FeedbackTypes() []string { return []string{wire.Answer, wire.Outcome, wire.Allow} }
+
+func feedbackIn(later []engine.Record, about *engine.Record) (feedback []Entry) {
+	for i := range later {
+		switch event := &later[i].Event; {
+		case event.ID != about.Event.ID:
+		case event.Type == about.Event.Type:
+			return feedback // the id now means another decision
+		case slices.Contains(FeedbackTypes(), event.Type):
+			feedback = append(feedback, EntryOf(&later[i]))
+		}
+	}
+	return feedback
+}
+
+func origins(earlier []engine.Record, paths []engine.TaintPath) map[string]Entry {
+	calls := map[string]Entry{}
+	for _, path := range paths {
+		for i := range earlier {
+			// An expired call has lost its tool, and is left out.
+			if event := &earlier[i].Event; event.Type == wire.Call && event.ID == path.Call && event.Tool == path.Tool {
+				calls[event.ID] = EntryOf(&earlier[i])
+			}
+		}
+	}
+	return calls
+}
+
+// noticeable is the least change in a belief that is worth a note.
+const noticeable = 0.0005
+
+func differences(record *engine.Record, now *wire.Reply) (notes []string) {
+	then := &record.Reply
+	note := func(format string, args ...any) { notes = append(notes, fmt.Sprintf(format, args...)) }
+	if then.Policy != now.Policy {
+		note("The policy has changed since, from %s to %s. The reasoning shown is the new one's.", then.Policy, now.Policy)
+	}
+	for _, name := range slices.Sorted(maps.Keys(then.Beliefs)) {
+		if mean, held := now.Beliefs[name]; held && then.Options == nil && math.Abs(mean-then.Beliefs[name]) > noticeable {
+			note("The belief %s has moved since, from %s to %s.", name, percent(then.Beliefs[name]), percent(mean))
+		}
+	}
+	for _, option := range now.Options {
+		for _, was := range then.Options {
+			if was.Model == option.Model && math.Abs(was.P-option.P) > noticeable {
+				note("The belief in %s has moved since, from %s to %s.", was.Model, percent(was.P), percent(option.P))
+			}
+		}
+	}
+	if record.Event.Trimmed {
+		note("The input was masked, cut short or left out when it was stored. Features keep their recorded values, but rules see only what is left.")
+	}
+	if engine.Verdict(then) != engine.Verdict(now) || then.Cause != now.Cause || then.Rule != now.Rule {
+		note("Decided now, it gets %s, not %s.", Verdict(now), Verdict(then))
+	}
+	return notes
+}

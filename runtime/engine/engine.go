@@ -1,0 +1,178 @@
+// Package engine runs a compiled policy on events. The daemon, decide, replay and a policy's
+// own tests all go through the one [Engine].
+//
+// An event is handled in a turn (turn.go): the graph is evaluated against the session as it was,
+// the result is a reply and a change, the journal stores them, and only then is the change applied.
+package engine
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/cellib"
+	"github.com/bdsl-lang/bdsl/stdlib/taint"
+)
+
+// The ways in which an event can be refused. A call never is: it gets an ask instead.
+var (
+	ErrInvalid   = errors.New("invalid event")
+	ErrUnknownID = errors.New("not found")
+	ErrNotKept   = errors.New("the evidence could not be stored")
+)
+
+type (
+	// A Governor is where the daemon lives, so that a policy can guard it.
+	Governor = cellib.Governor
+	// Marks are the labels of a recorded call.
+	Marks = cellib.Marks
+)
+
+// Options set an engine up. The zero value gives one that keeps everything in memory.
+type Options struct {
+	Journal    Journal
+	Key        []byte // for the hashes that sessions keep; by default random
+	Governor   Governor
+	Projects   Projects // may be nil
+	OmitInputs bool     // keeps prompts and inputs out of records
+	Frozen     bool     // for recorded sessions: nothing is learned, the clock is not read, and it is Offline
+	Offline    bool     // no judge is called
+	AskJudges  bool     // though it is Frozen
+	Repeatable bool     // deadlines count work and not time, as they do if it is Frozen
+
+	// Observe is shown each record after the journal. It must be quick and change nothing.
+	Observe func(*Record)
+	// Warn is given each warning of [Engine.SetAside] when it first applies.
+	Warn func(string)
+}
+
+// An Engine decides events by one policy at a time. It is safe for concurrent use.
+type Engine struct {
+	options  Options
+	hasher   cellib.Hasher
+	scanner  *taint.Scanner
+	sessions sessions
+
+	// live is read once a turn, so each event is decided by exactly one policy.
+	live atomic.Pointer[beliefs]
+
+	learning           sync.Mutex // held to change the evidence, or to fit beliefs to it
+	own, pooled, unfit tallies
+	warned             []string
+	projects           map[string]*beliefs // by folder
+
+	rehearsed *Engine // the one whose evidence a rehearsal goes by
+}
+
+// New returns an engine that decides by the given policy.
+func New(policy *compiler.Policy, options Options) *Engine {
+	if options.Key == nil {
+		options.Key = []byte(rand.Text())
+	}
+	seed := sha256.Sum256(append([]byte("identity "), options.Key...))
+	e := &Engine{
+		options: options,
+		hasher:  cellib.Hasher(binary.LittleEndian.Uint64(seed[:])),
+		scanner: taint.NewScanner(options.Key),
+		own:     tallies{},
+	}
+	e.sessions.journal = options.Journal
+	e.live.Store(newBeliefs(policy, nil, nil))
+	return e
+}
+
+// Policy returns the policy in force.
+func (e *Engine) Policy() *compiler.Policy { return e.live.Load().policy }
+
+// Swap puts another policy in force. Sessions and evidence carry over.
+func (e *Engine) Swap(policy *compiler.Policy) {
+	e.learning.Lock()
+	defer e.learning.Unlock()
+	e.refit(policy)
+}
+
+func (e *Engine) refit(policy *compiler.Policy) {
+	fresh := newBeliefs(policy, e.own, e.pooled)
+	for _, m := range fresh.models {
+		for s := range e.unfit.of(m.Name) {
+			m.setAside(s, fleetAnswers)
+		}
+	}
+	fresh.warm(e.live.Load())
+	e.live.Store(fresh)
+	clear(e.projects)
+	e.warnOfAside()
+}
+
+// Learn adds the user's own evidence, as stored earlier. Negative counts withdraw some.
+func (e *Engine) Learn(own []Tally) {
+	news := tallied(own)
+	e.learning.Lock()
+	defer e.learning.Unlock()
+	for key, counts := range news {
+		e.own.count(key, counts)
+	}
+	e.live.Load().learn(news)
+	for _, project := range e.projects {
+		if !project.borrowed {
+			project.learn(news)
+		}
+	}
+	e.warnOfAside()
+}
+
+// SetPooled replaces the evidence that comes from other people. What is unfit is never counted, only warned of.
+func (e *Engine) SetPooled(others, unfit []Tally) {
+	e.learning.Lock()
+	defer e.learning.Unlock()
+	e.pooled, e.unfit = tallied(others), tallied(unfit)
+	e.refit(e.Policy())
+}
+
+// Handle decides an event. It keeps the event's input until the result arrives, so the caller must not change it.
+//
+// Every event has a deadline. A call that misses it gets at least an ask. A result leaves its session's
+// taint incomplete, and if it could not be masked the reply's Output withholds it.
+func (e *Engine) Handle(event *wire.Event) (wire.Reply, error) {
+	return e.HandleContext(context.Background(), event)
+}
+
+// HandleContext is [Engine.Handle] with a deadline that also passes when ctx is done.
+func (e *Engine) HandleContext(ctx context.Context, event *wire.Event) (wire.Reply, error) {
+	return e.run(ctx, event, nil)
+}
+
+// Train is [Engine.Handle] for a recorded event, and also returns what its labels teach each belief.
+func (e *Engine) Train(event *wire.Event, marks Marks) (wire.Reply, []Tally, error) {
+	var taught []Tally
+	var unlabelled error // kept from the turn, which would make a verdict of it
+	reply, err := e.run(context.Background(), event, func(t *turn) error {
+		taught, unlabelled = t.labelled(marks)
+		return nil
+	})
+	return reply, taught, errors.Join(err, unlabelled)
+}
+
+// run handles an event, and shows its turn to inspect before the session changes.
+func (e *Engine) run(ctx context.Context, event *wire.Event, inspect func(*turn) error) (reply wire.Reply, err error) {
+	t := e.newTurn(event)
+	t.deadline = e.newDeadline(ctx, event)
+	t.frame.Deadline = &t.deadline
+	defer t.release()
+	defer func() {
+		if panicked := recover(); panicked != nil {
+			reply, err = t.refuse(fmt.Errorf("internal error: %v", panicked))
+		}
+	}()
+	if err := t.handle(inspect); err != nil {
+		return t.refuse(err)
+	}
+	return t.reply, nil
+}

@@ -1,0 +1,237 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/google/cel-go/common/types"
+
+	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/lang"
+	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/cellib"
+)
+
+// How hard CheckDials looks: this many made-up events, each at this many steps of a dial's range.
+const (
+	madeUpEvents = 300
+	dialSteps    = 16
+)
+
+// CheckDials looks, for each dial that says which way is stricter, for an event whose verdict
+// loosens as the dial is tightened. It is a seeded search and no proof.
+func CheckDials(policy *compiler.Policy) lang.Diagnostics {
+	var found lang.Diagnostics
+	if policy.Managed != nil {
+		found = CheckDials(policy.Managed.Policy)
+	}
+	e := New(policy, Options{Frozen: true})
+	for i, dial := range policy.Dials {
+		if dial.Stricter == "" {
+			continue
+		}
+		for _, d := range policy.Decisions {
+			if influence := policy.Influence(dial, d); influence != nil {
+				s := dialSearch{Engine: e, Influence: influence, decision: d, dial: dial, index: i, random: rand.New(rand.NewPCG(1, 2))}
+				found = append(found, s.run()...)
+			}
+		}
+	}
+	return found
+}
+
+type dialSearch struct {
+	*Engine
+	*compiler.Influence
+	decision *compiler.Decision
+	dial     *compiler.Dial
+	index    int
+	random   *rand.Rand
+}
+
+// A guess is a made-up event: values for nodes, and how to tell a person of them.
+type guess struct {
+	profile *compiler.Profile
+	pins    map[*runtime.Node]runtime.Value
+	told    []string
+}
+
+func (s *dialSearch) run() lang.Diagnostics {
+	settings, profiles := s.settings(), s.Policy().Profiles
+	for i := range madeUpEvents {
+		g := s.guess(profiles[i%len(profiles)])
+		var looser runtime.Value
+		before := ""
+		for _, setting := range settings {
+			verdict := s.verdict(g, setting)
+			if verdict == "" {
+				continue
+			}
+			if s.decision.Strictness(verdict) < s.decision.Strictness(before) {
+				at := s.dial.Place
+				if s.dial.Shipped() {
+					at = s.decision.Place
+				}
+				return lang.Diagnostics{lang.Errorf(at, "dial-loosens", "tightening %s from %v to %v loosens %s from %s to %s, in profile %s with %s",
+					s.dial.Name, s.dial.Plain(looser), s.dial.Plain(setting), s.decision.Name, before, verdict,
+					g.profile.Name, cmp.Or(strings.Join(g.told, ", "), "any event"))}
+			}
+			before, looser = verdict, setting
+		}
+	}
+	return nil
+}
+
+// settings returns values of the dial, loosest first.
+func (s *dialSearch) settings() []runtime.Value {
+	candidates := []any{false, true}
+	for _, word := range s.dial.OneOf {
+		candidates = append(candidates, word)
+	}
+	scale := cmp.Or(math.Abs(s.dial.Default.Num), 1)
+	numbers := []float64{s.dial.Min, s.dial.Max, 0}
+	for _, profile := range s.Policy().Profiles {
+		numbers = append(numbers, profile.Dials[s.index].Num)
+	}
+	for step := range dialSteps {
+		if span := s.dial.Max - s.dial.Min; !math.IsInf(span, 0) {
+			numbers = append(numbers, threeDigits(s.dial.Min+span*float64(step)/dialSteps))
+		} else {
+			x := threeDigits(scale * math.Pow(2, float64(step-dialSteps/2)))
+			numbers = append(numbers, x, -x)
+		}
+	}
+	slices.Sort(numbers)
+	for _, x := range slices.Compact(numbers) {
+		candidates = append(candidates, x)
+	}
+	var settings []runtime.Value
+	for _, candidate := range candidates {
+		if v, err := s.dial.Value(candidate); err == nil {
+			settings = append(settings, v)
+		}
+	}
+	if s.dial.Stricter == "lower" {
+		slices.Reverse(settings)
+	}
+	return settings
+}
+
+// verdict returns the action for a guess, or "" if the guess makes no sense to the policy.
+func (s *dialSearch) verdict(g *guess, setting runtime.Value) string {
+	t := s.newTurn(&wire.Event{Profile: g.profile.Name})
+	defer t.release()
+	t.frame.Pin(s.dial.Node, setting)
+	for node, value := range g.pins {
+		t.frame.Pin(node, value)
+	}
+	weighed := t.frame.Eval(s.decision.Action).Text()
+	// The other rules do not read the dial, and could only hide its effect.
+	switch trace := s.decision.Match(t.frame, s.Rules, false, nil); {
+	case trace.Err != nil:
+		return ""
+	case trace.Decides.Rule == nil:
+		return weighed
+	case s.decision == t.policy.ToolCall && trace.Decides.Action == wire.Ask && weighed == wire.Block:
+		return weighed // rules come first, so any ask rule turns a belief's block into a question, by no fault of its dial
+	default:
+		return trace.Decides.Action
+	}
+}
+
+func (s *dialSearch) guess(profile *compiler.Profile) *guess {
+	g := &guess{profile: profile, pins: map[*runtime.Node]runtime.Value{}}
+	// Where several inputs must all pass, chance alone would seldom leave the verdict to one.
+	// So two guesses in three hold all but one at an extreme.
+	extreme, free := s.random.IntN(3), s.random.IntN(max(len(s.Unknowns), 1))
+	documents := map[*runtime.Node]any{}
+	for i, u := range s.Unknowns {
+		x := float64(extreme)
+		if extreme == 2 || i == free {
+			x = s.number()
+		}
+		var told any
+		switch {
+		case u.Belief != nil:
+			mean, strength := min(max(x-math.Floor(x-1e-9), 0.001), 0.999), math.Pow(2, 6*s.random.Float64())
+			g.pins[u.Node] = runtime.Value{Ref: &compiler.Posterior{Alpha: mean * strength, Beta: (1 - mean) * strength}}
+			told = fmt.Sprintf("Beta(%.3g, %.3g)", mean*strength, (1-mean)*strength)
+		case u.Feature != nil:
+			g.pins[u.Node] = u.Feature.Value(s.random.IntN(len(u.Feature.Values)))
+			told = g.pins[u.Node].Text()
+		case u.Field != nil:
+			told = s.fieldValue(u.Field, x)
+			documents[u.Node] = withField(documents[u.Node], u.Field.Keys, told)
+		default:
+			g.pins[u.Node] = scalar(u.Node, x)
+			told = g.pins[u.Node].CEL().Value()
+		}
+		g.told = append(g.told, fmt.Sprintf("%s = %v", u.Name, told))
+	}
+	for node, document := range documents {
+		g.pins[node] = runtime.FromCEL(cellib.Value(document))
+	}
+	return g
+}
+
+// number favours probabilities, their ends, and the neighbourhood of the policy's own constants.
+func (s *dialSearch) number() float64 {
+	r := s.random.Float64()
+	switch s.random.IntN(6) {
+	case 0:
+		return threeDigits(math.Pow(10, -3*r))
+	case 1:
+		return 1 - threeDigits(math.Pow(10, -2*r))
+	case 2:
+		near := append([]float64{s.dial.Default.Num}, s.Numbers...)
+		return threeDigits(near[s.random.IntN(len(near))] * (0.5 + r))
+	case 3:
+		return math.Round(math.Pow(10, 3*r))
+	}
+	return threeDigits(r)
+}
+
+func scalar(n *runtime.Node, x float64) runtime.Value {
+	switch {
+	case n.Type.Kind() == types.BoolKind:
+		return runtime.Bool(x >= 0.5)
+	case n.Type.Kind() == types.IntKind:
+		return runtime.FromCEL(types.Int(math.Round(x)))
+	case n.Kind == runtime.Judge:
+		return runtime.Number(min(math.Abs(x), 1))
+	}
+	return runtime.Number(x)
+}
+
+func (s *dialSearch) fieldValue(field *compiler.Field, x float64) any {
+	var item any = x
+	if len(field.Texts) > 0 {
+		item = append(slices.Clip(field.Texts), "other")[s.random.IntN(len(field.Texts)+1)]
+	} else if field.Bool {
+		item = x >= 0.5
+	}
+	if field.List {
+		return slices.Repeat([]any{item}, s.random.IntN(4))
+	}
+	return item
+}
+
+func withField(document any, keys []string, value any) any {
+	if len(keys) == 0 {
+		if document != nil {
+			return document // its fields have been read too
+		}
+		return value
+	}
+	object, ok := document.(map[string]any)
+	if !ok {
+		object = map[string]any{}
+	}
+	object[keys[0]] = withField(object[keys[0]], keys[1:], value)
+	return object
+}

@@ -1,0 +1,33 @@
+package local
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/bdsl-lang/bdsl/daemon/client"
+	"github.com/bdsl-lang/bdsl/internal/reach"
+	"github.com/bdsl-lang/bdsl/store"
+)
+
+const (
+	claimPatience = 30 * time.Second // longer than any hook
+	claimPoll     = 5 * time.Millisecond
+)
+
+// ErrServed means that a daemon is the state folder's writer.
+var ErrServed = errors.New("another daemon is using this state folder")
+
+// Claim is [store.Claim] for one who must be the writer. It waits for a command or a hook to finish, but not for a daemon.
+func Claim(dir string) (release func(), err error) {
+	for deadline := time.Now().Add(claimPatience); ; time.Sleep(claimPoll) {
+		if release, err = store.Claim(dir); !errors.Is(err, reach.ErrLocked) {
+			return release, err
+		}
+		if client.Listening(dir) {
+			return nil, fmt.Errorf("%s: %w", dir, ErrServed)
+		} else if time.Now().After(deadline) {
+			return nil, fmt.Errorf("%s: %w", dir, err)
+		}
+	}
+}
