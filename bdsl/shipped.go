@@ -3,7 +3,7 @@ package shipped
 
 import "embed"
 
-// Files holds the policy's files. Its tests, in the folder below, stay out of the binary.
+// Files holds the policy's files. Its tests, in a folder of their own, stay out of the binary.
 //
-//go:embed *.bdsl *.counts.json
+//go:embed *.bdsl *.counts.json calls decision results routing rules taint words
 var Files embed.FS

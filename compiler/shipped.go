@@ -23,16 +23,20 @@ type shippedFiles struct {
 var shippedPolicy = sync.OnceValue(func() *shippedFiles {
 	s := &shippedFiles{sources: Sources{Files: map[string][]byte{}}}
 	sum := sha256.New()
-	entries, _ := fs.ReadDir(shipped.Files, ".") // embedded files cannot fail to be read
-	for _, entry := range entries {
-		text, _ := fs.ReadFile(shipped.Files, entry.Name())
-		s.sources.Files[entry.Name()] = text
+	// Embedded files cannot fail to be read. Of rules that are equally strict, the first in this order is named.
+	_ = fs.WalkDir(shipped.Files, ".", func(name string, entry fs.DirEntry, _ error) error {
+		if entry.IsDir() {
+			return nil
+		}
+		text, _ := fs.ReadFile(shipped.Files, name)
+		s.sources.Files[name] = text
 		_, _ = sum.Write(text)
-		if isBDSL(entry.Name()) {
-			file, problems := lang.Parse(ShippedPrefix+entry.Name(), text)
+		if isBDSL(name) {
+			file, problems := lang.Parse(ShippedPrefix+name, text)
 			s.parsed, s.problems = append(s.parsed, file), append(s.problems, problems...)
 		}
-	}
+		return nil
+	})
 	s.digest, s.public = sum.Sum(nil), publicNames(s.parsed)
 	return s
 })

@@ -1,6 +1,9 @@
 package lang
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // unbounded is the width of what cannot be written on one line.
 const unbounded = 1 << 28
@@ -30,7 +33,7 @@ func (b *block) isValue(i int) bool {
 	return i > 1 && i < len(b.items) && b.items[i-1].Keyword && !b.items[i].Keyword
 }
 
-// readsBestBroken is true of all but the smallest tables of cases, and of tests with several steps.
+// readsBestBroken is true of all but the smallest tables of cases, of tests with several steps, and of a define with a doc.
 func (b *block) readsBestBroken() bool {
 	clauses := 0
 	for _, item := range b.items {
@@ -39,7 +42,9 @@ func (b *block) readsBestBroken() bool {
 		}
 	}
 	switch b.Head() {
-	case "cond", "cases", "decision":
+	case "define":
+		return slices.ContainsFunc(b.items, func(item *block) bool { return item.Keyword && item.Text == "doc" })
+	case "cond", "case", "cases", "decision":
 		return clauses > 2 || clauses == 2 && b.width > lineWidth/2
 	case "test":
 		return clauses > 2

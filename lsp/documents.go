@@ -98,9 +98,11 @@ func (s *server) place(d *document) {
 	d.role, d.folder, d.name = alone, string(d.uri), "buffer.bdsl"
 	layer := s.layerFolder(path)
 	isSource := d.uri.IsFile() && compiler.IsSource(filepath.Base(path))
+	copied, isCopy := strings.CutPrefix(path, shippedCopies()+string(filepath.Separator))
 	switch {
-	case isSource && filepath.Dir(filepath.Dir(path)) == shippedCopies():
-		d.role, d.name = shippedCopy, filepath.Base(path)
+	case isSource && isCopy:
+		d.role = shippedCopy
+		_, d.name, _ = strings.Cut(filepath.ToSlash(copied), "/") // below the folder that is named for its text
 	case (!isSource || layer == "") && isScript(d.text):
 		d.role = script
 	case isSource:

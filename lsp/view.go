@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
 	"go.lsp.dev/protocol"
@@ -122,7 +123,7 @@ func shippedCopies() string {
 
 // copyShipped returns the path of a read-only copy. If none can be made, the editor says that it is missing.
 func copyShipped(file *lang.File) string {
-	path := filepath.Join(shippedCopies(), fmt.Sprintf("%016x", xxhash.Sum64String(file.Text)), filepath.Base(file.Name))
+	path := filepath.Join(shippedCopies(), fmt.Sprintf("%016x", xxhash.Sum64String(file.Text)), strings.TrimPrefix(file.Name, compiler.ShippedPrefix))
 	if _, err := os.Stat(path); err != nil && os.MkdirAll(filepath.Dir(path), 0o700) == nil {
 		_ = atomicfile.Write(path, []byte(file.Text), 0o444)
 	}

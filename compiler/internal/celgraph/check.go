@@ -153,3 +153,5 @@ func (u *unit) declarations(params []Param) (*checker.Env, error) {
 	}
 	return env, env.AddIdents(variables...)
 }
+
+func (u *unit) isList(e ast.Expr) bool { return u.tree.GetType(e.ID()).Kind() == types.ListKind }

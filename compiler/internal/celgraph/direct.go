@@ -17,8 +17,7 @@ import (
 // nil for any other expression, and where only cel-go can check the arguments' types.
 func (u *unit) direct(e ast.Expr) (*runtime.Node, error) {
 	name, args := call(e)
-	isList := func(e ast.Expr) bool { return u.tree.GetType(e.ID()).Kind() == types.ListKind }
-	if name == operators.Add && isList(args[0]) && isList(args[1]) {
+	if name == operators.Add && u.isList(args[0]) && u.isList(args[1]) {
 		nodes, err := u.lowerAll(args)
 		if err != nil {
 			return nil, err

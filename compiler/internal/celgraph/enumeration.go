@@ -157,8 +157,6 @@ func (c *comparisons) term(e ast.Expr, bound terms) term {
 	return term{}
 }
 
-func (c *comparisons) isList(e ast.Expr) bool { return c.tree.GetType(e.ID()).Kind() == types.ListKind }
-
 func (c *comparisons) named(e ast.Expr, bound terms) term {
 	t, isBound := bound[e.AsIdent()]
 	node := c.variable(e, c.params)

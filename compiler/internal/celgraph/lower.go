@@ -153,6 +153,9 @@ func (u *unit) leaf(e ast.Expr) (*runtime.Node, error) {
 		g = u.guard(e, nil)
 		run = g.before(run)
 	case typ.Kind() == types.ListKind:
+		if quicker := u.filtering(e); quicker != nil {
+			run = quicker
+		}
 		run = u.skipIfEmpty(e, run)
 	}
 	node := u.graph.Add(shape.text, typ, run, shape.args...)

@@ -8,13 +8,14 @@ import (
 	"github.com/google/cel-go/common/overloads"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/common/types/traits"
 
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
 )
 
-// A predicate answers a test for one element, with a boolean or a failure.
+// A predicate answers a test for one element, with a boolean or a failure. Its parts may give other values.
 type predicate func(f *runtime.Frame, element ref.Val) runtime.Value
 
 // predicate splits the body of a fragment with one parameter at its connectives, as lower does. A part that
@@ -32,12 +33,11 @@ func (f *Fragment) predicate(e ast.Expr, at lang.Span) (predicate, error) {
 		p, err := f.predicate(args[0], at)
 		return negated(p), err
 	case connective && (name == operators.LogicalAnd || name == operators.LogicalOr):
-		left, err := f.predicate(args[0], at)
-		if err != nil {
-			return nil, err
-		}
-		right, err := f.predicate(args[1], at)
-		return connected(name == operators.LogicalOr, left, right), err
+		parts, err := f.predicates(args, at)
+		return connected(name == operators.LogicalOr, parts[0], parts[1]), err
+	case connective && name == operators.Conditional:
+		parts, err := f.predicates(args, at)
+		return chosen(parts[0], parts[1], parts[2]), err
 	case f.Params[0].Type.Kind() == types.DynKind: // only cel-go checks types as it runs
 	case len(args) == 1 && args[0].AsIdent() == u.params[0] && u.fragments[name] != nil:
 		return u.fragments[name].predicate(u.fragments[name].body.tree.Expr(), at)
@@ -50,35 +50,68 @@ func (f *Fragment) predicate(e ast.Expr, at lang.Span) (predicate, error) {
 	return running(&Fragment{Params: f.Params, program: program}, at), err
 }
 
-// plainTest returns the predicate for a look-up of the element in a table, or for a test of one field; or else nil.
+func (f *Fragment) predicates(list []ast.Expr, at lang.Span) (parts []predicate, err error) {
+	parts = make([]predicate, len(list))
+	for i := 0; i < len(list) && err == nil; i++ {
+		parts[i], err = f.predicate(list[i], at)
+	}
+	return parts, err
+}
+
+// plainTest returns the predicate for a test that needs only the element's fields and the policy's tables, or else nil.
 func (f *Fragment) plainTest(e ast.Expr, at lang.Span) predicate {
-	u := f.body
 	name, args := call(e)
-	if flag := f.field(e); flag != nil {
-		return func(_ *runtime.Frame, element ref.Val) runtime.Value {
-			return runtime.Value{Ref: flag.Get(element.Value())}
-		}
-	} else if len(args) != 2 {
-		return nil
+	if name != operators.Equals && name != operators.NotEquals && name != operators.Greater {
+		return f.plainValue(e, at)
 	}
-	if args[0].AsIdent() == u.params[0] {
-		if table, _ := u.prepare(e, u.params); table.Call != nil {
-			return lookingUp(table, at)
-		}
-	}
-	if text, ok := args[1].AsLiteral().(types.String); ok && (name == operators.Equals || name == operators.NotEquals) {
+	wanted := name == operators.Equals
+	if text, ok := args[1].AsLiteral().(types.String); ok && name != operators.Greater {
 		if field := f.field(args[0]); field != nil && field.Text != nil {
 			return func(_ *runtime.Frame, element ref.Val) runtime.Value {
-				return runtime.Bool((field.Text(element.Value()) == string(text)) == (name == operators.Equals))
+				return runtime.Bool((field.Text(element.Value()) == string(text)) == wanted)
 			}
 		}
 	}
-	if sized, of := call(args[0]); sized == overloads.Size && args[1].AsLiteral() == types.IntZero && (name == operators.Equals || name == operators.Greater) {
-		if field := f.field(of[0]); field != nil && field.Texts != nil {
-			return func(_ *runtime.Frame, element ref.Val) runtime.Value {
-				return runtime.Bool((len(field.Texts(element.Value())) == 0) == (name == operators.Equals))
+	if sized, of := call(args[0]); sized == overloads.Size && args[1].AsLiteral() == types.IntZero && f.body.isList(of[0]) {
+		if list := f.plainValue(of[0], at); list != nil {
+			return func(frame *runtime.Frame, element ref.Val) runtime.Value {
+				v := list(frame, element)
+				if v.Failed() {
+					return v
+				}
+				return runtime.Bool((v.Ref.(traits.Sizer).Size() == types.IntZero) == wanted)
 			}
 		}
+	}
+	return nil
+}
+
+// plainValue returns how to get the element, a field of it, two such lists joined, or a look-up of one in a table; or else nil.
+func (f *Fragment) plainValue(e ast.Expr, at lang.Span) predicate {
+	u := f.body
+	if e.AsIdent() == u.params[0] {
+		return func(_ *runtime.Frame, element ref.Val) runtime.Value { return runtime.Value{Ref: element} }
+	} else if field := f.field(e); field != nil {
+		return func(_ *runtime.Frame, element ref.Val) runtime.Value {
+			return runtime.Value{Ref: field.Get(element.Value())}
+		}
+	}
+	name, args := call(e)
+	if len(args) != 2 {
+		return nil
+	}
+	first := f.plainValue(args[0], at)
+	if first == nil {
+		return nil
+	}
+	if name == operators.Add && f.field(args[0]) != nil && f.field(args[1]) != nil && u.isList(e) {
+		second := f.plainValue(args[1], at)
+		return func(frame *runtime.Frame, element ref.Val) runtime.Value {
+			return runtime.Value{Ref: first(frame, element).Ref.(traits.Lister).Add(second(frame, element).Ref)}
+		}
+	}
+	if table, _ := u.prepare(e, u.params); table.Call != nil {
+		return lookingUp(table, first, u.elementwise(e, nil), at)
 	}
 	return nil
 }
@@ -102,11 +135,15 @@ func reading(node *runtime.Node) predicate {
 	return func(f *runtime.Frame, _ ref.Val) runtime.Value { return f.Eval(node) }
 }
 
-func lookingUp(table cellib.Prepared, at lang.Span) predicate {
+func lookingUp(table cellib.Prepared, subject predicate, skippable bool, at lang.Span) predicate {
 	return func(f *runtime.Frame, element ref.Val) runtime.Value {
+		sought := subject(f, element)
+		if sought.Failed() || skippable && sought.Ref == cellib.Empty {
+			return sought
+		}
 		args, mark := f.Push(1)
 		defer f.Pop(mark)
-		args[0] = element
+		args[0] = sought.Ref
 		v, err := cellib.Call(f.Deadline, cellib.Reading, table.Call, args)
 		if err != nil {
 			return runtime.Fail(at, "%v", err)
@@ -149,5 +186,18 @@ func connected(decisive bool, left, right predicate) predicate {
 			return r
 		}
 		return l
+	}
+}
+
+// chosen is [choose] for predicates.
+func chosen(condition, then, otherwise predicate) predicate {
+	return func(f *runtime.Frame, element ref.Val) runtime.Value {
+		switch v := condition(f, element); {
+		case v.Failed():
+			return v
+		case v.True():
+			return then(f, element)
+		}
+		return otherwise(f, element)
 	}
 }

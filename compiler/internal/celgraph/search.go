@@ -1,6 +1,8 @@
 package celgraph
 
 import (
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
@@ -46,7 +48,7 @@ func (c *Compiler) Search(list *runtime.Node, tests []Test, at lang.Span) (found
 			passes, body = connected(false, passes, p), both(body, g)
 		}
 	}
-	found = c.graph.Add(op, list.Type, keeping(list, passes, at), args...)
+	found = c.graph.Add(op, list.Type, keeping(list, passes, true, at), args...)
 	run := func(f *runtime.Frame) runtime.Value {
 		v := f.Eval(found)
 		if v.Failed() {
@@ -67,7 +69,29 @@ func (c *Compiler) Search(list *runtime.Node, tests []Test, at lang.Span) (found
 	return found, any, nil
 }
 
-func keeping(list *runtime.Node, passes predicate, at lang.Span) runtime.Run {
+// filtering returns a quicker run for e, if that filters a list of objects that is a node; or else nil.
+func (u *unit) filtering(e ast.Expr) runtime.Run {
+	loop := e.AsComprehension()
+	name, args := call(loop.LoopStep())
+	if name != operators.Conditional || loop.HasIterVar2() || !u.isList(loop.IterRange()) || !u.isList(e) {
+		return nil
+	}
+	list, element := u.variable(loop.IterRange(), nil), Param{loop.IterVar(), u.tree.GetType(loop.IterRange().ID()).Parameters()[0]}
+	_, added := call(args[1])
+	if list == nil || cellib.ObjectOf(element.Type) == nil || len(added) != 2 || added[1].AsList().Size() != 1 || added[1].AsList().Elements()[0].AsIdent() != element.Name {
+		return nil
+	}
+	body := *u
+	body.params = []string{element.Name}
+	passes, err := (&Fragment{Params: []Param{element}, body: &body}).predicate(args[0], u.place(e.ID()))
+	if err != nil {
+		return nil // planning e has reported it
+	}
+	return keeping(list, passes, false, u.place(e.ID()))
+}
+
+// keeping filters a list. If lenient, an element's failure counts only where none passes.
+func keeping(list *runtime.Node, passes predicate, lenient bool, at lang.Span) runtime.Run {
 	return func(f *runtime.Frame) runtime.Value {
 		all := f.Eval(list)
 		if all.Ref == cellib.Empty || all.Failed() {
@@ -90,7 +114,7 @@ func keeping(list *runtime.Node, passes predicate, at lang.Span) runtime.Run {
 				failure = v
 			}
 		}
-		if kept == nil && failure.Failed() {
+		if failure.Failed() && (kept == nil || !lenient) {
 			return failure
 		}
 		return runtime.Value{Ref: cellib.List(kept)}
