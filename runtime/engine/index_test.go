@@ -42,7 +42,9 @@ func (w writer) condition(depth int, texts, lists []string) string {
 // clause returns a rule's condition, which may range over commands or over JSON.
 func (w writer) clause(texts []string) string {
 	each, lists := "", []string{"call.input.list"}
-	switch w.IntN(3) {
+	switch w.IntN(4) {
+	case 2:
+		each, texts = ":each x :in `"+w.computed("call.input.list", "'a'")+"` ", append([]string{"x", "x", "x"}, texts...)
 	case 0:
 		each, texts, lists = ":each c :in call.commands ", append([]string{"c.name", "c.name", "c.name"}, texts...), append(lists, "c.args")
 	case 1:

@@ -37,6 +37,8 @@ type Compiler struct {
 	namedBy      map[*runtime.Node]*runtime.Node // the one name that a node is a function of
 	probes       map[string]*probe
 	fingerprints map[*runtime.Node]uint64
+	wells        map[*runtime.Node][]*runtime.Node // see drawnFrom
+	eager        map[*runtime.Node]bool            // a rule ranges over it or over what it leads to, so it is not worth sparing
 	units        []*unit
 	ranges       map[*unit]*runtime.Node // the list whose elements a test is given
 }
@@ -47,6 +49,7 @@ func New(graph *runtime.Graph, names Resolver, cache *Cache) *Compiler {
 		graph: graph, names: names, cache: cache,
 		namedBy: map[*runtime.Node]*runtime.Node{}, guards: map[*runtime.Node]*guard{}, sources: map[*runtime.Node]source{},
 		probes: map[string]*probe{}, fingerprints: map[*runtime.Node]uint64{}, ranges: map[*unit]*runtime.Node{},
+		wells: map[*runtime.Node][]*runtime.Node{}, eager: map[*runtime.Node]bool{},
 	}
 }
 
@@ -56,7 +59,11 @@ func (c *Compiler) Expression(source *lang.Node) (*runtime.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return u.lower(u.tree.Expr())
+	node, err := u.lower(u.tree.Expr())
+	if err == nil {
+		u.draw(node, u.tree.Expr())
+	}
+	return node, err
 }
 
 const maxCalls = 1000

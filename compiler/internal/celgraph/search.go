@@ -58,11 +58,11 @@ func (c *Compiler) Search(list *runtime.Node, tests []Test, at lang.Span) (found
 	}
 	var g *guard
 	if _, known := list.Constant(); !known && !c.graph.Naive {
-		// If the tests have the elements looked up, that may rule them all out. Otherwise only the list's size can.
-		if g = c.sized(&path{root: list}, relation{above: true}, 0, false); len(body.needed()) > 0 {
-			g = some(c.probe(element, anything).any(), body, true)
-			run = g.before(run)
+		// If the tests have the elements looked up, that may rule them all out too.
+		if g = c.stocked(list); len(body.needed()) > 0 {
+			g = both(g, some(c.probe(element, anything).any(), body, true))
 		}
+		run = g.before(run)
 	}
 	any = c.graph.Add("any", types.BoolType, run, found)
 	c.guards[any] = g

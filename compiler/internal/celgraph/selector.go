@@ -23,7 +23,10 @@ func (c *Compiler) Selector(conditions []*runtime.Node) *runtime.Selector {
 		}
 	}
 	// Selecting probes run at every event. That would undo the laziness of a value which few conditions need.
-	costly := func(a *atom) bool { return len(a.probe.root.Args) > 0 && len(readers[a.probe.root]) < worthProbing }
+	costly := func(a *atom) bool {
+		root := a.probe.root
+		return len(root.Args) > 0 && len(readers[root]) < worthProbing && !c.eager[root]
+	}
 	s := c.graph.Selector()
 	for i, condition := range conditions {
 		rarest, least := []*atom(nil), 0
@@ -44,4 +47,13 @@ func (c *Compiler) Selector(conditions []*runtime.Node) *runtime.Selector {
 		}
 	}
 	return s
+}
+
+func (c *Compiler) markEager(node *runtime.Node) {
+	if !c.eager[node] {
+		c.eager[node] = true
+		for _, arg := range node.Args {
+			c.markEager(arg)
+		}
+	}
 }
