@@ -11,7 +11,13 @@ import (
 
 // run is a probe's part in one event: it follows its path, and marks the atoms that it finds.
 func (p *probe) run(f *runtime.Frame) runtime.Value {
-	if root := f.Eval(p.root); !root.Failed() && p.follow(f, root.CEL(), p.hops) {
+	root := f.Eval(p.root)
+	if root.Ref == cellib.Empty && len(p.hops) == 0 && p.expects == sizes {
+		return runtime.Bool(p.compare(f, 0))
+	} else if root.Ref == cellib.Empty && len(p.hops) > 0 && p.hops[0].key == nil {
+		return runtime.Bool(true)
+	}
+	if !root.Failed() && p.follow(f, root.CEL(), p.hops) {
 		return runtime.Bool(true)
 	}
 	for _, a := range p.atoms {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/stdlib/cellib"
 )
 
 // lower returns the node for an expression that binds all of its own variables.
@@ -178,6 +179,9 @@ func (u *unit) fold(e ast.Expr, s shape, run runtime.Run) (*runtime.Node, error)
 	}
 	if sized, ok := v.Ref.(traits.Sizer); ok && sized.Size().(types.Int) > maxConstant {
 		return nil, lang.Diagnostics{lang.Errorf(u.place(e.ID()), "limit", "this value is too large: the limit is %d elements", maxConstant)}
+	}
+	if list, ok := v.Ref.(traits.Lister); ok && list.Size() == types.IntZero {
+		v.Ref = cellib.Empty // which other nodes know at a glance
 	}
 	return u.graph.Known(op, u.tree.GetType(e.ID()), v), nil
 }
