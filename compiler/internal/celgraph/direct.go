@@ -24,14 +24,9 @@ func (u *unit) direct(e ast.Expr) (*runtime.Node, error) {
 		}
 		return u.graph.Add("join", u.tree.GetType(e.ID()), joined(nodes[0], nodes[1]), nodes...), nil
 	}
-	function := u.libraryFunction(e)
+	function := u.exactFunction(e)
 	if function == nil {
 		return nil, nil
-	}
-	for i, arg := range args {
-		if want := function.Params[i]; want != types.DynType && !want.IsExactType(u.tree.GetType(arg.ID())) {
-			return nil, nil
-		}
 	}
 	prepared, problem := u.prepare(e, nil)
 	if problem != nil {
@@ -70,6 +65,18 @@ func (u *unit) direct(e ast.Expr) (*runtime.Node, error) {
 		return v
 	}, nodes...)
 	return node, nil
+}
+
+// exactFunction returns the function of cellib that e calls, unless only cel-go can check its arguments' types.
+func (u *unit) exactFunction(e ast.Expr) *cellib.Function {
+	function := u.libraryFunction(e)
+	_, args := call(e)
+	for i := 0; function != nil && i < len(args); i++ {
+		if want := function.Params[i]; want != types.DynType && !want.IsExactType(u.tree.GetType(args[i].ID())) {
+			return nil
+		}
+	}
+	return function
 }
 
 func joined(left, right *runtime.Node) runtime.Run {

@@ -86,7 +86,7 @@ func (f *Fragment) plainTest(e ast.Expr, at lang.Span) predicate {
 	return nil
 }
 
-// plainValue returns how to get the element, a field of it, two such lists joined, or a look-up of one in a table; or else nil.
+// plainValue returns how to get a value by nothing but the element's fields, other nodes and the library; or else nil.
 func (f *Fragment) plainValue(e ast.Expr, at lang.Span) predicate {
 	u := f.body
 	if e.AsIdent() == u.params[0] {
@@ -95,25 +95,31 @@ func (f *Fragment) plainValue(e ast.Expr, at lang.Span) predicate {
 		return func(_ *runtime.Frame, element ref.Val) runtime.Value {
 			return runtime.Value{Ref: field.Get(element.Value())}
 		}
+	} else if node := u.variable(e, u.params); node != nil {
+		return reading(node)
 	}
 	name, args := call(e)
-	if len(args) != 2 {
+	var apply func(...ref.Val) ref.Val
+	switch table, _ := u.prepare(e, u.params); {
+	case table.Call != nil:
+		apply, args = table.Call, args[:len(args)-1]
+	case name == operators.Add && u.isList(args[0]) && u.isList(args[1]):
+		apply = func(lists ...ref.Val) ref.Val { return lists[0].(traits.Lister).Add(lists[1]) }
+	case u.exactFunction(e) != nil:
+		apply = u.exactFunction(e).Call
+	}
+	if apply == nil {
 		return nil
 	}
-	first := f.plainValue(args[0], at)
-	if first == nil {
-		return nil
-	}
-	if name == operators.Add && f.field(args[0]) != nil && f.field(args[1]) != nil && u.isList(e) {
-		second := f.plainValue(args[1], at)
-		return func(frame *runtime.Frame, element ref.Val) runtime.Value {
-			return runtime.Value{Ref: first(frame, element).Ref.(traits.Lister).Add(second(frame, element).Ref)}
+	var parts []predicate
+	for _, arg := range args {
+		part := f.plainValue(arg, at)
+		if part == nil {
+			return nil
 		}
+		parts = append(parts, part)
 	}
-	if table, _ := u.prepare(e, u.params); table.Call != nil {
-		return lookingUp(table, first, u.elementwise(e, nil), at)
-	}
-	return nil
+	return applying(apply, parts, u.elementwise(e, bindings{}.with(u.params[0], nil)), at)
 }
 
 // field returns the field of the element that e selects, or nil.
@@ -135,20 +141,26 @@ func reading(node *runtime.Node) predicate {
 	return func(f *runtime.Frame, _ ref.Val) runtime.Value { return f.Eval(node) }
 }
 
-func lookingUp(table cellib.Prepared, subject predicate, skippable bool, at lang.Span) predicate {
+// applying calls a function. If it is skippable, the empty list gives the empty list.
+func applying(function func(...ref.Val) ref.Val, parts []predicate, skippable bool, at lang.Span) predicate {
 	return func(f *runtime.Frame, element ref.Val) runtime.Value {
-		sought := subject(f, element)
-		if sought.Failed() || skippable && sought.Ref == cellib.Empty {
-			return sought
-		}
-		args, mark := f.Push(1)
+		args, mark := f.Push(len(parts))
 		defer f.Pop(mark)
-		args[0] = sought.Ref
-		v, err := cellib.Call(f.Deadline, cellib.Reading, table.Call, args)
+		for i, part := range parts {
+			v := part(f, element)
+			if v.Failed() || skippable && i == 0 && v.Ref == cellib.Empty {
+				return v
+			}
+			args[i] = v.CEL()
+		}
+		v, err := cellib.Call(f.Deadline, cellib.Reading, function, args)
+		if failure, failed := v.(*types.Err); failed {
+			err = failure
+		}
 		if err != nil {
 			return runtime.Fail(at, "%v", err)
 		}
-		return runtime.Value{Ref: v}
+		return runtime.FromCEL(v)
 	}
 }
 
