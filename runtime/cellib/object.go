@@ -80,9 +80,6 @@ func Items(v ref.Val) ([]ref.Val, bool) {
 	return nil, v == Empty
 }
 
-// Elements returns the elements of any CEL list, in a slice that must not be changed.
-func Elements(v ref.Val) []ref.Val { return elements(v) }
-
 // List returns items as a CEL list.
 func List(items []ref.Val) ref.Val {
 	if len(items) == 0 {

@@ -102,7 +102,7 @@ func shellFunctions() []Function {
 			Name: e.name, Doc: e.doc, Method: true, Params: []*types.Type{commandsType}, Result: StringsType, Elementwise: true,
 			Call: func(args ...ref.Val) ref.Val {
 				var all []string
-				for _, c := range elements(args[0]) {
+				for _, c := range Elements(args[0]) {
 					all = append(all, e.get(c.Value().(command))...)
 				}
 				return Strings(all)
@@ -149,7 +149,7 @@ func commandFilter(name, doc string, keep bool) Function {
 			patterns, err := shell.NewPatterns(texts(table))
 			return Prepared{Call: func(args ...ref.Val) ref.Val {
 				var kept []command
-				for _, item := range elements(args[0]) {
+				for _, item := range Elements(args[0]) {
 					if c := item.Value().(command); patterns.Match(c) == keep {
 						kept = append(kept, c)
 					}
@@ -165,7 +165,7 @@ func commandList(commands []command) ref.Val { return objects(commandType, comma
 // CommandsOf returns the commands in a CEL list, or nil if it holds anything else.
 func CommandsOf(v ref.Val) []*shell.Command {
 	var commands []command
-	for _, item := range elements(v) {
+	for _, item := range Elements(v) {
 		c, ok := item.Value().(command)
 		if !ok {
 			return nil
@@ -175,8 +175,8 @@ func CommandsOf(v ref.Val) []*shell.Command {
 	return commands
 }
 
-// elements returns the items of any CEL list.
-func elements(v ref.Val) []ref.Val {
+// Elements returns the items of any CEL list, in a slice that must not be changed.
+func Elements(v ref.Val) []ref.Val {
 	items, ok := Items(v)
 	if list, isList := v.(traits.Lister); !ok && isList {
 		for it := list.Iterator(); it.HasNext() == types.True; {

@@ -97,13 +97,15 @@ func keeping(list *runtime.Node, passes predicate, lenient bool, at lang.Span) r
 		if all.Ref == cellib.Empty || all.Failed() {
 			return all
 		}
-		if _, ok := all.Ref.(traits.Lister); !ok {
+		elements, ok := all.Ref.(traits.Lister)
+		if !ok {
 			return runtime.Fail(at, "got %s, want a list", all.CEL().Type().TypeName())
 		}
 		var kept []ref.Val
 		var failure runtime.Value
 		misses := f.Deadline.Misses()
-		for _, element := range cellib.Elements(all.Ref) {
+		for i := range elements.Size().(types.Int) {
+			element := elements.Get(i)
 			if err := f.Deadline.Spend(turnWork); err != nil || f.Deadline.Misses() > misses {
 				failure = runtime.Fail(at, "%v", runtime.ErrLate)
 				break
