@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bdsl-lang/bdsl/compiler"
-	"github.com/bdsl-lang/bdsl/internal/engine"
+	"github.com/bdsl-lang/bdsl/runtime/engine"
 )
 
 // Every event of the policy's own tests gets the same reply, to the last word, with no optimisation at all.

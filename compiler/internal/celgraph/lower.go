@@ -13,7 +13,7 @@ import (
 
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
-	"github.com/bdsl-lang/bdsl/stdlib/cellib"
+	"github.com/bdsl-lang/bdsl/runtime/cellib"
 )
 
 // lower returns the node for an expression that binds all of its own variables.
