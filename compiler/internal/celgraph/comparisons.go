@@ -1,6 +1,7 @@
 package celgraph
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -79,6 +80,8 @@ func (c *comparisons) visit(e ast.Expr, bound terms) {
 		c.compare(right, left)
 	case overloads.StartsWith, overloads.EndsWith, overloads.Contains, overloads.Matches:
 		c.search(name, c.term(args[0], bound), c.term(args[1], bound))
+	case operators.LogicalAnd:
+		c.contradiction(e, bound)
 	default:
 		c.follow(c.fragments[name], args, bound)
 	}
@@ -100,6 +103,38 @@ func (c *comparisons) compare(subject, written term) {
 			*c.found = append(*c.found, Impossibility{Diagnostic: check(w.at)})
 		}
 	}
+}
+
+// contradiction finds two sides of an && that leave an enumeration no value to be.
+func (c *comparisons) contradiction(and ast.Expr, bound terms) {
+	_, sides := call(and)
+	left := c.demands(sides[0], bound)
+	for subject, right := range c.demands(sides[1], bound) {
+		allows := func(w word) bool {
+			return slices.ContainsFunc(left[subject], func(other word) bool { return other.text == w.text })
+		}
+		if left[subject] != nil && !slices.ContainsFunc(right, allows) {
+			problem := lang.Errorf(c.place(and.ID()), "contradiction", "this is never true: nothing is both %q and %q; for either, write ||", left[subject][0].text, right[0].text)
+			*c.found = append(*c.found, Impossibility{Diagnostic: problem})
+		}
+	}
+}
+
+// demands returns, for each enumeration that a condition pins down, the words that it must be one of.
+func (c *comparisons) demands(e ast.Expr, bound terms) map[string][]word {
+	demanded := map[string][]word{}
+	switch name, args := call(e); name {
+	case operators.LogicalAnd:
+		demanded = c.demands(args[0], bound)
+		maps.Copy(demanded, c.demands(args[1], bound))
+	case operators.Equals, operators.In:
+		// A name that a loop binds to each of several words stands for no one of them.
+		written := c.term(args[1], bound)
+		if written.complete && written.literals != nil && args[1].Kind() != ast.IdentKind && c.term(args[0], bound).varies != nil {
+			demanded[c.shape(args[0]).text] = written.literals
+		}
+	}
+	return demanded
 }
 
 func (c *comparisons) search(function string, subject, written term) {
