@@ -75,6 +75,15 @@ func OpenReadOnly(dir string) (*Store, error) {
 	return s.finishOpening(err)
 }
 
+// OpenLog is [OpenReadOnly], but returns nil if nothing has been logged.
+func OpenLog(dir string) (*Store, error) {
+	s, err := OpenReadOnly(dir)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, nil
+	}
+	return s, err
+}
+
 func connect(path string) (*Store, error) {
 	s := &Store{path: path}
 	if err := checkLog(path); err != nil {

@@ -1,26 +1,14 @@
 package main
 
 import (
-	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"net/http"
-	"net/url"
 	"os"
-	"path/filepath"
 	"strings"
-	"time"
 
-	"github.com/bdsl-lang/bdsl/daemon/client"
-	"github.com/bdsl-lang/bdsl/internal/dirs"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
-	"github.com/bdsl-lang/bdsl/store/local"
 )
-
-const daemonTimeout = 30 * time.Second
 
 type decideCmd struct {
 	policyFlag
@@ -51,10 +39,11 @@ func (c *decideCmd) Run() error {
 	if err != nil {
 		return err
 	}
-	replies, err := c.throughDaemon(event)
-	if errors.Is(err, client.ErrNoDaemon) {
-		replies, err = c.inProcess(event)
+	b := backend(c.Policy, c.State)
+	if c.Local {
+		b.InProcess, b.Load = true, nil
 	}
+	replies, err := b.Decide(event)
 	if err != nil {
 		return err
 	}
@@ -82,81 +71,8 @@ func (c *decideCmd) request() (*wire.Event, error) {
 	return event, nil
 }
 
-func batchOf(event *wire.Event) ([]any, bool) {
-	inputs, isList := event.Input.([]any)
-	return inputs, isList && event.Type == wire.Decide
-}
-
-func (c *decideCmd) throughDaemon(event *wire.Event) (replies []engine.Ranked, err error) {
-	inputs, isBatch := batchOf(event)
-	if c.Local {
-		return nil, client.ErrNoDaemon
-	}
-	daemon, err := client.Find(c.State)
-	if err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), daemonTimeout)
-	defer cancel()
-	if c.Policy != dirs.Policy() {
-		var status struct {
-			PolicyDir string `json:"policy_dir"`
-		}
-		if err := daemon.Do(ctx, http.MethodGet, "/v1/status", nil, &status); err != nil {
-			return nil, err
-		}
-		if asked, _ := filepath.Abs(c.Policy); asked != status.PolicyDir {
-			return nil, client.ErrNoDaemon // for that policy
-		}
-	}
-	if isBatch {
-		settings := url.Values{"profile": {event.Profile}}
-		if dials, _ := json.Marshal(event.Dials); event.Dials != nil {
-			settings.Set("dials", string(dials))
-		}
-		err = daemon.Do(ctx, http.MethodPost, "/v1/decisions/"+url.PathEscape(event.Decision)+"?"+settings.Encode(), inputs, &replies)
-		return replies, err
-	}
-	reply, err := daemon.Send(ctx, event)
-	return []engine.Ranked{{Reply: reply}}, err
-}
-
-func (c *decideCmd) inProcess(event *wire.Event) ([]engine.Ranked, error) {
-	options := local.Options{PolicyDir: c.Policy, StateDir: c.State}
-	if !c.Local {
-		var err error
-		if options.Policy, options.Layers, err = loadLayers(c.Policy, c.State); err != nil {
-			return nil, err
-		}
-	}
-	e := openLocal(options)
-	defer e.Close()
-	if project := e.Layers.ProjectAt(engine.Whereabouts{Root: event.Root, Cwd: event.Cwd}); project != nil {
-		if notice, _ := project.Notice(); notice != "" {
-			fmt.Fprintln(os.Stderr, "bdsl:", safetext.Line(notice))
-		}
-	}
-	if inputs, isBatch := batchOf(event); isBatch {
-		return e.Rank(event, inputs)
-	}
-	reply, err := e.HandleContext(context.Background(), event)
-	return []engine.Ranked{{Reply: reply}}, err
-}
-
-// openLocal says what the engine has to do without.
-func openLocal(options local.Options) *local.Engine {
-	e := local.Open(options)
-	if e.Trouble != nil {
-		fmt.Fprintln(os.Stderr, "bdsl:", e.Trouble)
-	}
-	if notice := e.Status.Notice(); notice != "" {
-		fmt.Fprintln(os.Stderr, "bdsl:", notice)
-	}
-	return e
-}
-
 func (c *decideCmd) print(event *wire.Event, replies []engine.Ranked) error {
-	_, isBatch := batchOf(event)
+	_, isBatch := event.Batch()
 	switch {
 	case c.JSON && isBatch:
 		return printJSON(replies)

@@ -11,6 +11,7 @@ import (
 	"github.com/bdsl-lang/bdsl/compiler/load"
 	"github.com/bdsl-lang/bdsl/inspect/diff"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/store"
 	"github.com/bdsl-lang/bdsl/store/local"
 )
 
@@ -78,7 +79,7 @@ func (c *diffCmd) overTranscripts(comparison *diff.Comparison, result *diff.Diff
 }
 
 func (c *diffCmd) overLog(comparison *diff.Comparison, result *diff.Diff) error {
-	s, err := openLog(c.State)
+	s, err := store.OpenLog(c.State)
 	if s != nil {
 		defer s.Close()
 		err = comparison.Log(s, c.filter(), result.Add)

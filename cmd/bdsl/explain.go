@@ -1,19 +1,15 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 
-	"github.com/bdsl-lang/bdsl/daemon/client"
 	"github.com/bdsl-lang/bdsl/inspect/explain"
 	"github.com/bdsl-lang/bdsl/internal/dirs"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 	"github.com/bdsl-lang/bdsl/store"
-	"github.com/bdsl-lang/bdsl/store/local"
 )
 
 type explainCmd struct {
@@ -37,7 +33,7 @@ Examples:
 }
 
 func (c *explainCmd) Run() error {
-	s, err := openLog(c.State)
+	s, err := store.OpenLog(c.State)
 	if err != nil {
 		return err
 	} else if s != nil {
@@ -51,10 +47,9 @@ func (c *explainCmd) Run() error {
 	if err != nil {
 		return err
 	}
-	x, err := c.throughDaemon(record, event)
-	if errors.Is(err, client.ErrNoDaemon) {
-		x, err = c.inProcess(s, record, event)
-	}
+	b := backend(c.Policy, c.State)
+	b.InProcess = c.Local || c.Policy != dirs.Policy()
+	x, err := b.Explain(s, record, event)
 	if err != nil {
 		return err
 	}
@@ -92,36 +87,4 @@ func (c *explainCmd) logged(s *store.Store) (record *engine.Record, err error) {
 		err = fmt.Errorf("the log has no decision %q; see bdsl log (for a one-word command, use --command)", c.What)
 	}
 	return record, err
-}
-
-func (c *explainCmd) throughDaemon(record *engine.Record, event *wire.Event) (x *explain.Explanation, err error) {
-	if c.Local || c.Policy != dirs.Policy() {
-		return nil, client.ErrNoDaemon
-	}
-	daemon, err := client.Find(c.State)
-	if err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), daemonTimeout)
-	defer cancel()
-	if record != nil {
-		err = daemon.Do(ctx, http.MethodGet, fmt.Sprint("/v1/explain/", record.Seq), nil, &x)
-	} else {
-		err = daemon.Do(ctx, http.MethodPost, "/v1/explain", event, &x)
-	}
-	return x, err
-}
-
-func (c *explainCmd) inProcess(s *store.Store, record *engine.Record, event *wire.Event) (*explain.Explanation, error) {
-	policy, layers, err := loadLayers(c.Policy, c.State)
-	if err != nil {
-		return nil, err
-	}
-	e, err := local.Inspect(policy, layers.PolicyAt, local.Governor(c.Policy, c.State), s)
-	if err != nil {
-		return nil, err
-	} else if record != nil {
-		return explain.Logged(e, s, record)
-	}
-	return explain.Proposed(e, s, *event)
 }

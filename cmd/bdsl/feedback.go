@@ -2,19 +2,16 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"strings"
 
-	"github.com/bdsl-lang/bdsl/daemon/client"
 	"github.com/bdsl-lang/bdsl/inspect/explain"
 	"github.com/bdsl-lang/bdsl/inspect/feedback"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 	"github.com/bdsl-lang/bdsl/store"
-	"github.com/bdsl-lang/bdsl/store/local"
 )
 
 type feedbackCmd struct {
@@ -51,7 +48,7 @@ func (c *feedbackCmd) Run() error {
 		return usageError("--belief is only for marking a call or a named decision")
 	}
 	event.Belief = c.Belief
-	if err := c.send(event); err != nil {
+	if err := standIn(c.Policy, c.State).Tell(event); err != nil {
 		return err
 	}
 	if c.JSON {
@@ -70,7 +67,7 @@ func (c *feedbackCmd) Run() error {
 }
 
 func (c *feedbackCmd) find() (*engine.Record, *wire.Event, error) {
-	s, err := openLog(c.State)
+	s, err := store.OpenLog(c.State)
 	if s == nil {
 		return nil, nil, cmp.Or(err, fmt.Errorf("nothing has been decided in %s yet", c.State))
 	}
@@ -103,23 +100,4 @@ func latestChoice(s *store.Store, session string) (*engine.Record, error) {
 		}
 	}
 	return nil, store.ErrNoRecord
-}
-
-func (c *feedbackCmd) send(event *wire.Event) error {
-	daemon, err := client.Find(c.State)
-	if err == nil {
-		ctx, cancel := context.WithTimeout(context.Background(), daemonTimeout)
-		defer cancel()
-		_, err = daemon.Send(ctx, event)
-	}
-	if !errors.Is(err, client.ErrNoDaemon) {
-		return err
-	}
-	e := openLocal(local.Options{PolicyDir: c.Policy, StateDir: c.State})
-	defer e.Close()
-	if e.Trouble != nil {
-		return engine.ErrNotKept
-	}
-	_, err = e.Handle(event)
-	return err
 }

@@ -1,32 +1,21 @@
 package main
 
 import (
-	"bytes"
-	"cmp"
-	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/bdsl-lang/bdsl/compiler/load"
-	"github.com/bdsl-lang/bdsl/daemon/client"
 	"github.com/bdsl-lang/bdsl/daemon/legacy"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 	"github.com/bdsl-lang/bdsl/store"
-	"github.com/bdsl-lang/bdsl/store/local"
 )
-
-// importBatch keeps a request well under the daemon's size limit.
-const importBatch = 2000
 
 type importCmd struct {
 	policyFlag
@@ -55,10 +44,7 @@ func (c *importCmd) Run() error {
 		}
 		evidence = append(evidence, more...)
 	}
-	imported, err := c.throughDaemon(evidence)
-	if errors.Is(err, client.ErrNoDaemon) {
-		imported, err = c.intoStore(evidence)
-	}
+	imported, err := standIn(c.Policy, c.State).Import(evidence)
 	if err != nil {
 		return err
 	}
@@ -97,77 +83,20 @@ func (c *importCmd) read(name string) ([]engine.Evidence, error) {
 	if err != nil {
 		return nil, err
 	}
-	var first struct{ Key string }
-	if _ = json.NewDecoder(bytes.NewReader(text)).Decode(&first); first.Key != "" || len(bytes.TrimSpace(text)) == 0 {
-		return readEvidence(text)
-	}
-	isLog := bytes.Contains(text, []byte(`"`+legacy.Schema+`"`)) && bytes.Contains(text, []byte(`"event"`))
-	if !isLog && !bytes.Contains(text, []byte(`"ctx"`)) {
+	if store.IsExport(text) {
+		return store.ReadExport(text)
+	} else if !legacy.Recognises(text) {
 		return nil, errors.New("this is not exported evidence, a credence-pi log or a counts file")
 	}
 	policy, err := loadPolicy(c.Policy)
 	if err != nil {
 		return nil, err
 	}
-	if !isLog {
-		return legacy.ReadCounts(text, policy, legacy.CountsOptions{
-			Name: filepath.Base(name), Features: c.Features, Belief: c.Belief, Cap: c.Cap, Time: time.Now().UTC(),
-		})
-	}
-	evidence, skipped := legacy.ReadObservations(text, policy)
-	if skipped > 0 && len(evidence) == 0 {
-		return nil, fmt.Errorf("it holds no evidence, and %d of its lines are not %s events", skipped, legacy.Schema)
-	} else if skipped > 0 {
+	evidence, skipped, err := legacy.Read(text, policy, legacy.CountsOptions{
+		Name: filepath.Base(name), Features: c.Features, Belief: c.Belief, Cap: c.Cap, Time: time.Now().UTC(),
+	})
+	if skipped > 0 && err == nil {
 		fmt.Fprintf(os.Stderr, "%s: unreadable lines skipped: %d\n", name, skipped)
 	}
-	return evidence, nil
-}
-
-func readEvidence(text []byte) (all []engine.Evidence, err error) {
-	for i, line := range bytes.Split(text, []byte("\n")) {
-		if len(bytes.TrimSpace(line)) == 0 {
-			continue
-		}
-		var evidence engine.Evidence
-		var counts struct{ Yes, No json.RawMessage } // a number would take null for 0
-		if err := cmp.Or(json.Unmarshal(line, &evidence), json.Unmarshal(line, &counts)); err != nil {
-			return nil, fmt.Errorf("line %d: %w", i+1, err)
-		} else if evidence.Key == "" || evidence.Belief == "" || !store.ValidCounts(evidence.Tally) ||
-			string(counts.Yes) == "null" || string(counts.No) == "null" {
-			return nil, fmt.Errorf("line %d: evidence needs a key, a belief, and counts that are neither negative nor null", i+1)
-		}
-		all = append(all, evidence)
-	}
-	return all, nil
-}
-
-func (c *importCmd) throughDaemon(evidence []engine.Evidence) (total store.Imported, err error) {
-	daemon, err := client.Find(c.State)
-	if err != nil {
-		return total, err
-	}
-	for batch := range slices.Chunk(evidence, importBatch) {
-		var part store.Imported
-		ctx, cancel := context.WithTimeout(context.Background(), daemonTimeout)
-		err := daemon.Do(ctx, http.MethodPost, "/v1/evidence", batch, &part)
-		if cancel(); err != nil {
-			return total, err
-		}
-		total.Added, total.Replaced, total.Known = total.Added+part.Added, total.Replaced+part.Replaced, total.Known+part.Known
-	}
-	return total, nil
-}
-
-func (c *importCmd) intoStore(evidence []engine.Evidence) (store.Imported, error) {
-	release, err := local.Claim(c.State)
-	if err != nil {
-		return store.Imported{}, err
-	}
-	defer release()
-	s, err := store.Open(c.State)
-	if err != nil {
-		return store.Imported{}, err
-	}
-	imported, err := s.Import(evidence)
-	return imported, errors.Join(err, s.Close())
+	return evidence, err
 }

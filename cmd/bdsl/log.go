@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -34,15 +33,6 @@ func (f *logFlags) filter() store.Filter {
 		filter.Since = time.Now().Add(-time.Duration(f.Since))
 	}
 	return filter
-}
-
-// openLog returns nil if nothing has been logged.
-func openLog(state string) (*store.Store, error) {
-	s, err := store.OpenReadOnly(state)
-	if errors.Is(err, os.ErrNotExist) {
-		return nil, nil
-	}
-	return s, err
 }
 
 // show prints a value as JSON, or else its text.
@@ -83,8 +73,8 @@ func (c *logCmd) Run() error {
 	if c.Evidence && (c.Follow || c.Last != nil || c.Since > 0 || query.Types != nil || query.Actions != nil || cmp.Or(c.Session, c.Cause, c.Rule, c.Tool) != "") {
 		return usageError("--evidence exports everything, and takes no filter")
 	}
-	s, err := openLog(c.State)
-	for ; c.Follow && s == nil && err == nil; s, err = openLog(c.State) {
+	s, err := store.OpenLog(c.State)
+	for ; c.Follow && s == nil && err == nil; s, err = store.OpenLog(c.State) {
 		time.Sleep(followInterval)
 	}
 	if s == nil {

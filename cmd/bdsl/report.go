@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/bdsl-lang/bdsl/inspect/report"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
+	"github.com/bdsl-lang/bdsl/store"
 )
 
 type reportCmd struct {
@@ -19,7 +20,7 @@ Example:
 }
 
 func (c *reportCmd) Run() error {
-	s, err := openLog(c.State)
+	s, err := store.OpenLog(c.State)
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-// Package client talks to the daemon that serves a state folder.
+// Package client is how a command reaches the daemon that serves a state folder, or does without one.
 package client
 
 import (
@@ -10,10 +10,8 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"time"
 
 	"github.com/bdsl-lang/bdsl/internal/reach"
-	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
 // ErrNoDaemon means that nothing serves the state folder.
@@ -36,22 +34,10 @@ func Find(state string) (*Client, error) {
 	return &Client{URL: "http://" + address, Token: token, state: state}, nil
 }
 
-// Listening reports whether a daemon takes connections for the state folder.
-func Listening(state string) bool {
-	connection, err := reach.Dial(state, (&net.Dialer{Timeout: time.Second}).Dial)
-	return err == nil && connection.Close() == nil
-}
-
 func (c *Client) dial(ctx context.Context, _, _ string) (net.Conn, error) {
 	return reach.Dial(c.state, func(network, address string) (net.Conn, error) {
 		return new(net.Dialer).DialContext(ctx, network, address)
 	})
-}
-
-// Send delivers an event and returns its reply.
-func (c *Client) Send(ctx context.Context, event *wire.Event) (reply wire.Reply, err error) {
-	err = c.Do(ctx, http.MethodPost, "/v1/events", event, &reply)
-	return reply, err
 }
 
 // Do sends body, if there is one, as JSON, and decodes the response into reply.

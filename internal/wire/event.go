@@ -95,6 +95,12 @@ type Event struct {
 	Seconds      float64 `json:"seconds,omitempty"`
 }
 
+// Batch returns the inputs of a named decision that is to rank several.
+func (e *Event) Batch() ([]any, bool) {
+	inputs, isList := e.Input.([]any)
+	return inputs, isList && e.Type == Decide
+}
+
 // A Candidate is a model that a prompt could be routed to.
 type Candidate struct {
 	Provider string   `json:"provider,omitempty"`

@@ -3,10 +3,11 @@ package local
 import (
 	"errors"
 	"fmt"
+	"net"
 	"time"
 
-	"github.com/bdsl-lang/bdsl/daemon/client"
 	"github.com/bdsl-lang/bdsl/internal/reach"
+	"github.com/bdsl-lang/bdsl/runtime/engine"
 	"github.com/bdsl-lang/bdsl/store"
 )
 
@@ -24,10 +25,26 @@ func Claim(dir string) (release func(), err error) {
 		if release, err = store.Claim(dir); !errors.Is(err, reach.ErrLocked) {
 			return release, err
 		}
-		if client.Listening(dir) {
+		if daemon, err := reach.Dial(dir, (&net.Dialer{Timeout: time.Second}).Dial); err == nil {
+			_ = daemon.Close()
 			return nil, fmt.Errorf("%s: %w", dir, ErrServed)
 		} else if time.Now().After(deadline) {
 			return nil, fmt.Errorf("%s: %w", dir, err)
 		}
 	}
+}
+
+// Import adds evidence to a state folder that no daemon serves.
+func Import(dir string, evidence []engine.Evidence) (store.Imported, error) {
+	release, err := Claim(dir)
+	if err != nil {
+		return store.Imported{}, err
+	}
+	defer release()
+	s, err := store.Open(dir)
+	if err != nil {
+		return store.Imported{}, err
+	}
+	imported, err := s.Import(evidence)
+	return imported, errors.Join(err, s.Close())
 }

@@ -1,14 +1,15 @@
-package main
+package doctor
 
 import (
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/compiler/load"
+	"github.com/bdsl-lang/bdsl/store"
 	"github.com/bdsl-lang/bdsl/store/local"
 )
 
 // checkEvidence finds the counts and answers that the policy sets aside. A running daemon's status tells of
 // its answers, the fleet's among them. Whatever else is wrong with the policy or the store, other checks find.
-func (c *doctorCmd) checkEvidence(reachable bool) {
+func (c *checkup) checkEvidence(reachable bool) {
 	analysis, err := load.New(c.Policy, "").Open(c.Policy)
 	if err != nil {
 		return
@@ -21,7 +22,7 @@ func (c *doctorCmd) checkEvidence(reachable bool) {
 	if reachable {
 		return
 	}
-	if s, _ := openLog(c.State); s != nil {
+	if s, _ := store.OpenLog(c.State); s != nil {
 		defer func() { _ = s.Close() }()
 		if e, err := local.Inspect(analysis.Policy, nil, local.Governor(c.Policy, c.State), s); err == nil {
 			c.foundSetAside(e.SetAside())
@@ -29,7 +30,7 @@ func (c *doctorCmd) checkEvidence(reachable bool) {
 	}
 }
 
-func (c *doctorCmd) foundSetAside(warnings []string) {
+func (c *checkup) foundSetAside(warnings []string) {
 	for _, warning := range warnings {
 		c.found(remark, "evidence", "%s", warning)
 	}
