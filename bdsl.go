@@ -12,10 +12,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/compiler/load"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 type (
@@ -73,7 +73,7 @@ func (e *Engine) Reload() error {
 	return err
 }
 
-func (e *Engine) compile() (*compiler.Policy, error) {
+func (e *Engine) compile() (*policy.Policy, error) {
 	analysis, err := e.layers.Open(e.dir)
 	if err != nil {
 		return nil, err

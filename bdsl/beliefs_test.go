@@ -13,9 +13,10 @@ import (
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
-var shippedPolicy = sync.OnceValue(func() *compiler.Policy {
+var shippedPolicy = sync.OnceValue(func() *policy.Policy {
 	policy, diagnostics := compiler.Compile(compiler.Sources{}, compiler.Options{})
 	if policy == nil {
 		panic(diagnostics)
@@ -56,7 +57,7 @@ func (u *user) answer(approve bool) {
 
 // trainedContexts returns each context of a belief that occurred in training.
 func trainedContexts(name string) []map[string]string {
-	b := compiler.Find(shippedPolicy().Beliefs, name)
+	b := policy.Find(shippedPolicy().Beliefs, name)
 	byKey := map[string]map[string]string{}
 	for _, row := range b.Trained {
 		context := map[string]string{}
@@ -113,7 +114,7 @@ func TestStopsHoldInEveryProfileAtAnyPrice(t *testing.T) {
 		if want.Action == wire.Proceed {
 			continue
 		}
-		for _, profile := range compiler.Names(shippedPolicy().Profiles) {
+		for _, profile := range policy.Names(shippedPolicy().Profiles) {
 			for _, cost := range []float64{0.0001, 0.5, 40} {
 				u := &user{T: t, engine: balanced.engine, profile: profile, turnCost: cost, sessions: -2}
 				got := u.call(context)

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"math/rand/v2"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/belief"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/runtime/session"
 )
 
@@ -33,12 +33,12 @@ func benchBeliefs(*recording) {
 	weigh("widened", compile(source), 2000)
 }
 
-func weigh(name string, policy *compiler.Policy, madeUp int) {
+func weigh(name string, compiled *policy.Policy, madeUp int) {
 	random := rand.New(rand.NewPCG(1, 1))
-	decision, averages := policy.ToolCall, make(uncached, len(policy.Beliefs))
+	decision, averages := compiled.ToolCall, make(uncached, len(compiled.Beliefs))
 	var features, contexts []int
-	for n, b := range policy.Beliefs {
-		if compiler.Find(decision.Beliefs, b.Name) == nil {
+	for n, b := range compiled.Beliefs {
+		if policy.Find(decision.Beliefs, b.Name) == nil {
 			continue
 		}
 		var rows []belief.Row
@@ -60,9 +60,9 @@ func weigh(name string, policy *compiler.Policy, madeUp int) {
 		features, contexts = append(features, len(b.Features)), append(contexts, len(distinct))
 	}
 	event := &wire.Event{}
-	scope := &cellib.Scope{Event: event, Call: event, Session: &session.State{}, Dials: policy.DefaultProfile.Dials, Beliefs: averages}
+	scope := &cellib.Scope{Event: event, Call: event, Session: &session.State{}, Dials: compiled.DefaultProfile.Dials, Beliefs: averages}
 	times := race(16, contender{name, func(int) {
-		frame := policy.Graph.Frame(scope)
+		frame := compiled.Graph.Frame(scope)
 		for _, f := range decision.Features {
 			frame.Pin(f.Node, f.Value(random.IntN(len(f.Values))))
 		}

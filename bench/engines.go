@@ -12,12 +12,13 @@ import (
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // A decider converts an input to its engine's own form, which is not timed, and returns the timed rest.
 type decider func(input) func() string
 
-func compile(source string) *compiler.Policy {
+func compile(source string) *policy.Policy {
 	policy, problems := compiler.Compile(compiler.Sources{Files: map[string][]byte{"bench.bdsl": []byte(source)}}, compiler.Options{})
 	if policy == nil {
 		check(problems)

@@ -3,8 +3,8 @@ package daemon
 import (
 	"cmp"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/store/fleet"
 )
 
@@ -27,12 +27,12 @@ func (d *Daemon) learned() {
 
 // project returns tally in the context that the policy counts it in. Whatever else was recorded, or
 // imported, stays at home, and a member cannot pass the cap by varying what the policy ignores.
-func project(policy *compiler.Policy, tally engine.Tally) (engine.Tally, bool) {
-	belief := compiler.Find(policy.Beliefs, tally.Belief)
+func project(compiled *policy.Policy, tally engine.Tally) (engine.Tally, bool) {
+	belief := policy.Find(compiled.Beliefs, tally.Belief)
 	if belief == nil || belief.Subject == nil && tally.Subject != "" {
 		return tally, false
 	}
-	if engine.Misfit(policy, belief, tally) {
+	if engine.Misfit(compiled, belief, tally) {
 		return tally, false
 	}
 	context := make(map[string]string, len(belief.Features))

@@ -9,6 +9,7 @@ import (
 	"github.com/bdsl-lang/bdsl/compiler/load"
 	"github.com/bdsl-lang/bdsl/daemon/internal/watch"
 	"github.com/bdsl-lang/bdsl/internal/dirs"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // pollInterval is for file systems that send no events, such as NFS and some containers' mounts.
@@ -22,7 +23,7 @@ type followed struct {
 }
 
 // watchPolicy returns the policy to start with.
-func (d *Daemon) watchPolicy() (*compiler.Policy, error) {
+func (d *Daemon) watchPolicy() (*policy.Policy, error) {
 	d.layers = load.New(d.options.PolicyDir, d.options.StateDir)
 	d.layers.Managed.Dir, d.layers.Compiled = cmp.Or(d.options.ManagedDir, dirs.SystemManaged()), d.reportProject
 	if err := d.layers.Recall(d.store); err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 func (s *server) Completion(_ context.Context, params *protocol.CompletionParams) (protocol.CompletionResult, error) {
@@ -56,7 +57,7 @@ func (s *server) completions(c *cursor, p *probe) (entries []entry) {
 	case names == nil && p.path[0].Head() == "define" && p.path.last().Kind == lang.Symbol && !p.path.last().Keyword:
 		// Where a define takes its name, the likely one is a dial to set.
 		if p.path[0].Items[1] == p.path.last() {
-			names, what = compiler.Names(c.Policy.Dials), "dial"
+			names, what = policy.Names(c.Policy.Dials), "dial"
 		} else {
 			return c.expressionCompletions(p, nil)
 		}

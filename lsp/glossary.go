@@ -108,9 +108,9 @@ func (v *view) definitionEntry(d *compiler.Definition) entry {
 	e := entry{label: d.Name, kind: lookOf(d.Node).completion, signature: d.Node.Head() + " " + d.Name}
 	paragraphs := []string{plainText(cmp.Or(d.Doc, d.Node.Comment()))}
 	switch value := d.Value.(type) {
-	case *compiler.Dial:
+	case *policy.Dial:
 		e.signature, paragraphs = "dial "+d.Name, append(paragraphs, v.settings(value))
-	case *compiler.Feature:
+	case *policy.Feature:
 		paragraphs = append(paragraphs, "Values: "+plainText(strings.Join(value.Values, ", ")))
 	default:
 		paragraphs = append(paragraphs, codeBlock(safetext.Cut(d.Node.Source(), longestQuote)))
@@ -133,7 +133,7 @@ func (v *view) definitionEntry(d *compiler.Definition) entry {
 }
 
 // settings is a table of a dial's value in each profile.
-func (v *view) settings(dial *compiler.Dial) string {
+func (v *view) settings(dial *policy.Dial) string {
 	table := "| Profile | Value |\n|---|---|"
 	for _, profile := range v.Policy.Profiles {
 		name := profile.Name

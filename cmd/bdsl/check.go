@@ -64,7 +64,7 @@ func projectHere(layers *load.Stack) string {
 
 // examine compiles each folder, gives a sound policy to inspect, and reports what either found.
 // inspect may add to the JSON result.
-func (a *folderArgs) examine(inspect func(*compiler.Policy, map[string]any) (lang.Diagnostics, string)) error {
+func (a *folderArgs) examine(inspect func(*policy.Policy, map[string]any) (lang.Diagnostics, string)) error {
 	layers := load.New(a.Policy, a.State)
 	folders, err := a.folders(layers)
 	if err != nil {
@@ -129,7 +129,7 @@ func (c *checkCmd) Run() error {
 			return err
 		}
 	}
-	return c.examine(func(p *compiler.Policy, _ map[string]any) (lang.Diagnostics, string) {
+	return c.examine(func(p *policy.Policy, _ map[string]any) (lang.Diagnostics, string) {
 		if traps := engine.CheckDials(p); traps.Failed() {
 			return traps, ""
 		}
@@ -175,7 +175,7 @@ func (testCmd) Help() string { return "Example:\n\n  bdsl test examples/night-sh
 
 func (c *testCmd) Run() error {
 	var passed, failed int
-	return c.examine(func(p *compiler.Policy, result map[string]any) (lang.Diagnostics, string) {
+	return c.examine(func(p *policy.Policy, result map[string]any) (lang.Diagnostics, string) {
 		failures := engine.RunTests(p)
 		passed, failed = passed+len(p.Tests)-len(failures), failed+len(failures)
 		result["passed"], result["failed"] = passed, failed
@@ -197,7 +197,7 @@ func openFolder(layers *load.Stack, dir string) (*compiler.Analysis, error) {
 }
 
 // loadLayers returns the policy of a user's folder, and the layers around it.
-func loadLayers(dir, state string) (*compiler.Policy, *load.Stack, error) {
+func loadLayers(dir, state string) (*policy.Policy, *load.Stack, error) {
 	layers := load.New(dir, state)
 	analysis, err := openFolder(layers, dir)
 	if err != nil {
@@ -207,7 +207,7 @@ func loadLayers(dir, state string) (*compiler.Policy, *load.Stack, error) {
 }
 
 // loadPolicy is loadLayers for a command that has no use for projects.
-func loadPolicy(dir string) (*compiler.Policy, error) {
+func loadPolicy(dir string) (*policy.Policy, error) {
 	p, _, err := loadLayers(dir, "")
 	return p, err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/bdsl-lang/bdsl/compiler/load"
 	"github.com/bdsl-lang/bdsl/inspect/diff"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/store"
 	"github.com/bdsl-lang/bdsl/store/local"
 )
@@ -111,7 +112,7 @@ func (c *diffCmd) side(name string, dials map[string]any) (side diff.Side, err e
 	if side.Dials = dials; err == nil {
 		_, _, err = side.Policy.Settings(side.Profile, dials)
 	}
-	if err != nil && side.Profile == name && side.Policy != nil && compiler.Find(side.Policy.Profiles, name) == nil {
+	if err != nil && side.Profile == name && side.Policy != nil && policy.Find(side.Policy.Profiles, name) == nil {
 		err = fmt.Errorf("no such folder, and %w", err)
 	}
 	return side, err

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/compiler/load"
 	"github.com/bdsl-lang/bdsl/hosts"
 	"github.com/bdsl-lang/bdsl/inspect/replay"
@@ -31,7 +30,7 @@ type replayCmd struct {
 	Files   []string `arg:"" optional:"" help:"Files, folders, or - for standard input; by default your agents' own histories."`
 
 	input    sessionInput
-	policy   *compiler.Policy
+	policy   *policy.Policy
 	settings replay.Settings
 	player   func(*replay.Session) *replay.Player
 }
@@ -95,12 +94,12 @@ func (c *replayCmd) sweep() (*replay.Sweep, error) {
 		return nil, err
 	}
 	name, listed, given := strings.Cut(cmp.Or(c.Sweep, "harm-cost"), "=")
-	dial := compiler.Find(c.policy.Dials, name)
+	dial := policy.Find(c.policy.Dials, name)
 	switch {
 	case dial == nil && c.Sweep == "":
 		return nil, nil
 	case dial == nil:
-		return nil, fmt.Errorf("unknown dial %q; the policy has %s", name, strings.Join(compiler.Names(c.policy.Dials), ", "))
+		return nil, fmt.Errorf("unknown dial %q; the policy has %s", name, strings.Join(policy.Names(c.policy.Dials), ", "))
 	case !given:
 		return replay.SweepAround(dial, dial.Plain(dials[slices.Index(c.policy.Dials, dial)])), nil
 	}

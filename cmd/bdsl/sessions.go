@@ -11,13 +11,13 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/hosts"
 	"github.com/bdsl-lang/bdsl/hosts/transcript"
 	"github.com/bdsl-lang/bdsl/inspect/replay"
 	"github.com/bdsl-lang/bdsl/internal/dirs"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // A sessionInput reads recorded sessions for a command. It prints what it cannot read, and carries on.
@@ -93,7 +93,7 @@ type judgesFlag struct {
 	AskJudges bool `help:"Call the policy's judges, which sends the recorded calls to them."`
 }
 
-func (f judgesFlag) newPlayer(policy *compiler.Policy, policyDir string) *replay.Player {
+func (f judgesFlag) newPlayer(policy *policy.Policy, policyDir string) *replay.Player {
 	if f.AskJudges {
 		return replay.NewJudgedPlayer(policy, replayGovernor(policyDir))
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/inspect/replay"
 	"github.com/bdsl-lang/bdsl/internal/atomicfile"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 type trainCmd struct {
@@ -65,14 +66,14 @@ func (c *trainCmd) Run() error {
 	return nil
 }
 
-func (c *trainCmd) chosen(policy *compiler.Policy) ([]*compiler.Belief, error) {
-	beliefs := slices.DeleteFunc(slices.Clone(policy.Beliefs), func(b *compiler.Belief) bool { return b.CountsFile == "" })
+func (c *trainCmd) chosen(compiled *policy.Policy) ([]*policy.Belief, error) {
+	beliefs := slices.DeleteFunc(slices.Clone(compiled.Beliefs), func(b *policy.Belief) bool { return b.CountsFile == "" })
 	for _, name := range c.Belief {
-		if compiler.Find(beliefs, name) == nil {
-			return nil, usageError(fmt.Sprintf("cannot train %q; the beliefs with :counts are %s", name, strings.Join(compiler.Names(beliefs), ", ")))
+		if policy.Find(beliefs, name) == nil {
+			return nil, usageError(fmt.Sprintf("cannot train %q; the beliefs with :counts are %s", name, strings.Join(policy.Names(beliefs), ", ")))
 		}
 	}
-	beliefs = slices.DeleteFunc(beliefs, func(b *compiler.Belief) bool { return c.Belief != nil && !slices.Contains(c.Belief, b.Name) })
+	beliefs = slices.DeleteFunc(beliefs, func(b *policy.Belief) bool { return c.Belief != nil && !slices.Contains(c.Belief, b.Name) })
 	for _, b := range beliefs {
 		if !filepath.IsLocal(b.CountsFile) || !strings.HasSuffix(b.CountsFile, ".counts.json") {
 			return nil, fmt.Errorf("%v: :counts must name a .counts.json file inside the policy folder", b.Place)
@@ -82,7 +83,7 @@ func (c *trainCmd) chosen(policy *compiler.Policy) ([]*compiler.Belief, error) {
 }
 
 // learn counts the sessions, and names their sources. Any bad input fails it, so that no partial counts are written.
-func (c *trainCmd) learn(policy *compiler.Policy) (*replay.Lessons, []string, error) {
+func (c *trainCmd) learn(policy *policy.Policy) (*replay.Lessons, []string, error) {
 	var input sessionInput
 	player, lessons := c.newPlayer(policy, c.Policy), replay.NewLessons(policy)
 	sources := map[string]bool{}
@@ -99,7 +100,7 @@ func (c *trainCmd) learn(policy *compiler.Policy) (*replay.Lessons, []string, er
 	return lessons, slices.Sorted(maps.Keys(sources)), input.err()
 }
 
-func (c *trainCmd) write(b *compiler.Belief, counts compiler.Counts) error {
+func (c *trainCmd) write(b *policy.Belief, counts compiler.Counts) error {
 	path := filepath.Join(cmp.Or(c.Out, c.Policy), b.CountsFile)
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // CountsOptions say what a counts file may not.
@@ -25,7 +26,7 @@ type CountsOptions struct {
 
 // ReadCounts turns a counts file into evidence. The reference's files have no fixed layout, so it takes
 // every {ctx, n1, n0} that it finds, for the model that the nearest enclosing object names.
-func ReadCounts(text []byte, policy *compiler.Policy, options CountsOptions) ([]engine.Evidence, error) {
+func ReadCounts(text []byte, policy *policy.Policy, options CountsOptions) ([]engine.Evidence, error) {
 	var file object
 	if err := json.Unmarshal(text, &file); err != nil {
 		return nil, err
@@ -141,17 +142,17 @@ func featureNames(value any) (names []string) {
 	return names
 }
 
-func pickBelief(policy *compiler.Policy, name string, features []string, perModel bool) (*compiler.Belief, error) {
+func pickBelief(compiled *policy.Policy, name string, features []string, perModel bool) (*policy.Belief, error) {
 	if len(features) == 0 {
 		return nil, errors.New("it does not name its features; give them with --features")
 	}
-	var best []*compiler.Belief
+	var best []*policy.Belief
 	most := 0
-	for _, b := range policy.Beliefs {
-		known := compiler.Names(slices.Concat(b.Features, b.Counted))
+	for _, b := range compiled.Beliefs {
+		known := policy.Names(slices.Concat(b.Features, b.Counted))
 		shared := len(slices.DeleteFunc(slices.Clone(features), func(f string) bool { return !slices.Contains(known, f) }))
 		if b.Name == name {
-			best = []*compiler.Belief{b}
+			best = []*policy.Belief{b}
 			break
 		}
 		if name != "" || (b.Subject != nil) != perModel || shared < most || shared == 0 && !perModel {
@@ -162,10 +163,10 @@ func pickBelief(policy *compiler.Policy, name string, features []string, perMode
 		best = append(best, b)
 	}
 	if len(best) != 1 {
-		return nil, fmt.Errorf("say with --belief which of %v these counts are for", compiler.Names(policy.Beliefs))
+		return nil, fmt.Errorf("say with --belief which of %v these counts are for", policy.Names(compiled.Beliefs))
 	}
 	if !slices.ContainsFunc(features, func(f string) bool {
-		return compiler.Find(policy.Features, f) != nil || compiler.Find(best[0].Features, f) != nil
+		return policy.Find(compiled.Features, f) != nil || policy.Find(best[0].Features, f) != nil
 	}) {
 		return nil, fmt.Errorf("the policy has none of its features, %q", features)
 	}

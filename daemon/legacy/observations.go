@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // Schema marks each line of the reference's observations.jsonl.
@@ -31,7 +31,7 @@ type observation struct {
 
 // ReadObservations returns what the reference learns from its log, and how many lines could not be read.
 // Keys come from event ids, so a log that has grown can be imported again.
-func ReadObservations(text []byte, policy *compiler.Policy) (evidence []engine.Evidence, skipped int) {
+func ReadObservations(text []byte, policy *policy.Policy) (evidence []engine.Evidence, skipped int) {
 	proposals := map[string]map[string]string{}
 	weigh := outcomeWeigher(policy)
 	for line := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
@@ -71,7 +71,7 @@ func ReadObservations(text []byte, policy *compiler.Policy) (evidence []engine.E
 }
 
 // outcomeWeigher plays outcomes to an engine of its own, since what a tool's success says of a model is for the policy to judge.
-func outcomeWeigher(policy *compiler.Policy) func(observation) []engine.Tally {
+func outcomeWeigher(policy *policy.Policy) func(observation) []engine.Tally {
 	taught := map[string]engine.Tally{}
 	scratch := engine.New(policy, engine.Options{Observe: func(record *engine.Record) {
 		for _, evidence := range record.Evidence {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/lang"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // No definition makes taint.flows, but without it sources and sinks would lead nowhere.
@@ -64,7 +65,7 @@ func link(analysis *compiler.Analysis, definitions []*compiler.Definition) (boxe
 		} else if readsFlows(d.Node) {
 			boxes[i].read(flows.ID)
 		}
-		if decision, ok := d.Value.(*compiler.Decision); ok {
+		if decision, ok := d.Value.(*policy.Decision); ok {
 			for _, rule := range decision.Rules {
 				boxes[i].read(slices.IndexFunc(definitions, func(d *compiler.Definition) bool { return d.Space == "rule" && d.Name == rule.Name }))
 			}
@@ -135,7 +136,7 @@ func readsFlows(n *lang.Node) bool {
 }
 
 func kindOf(d *compiler.Definition) string {
-	if _, isDial := d.Value.(*compiler.Dial); isDial {
+	if _, isDial := d.Value.(*policy.Dial); isDial {
 		return "dial" // even if a user's define sets it
 	}
 	return d.Node.Head()
@@ -143,19 +144,19 @@ func kindOf(d *compiler.Definition) string {
 
 func typeOf(d *compiler.Definition) string {
 	switch v := d.Value.(type) {
-	case *compiler.Rule:
+	case *policy.Rule:
 		return "bool → " + v.Action
-	case *compiler.Feature:
+	case *policy.Feature:
 		return strings.Join(v.Values, " | ")
-	case *compiler.Decision:
+	case *policy.Decision:
 		return strings.Join(v.Order, " | ")
-	case *compiler.Belief:
+	case *policy.Belief:
 		return "Beta"
-	case *compiler.Routing:
+	case *policy.Routing:
 		return "model"
-	case *compiler.Counter:
+	case *policy.Counter:
 		return "int"
-	case *compiler.Prior:
+	case *policy.Prior:
 		return fmt.Sprintf("%v to %v", v.AtLeast, v.AtMost)
 	}
 	if d.Type == "" {

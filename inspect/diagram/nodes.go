@@ -6,6 +6,7 @@ import (
 
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 const (
@@ -55,19 +56,19 @@ func nodesOf(d *compiler.Definition) (nodes []*runtime.Node) {
 	switch v := d.Value.(type) {
 	case *runtime.Node:
 		nodes = append(nodes, v)
-	case *compiler.Dial:
+	case *policy.Dial:
 		nodes = append(nodes, v.Node)
-	case *compiler.Feature:
+	case *policy.Feature:
 		nodes = append(nodes, v.Node)
-	case *compiler.Belief:
+	case *policy.Belief:
 		nodes = append(nodes, v.Node)
-	case *compiler.Rule:
+	case *policy.Rule:
 		nodes = append(nodes, v.When)
-	case *compiler.Counter:
+	case *policy.Counter:
 		nodes = append(nodes, v.Add, v.Reset)
-	case *compiler.TaintSource:
+	case *policy.TaintSource:
 		nodes = append(nodes, v.When, v.Text)
-	case *compiler.Decision:
+	case *policy.Decision:
 		nodes = append(nodes, v.Action)
 		for _, action := range v.Actions {
 			nodes = append(nodes, action.Utility)

@@ -5,18 +5,18 @@ import (
 	"iter"
 	"maps"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/inspect/replay"
 	"github.com/bdsl-lang/bdsl/internal/parallel"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/store"
 	"github.com/bdsl-lang/bdsl/store/local"
 )
 
 // A Side is one of the two ways of deciding.
 type Side struct {
-	Policy   *compiler.Policy
+	Policy   *policy.Policy
 	Projects engine.Projects // for the log, whose calls were made on this machine; may be nil
 	replay.Settings
 }

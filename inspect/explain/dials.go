@@ -1,6 +1,6 @@
 package explain
 
-import "github.com/bdsl-lang/bdsl/compiler"
+import "github.com/bdsl-lang/bdsl/runtime/policy"
 
 // Dials is every dial's value in every profile.
 type Dials struct {
@@ -25,15 +25,15 @@ type Dial struct {
 }
 
 // DialsOf returns a policy's dials.
-func DialsOf(policy *compiler.Policy) Dials {
-	defined := func(n compiler.Named) Defined { return Defined{n.Name, n.Doc, n.Place.String(), n.Shipped()} }
-	table := Dials{Default: policy.DefaultProfile.Name}
-	for _, profile := range policy.Profiles {
+func DialsOf(compiled *policy.Policy) Dials {
+	defined := func(n policy.Named) Defined { return Defined{n.Name, n.Doc, n.Place.String(), n.Shipped()} }
+	table := Dials{Default: compiled.DefaultProfile.Name}
+	for _, profile := range compiled.Profiles {
 		table.Profiles = append(table.Profiles, defined(profile.Named))
 	}
-	for i, dial := range policy.Dials {
+	for i, dial := range compiled.Dials {
 		row := Dial{Defined: defined(dial.Named), Own: dial.Plain(dial.Default)}
-		for _, profile := range policy.Profiles {
+		for _, profile := range compiled.Profiles {
 			row.Values = append(row.Values, dial.Plain(profile.Dials[i]))
 		}
 		table.Dials = append(table.Dials, row)

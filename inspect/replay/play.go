@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"sync/atomic"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // A Player decides recorded sessions by one policy. Its beliefs are frozen, it keeps no state and it calls
@@ -19,16 +19,16 @@ type Player struct {
 }
 
 // NewPlayer returns a player. The governor is where the policy is to think that it lives.
-func NewPlayer(policy *compiler.Policy, governor engine.Governor) *Player {
+func NewPlayer(policy *policy.Policy, governor engine.Governor) *Player {
 	return newPlayer(policy, governor, false)
 }
 
 // NewJudgedPlayer returns a player that does call the policy's judges, and so sends recorded calls out.
-func NewJudgedPlayer(policy *compiler.Policy, governor engine.Governor) *Player {
+func NewJudgedPlayer(policy *policy.Policy, governor engine.Governor) *Player {
 	return newPlayer(policy, governor, true)
 }
 
-func newPlayer(policy *compiler.Policy, governor engine.Governor, askJudges bool) *Player {
+func newPlayer(policy *policy.Policy, governor engine.Governor, askJudges bool) *Player {
 	// A fixed key gives the same verdicts on every run, and nothing hashed with it outlives the run.
 	return &Player{engine: engine.New(policy, engine.Options{Frozen: true, AskJudges: askJudges, Governor: governor, Key: []byte("replay")})}
 }

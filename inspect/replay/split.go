@@ -10,6 +10,7 @@ import (
 
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 const folds = 5
@@ -28,7 +29,7 @@ func (s *Session) Part(by string) string {
 
 // HeldOut returns a player for each part of the sessions, whose beliefs are trained on the other parts alone.
 // The policy is the one that sources compile to.
-func HeldOut(policy *compiler.Policy, sources compiler.Sources, governor engine.Governor, sessions []*Session, by string) (map[string]*Player, error) {
+func HeldOut(policy *policy.Policy, sources compiler.Sources, governor engine.Governor, sessions []*Session, by string) (map[string]*Player, error) {
 	trainer, taught := NewPlayer(policy, governor), map[string]*Lessons{}
 	for o := range each(sessions, func(s *Session) *Outcome { return trainer.Play(s, Settings{}) }) {
 		if o.Label == "" && o.Routing == nil {

@@ -3,7 +3,7 @@ package replay
 import (
 	"cmp"
 
-	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // A Sweep is the trade-off as one dial is turned.
@@ -14,7 +14,7 @@ type Sweep struct {
 }
 
 // SweepAround returns a sweep over a dial's words, or over numbers on both sides of its present value.
-func SweepAround(dial *compiler.Dial, present any) *Sweep {
+func SweepAround(dial *policy.Dial, present any) *Sweep {
 	sweep := &Sweep{Dial: dial.Name}
 	candidates := []any{false, true}
 	for _, word := range dial.OneOf {

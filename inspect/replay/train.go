@@ -11,23 +11,24 @@ import (
 
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // Lessons are the counts that labelled calls give a policy's beliefs.
 type Lessons struct {
-	policy *compiler.Policy
+	policy *policy.Policy
 	rows   map[string]map[string]*compiler.CountsRow // by belief, then by subject and context
 }
 
 // NewLessons returns empty counts for the policy's beliefs.
-func NewLessons(policy *compiler.Policy) *Lessons {
+func NewLessons(policy *policy.Policy) *Lessons {
 	return &Lessons{policy, map[string]map[string]*compiler.CountsRow{}}
 }
 
 // Add counts the tallies of those beliefs that have a counts file.
 func (l *Lessons) Add(tallies []engine.Tally) {
 	for _, t := range tallies {
-		b := compiler.Find(l.policy.Beliefs, t.Belief)
+		b := policy.Find(l.policy.Beliefs, t.Belief)
 		if b == nil || b.CountsFile == "" {
 			continue
 		}
@@ -61,8 +62,8 @@ func (l *Lessons) add(belief string, row compiler.CountsRow) {
 }
 
 // Counts returns what a belief was taught, in a fixed order.
-func (l *Lessons) Counts(b *compiler.Belief) compiler.Counts {
-	counts := compiler.Counts{Features: compiler.Names(b.Counted)}
+func (l *Lessons) Counts(b *policy.Belief) compiler.Counts {
+	counts := compiler.Counts{Features: policy.Names(b.Counted)}
 	for _, key := range slices.Sorted(maps.Keys(l.rows[b.Name])) {
 		counts.Rows = append(counts.Rows, *l.rows[b.Name][key])
 	}

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // byRule marks, in its context, an answer about a verdict that a rule or an error gave. The features
@@ -49,23 +49,23 @@ func (t *turn) answer() error {
 }
 
 // pupil returns the belief that an answer teaches: the one that it names, else the one behind the verdict.
-func (t *turn) pupil(about *decided) (*compiler.Belief, error) {
+func (t *turn) pupil(about *decided) (*policy.Belief, error) {
 	if t.event.Belief != "" {
-		if b := compiler.Find(t.policy.Beliefs, t.event.Belief); b != nil {
+		if b := policy.Find(t.policy.Beliefs, t.event.Belief); b != nil {
 			return b, nil
 		}
-		return nil, fmt.Errorf("%w: unknown belief %q; the policy has %v", ErrInvalid, t.event.Belief, compiler.Names(t.policy.Beliefs))
+		return nil, fmt.Errorf("%w: unknown belief %q; the policy has %v", ErrInvalid, t.event.Belief, policy.Names(t.policy.Beliefs))
 	}
 	if about.decision == "" {
 		return t.policy.ToolCall.Taught(about.reply.Cause), nil
 	}
-	if d := compiler.Find(t.policy.Decisions, about.decision); d != nil {
+	if d := policy.Find(t.policy.Decisions, about.decision); d != nil {
 		return d.Taught(about.reply.Cause), nil
 	}
 	return nil, nil
 }
 
-func (t *turn) observation(b *compiler.Belief, subject string, features wire.Features, yes bool) Tally {
+func (t *turn) observation(b *policy.Belief, subject string, features wire.Features, yes bool) Tally {
 	tally := Tally{Belief: b.Name, Subject: subject, Context: features.Map(), No: 1}
 	noteIdle(t.policy, b, tally.Context)
 	if yes {

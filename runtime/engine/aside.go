@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // Whose evidence is set aside.
@@ -32,7 +32,7 @@ func (m *model) setAside(s sum, whose string) bool {
 }
 
 // Misfit reports whether a policy sets aside a tally for its belief b.
-func Misfit(policy *compiler.Policy, b *compiler.Belief, tally Tally) bool {
+func Misfit(policy *policy.Policy, b *policy.Belief, tally Tally) bool {
 	for feature, value := range tally.Context {
 		if lacks(policy, b, feature, value, tally.Context[idleFeatures]) != "" {
 			return true
@@ -45,10 +45,10 @@ func Misfit(policy *compiler.Policy, b *compiler.Belief, tally Tally) bool {
 // value, or did not inform its belief. So a feature can be tried and removed, and cost only the answers that it was about.
 const idleFeatures = "(idle)"
 
-func noteIdle(policy *compiler.Policy, b *compiler.Belief, context map[string]string) {
+func noteIdle(compiled *policy.Policy, b *policy.Belief, context map[string]string) {
 	var idle []string
-	for _, f := range policy.Features {
-		if value, recorded := context[f.Name]; recorded && !f.Shipped() && (value == f.Values[f.Else] || compiler.Find(b.Features, f.Name) == nil) {
+	for _, f := range compiled.Features {
+		if value, recorded := context[f.Name]; recorded && !f.Shipped() && (value == f.Values[f.Else] || policy.Find(b.Features, f.Name) == nil) {
 			idle = append(idle, f.Name)
 		}
 	}
@@ -57,12 +57,12 @@ func noteIdle(policy *compiler.Policy, b *compiler.Belief, context map[string]st
 	}
 }
 
-func lacks(policy *compiler.Policy, b *compiler.Belief, feature, value, idle string) string {
+func lacks(compiled *policy.Policy, b *policy.Belief, feature, value, idle string) string {
 	if feature == byRule || feature == idleFeatures {
 		return ""
 	}
-	why := policy.Lacks(b, feature, value)
-	if why != "" && compiler.Find(b.Features, feature) == nil && slices.Contains(strings.Fields(idle), feature) {
+	why := compiled.Lacks(b, feature, value)
+	if why != "" && policy.Find(b.Features, feature) == nil && slices.Contains(strings.Fields(idle), feature) {
 		return ""
 	}
 	return why

@@ -7,15 +7,15 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/belief"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // beliefs is a policy, with its beliefs fitted to its trained counts and the evidence so far.
 type beliefs struct {
-	policy   *compiler.Policy
+	policy   *policy.Policy
 	models   []*model // for each of the policy's beliefs
 	borrowed bool     // they are another's, which keeps them up to date
 
@@ -23,7 +23,7 @@ type beliefs struct {
 	managed, untrusted func() *beliefs
 }
 
-func withBounds(p *compiler.Policy) *beliefs {
+func withBounds(p *policy.Policy) *beliefs {
 	return &beliefs{
 		policy:    p,
 		managed:   sync.OnceValue(func() *beliefs { return newBeliefs(p.Managed.Policy, nil, nil) }),
@@ -33,8 +33,8 @@ func withBounds(p *compiler.Policy) *beliefs {
 
 // A model is one belief's evidence, by subject, and the averages that have been asked of it.
 type model struct {
-	*compiler.Belief
-	policy *compiler.Policy
+	*policy.Belief
+	policy *policy.Policy
 
 	mu     sync.Mutex
 	others map[string]rows // trained, pooled, and answers to rules
@@ -80,7 +80,7 @@ func contextKey(key []byte, context []uint16) []byte {
 	return key
 }
 
-func newBeliefs(policy *compiler.Policy, own, pooled tallies) *beliefs {
+func newBeliefs(policy *policy.Policy, own, pooled tallies) *beliefs {
 	fresh := withBounds(policy)
 	for _, b := range policy.Beliefs {
 		m := &model{Belief: b, policy: policy, others: map[string]rows{}, own: map[string]rows{}, fits: map[fitKey]*fit{}}

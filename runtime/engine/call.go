@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/runtime/session"
 )
 
@@ -41,7 +41,7 @@ func (t *turn) call() error {
 
 // named handles a decide event.
 func (t *turn) named() error {
-	d := compiler.Find(t.policy.Decisions, t.event.Decision)
+	d := policy.Find(t.policy.Decisions, t.event.Decision)
 	if d == nil || d == t.policy.ToolCall {
 		return fmt.Errorf("%w: the policy has no decision %q to ask for", ErrUnknownID, t.event.Decision)
 	}
@@ -100,7 +100,7 @@ func (t *turn) nowStricter(earlier *decided) bool {
 }
 
 // noteSubjects remembers which of its many instances each per-something belief consulted, for an answer to teach.
-func (t *turn) noteSubjects(d *compiler.Decision) {
+func (t *turn) noteSubjects(d *policy.Decision) {
 	for _, b := range d.Beliefs {
 		if b.Subject != nil {
 			put(&t.change.Subjects, b.Name, t.storable(t.frame.Eval(b.Subject).Text()))

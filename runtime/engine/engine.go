@@ -15,9 +15,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/stdlib/taint"
 )
 
@@ -72,7 +72,7 @@ type Engine struct {
 }
 
 // New returns an engine that decides by the given policy.
-func New(policy *compiler.Policy, options Options) *Engine {
+func New(policy *policy.Policy, options Options) *Engine {
 	if options.Key == nil {
 		options.Key = []byte(rand.Text())
 	}
@@ -89,16 +89,16 @@ func New(policy *compiler.Policy, options Options) *Engine {
 }
 
 // Policy returns the policy in force.
-func (e *Engine) Policy() *compiler.Policy { return e.live.Load().policy }
+func (e *Engine) Policy() *policy.Policy { return e.live.Load().policy }
 
 // Swap puts another policy in force. Sessions and evidence carry over.
-func (e *Engine) Swap(policy *compiler.Policy) {
+func (e *Engine) Swap(policy *policy.Policy) {
 	e.learning.Lock()
 	defer e.learning.Unlock()
 	e.refit(policy)
 }
 
-func (e *Engine) refit(policy *compiler.Policy) {
+func (e *Engine) refit(policy *policy.Policy) {
 	fresh := newBeliefs(policy, e.own, e.pooled)
 	for _, m := range fresh.models {
 		for s := range e.unfit.of(m.Name) {

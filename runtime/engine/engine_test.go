@@ -13,15 +13,16 @@ import (
 
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 var cache compiler.Cache
 
-func compile(t testing.TB, source string) *compiler.Policy {
+func compile(t testing.TB, source string) *policy.Policy {
 	return compileWith(t, source, compiler.Options{Cache: &cache})
 }
 
-func compileWith(t testing.TB, source string, options compiler.Options) *compiler.Policy {
+func compileWith(t testing.TB, source string, options compiler.Options) *policy.Policy {
 	t.Helper()
 	policy, found := compiler.Compile(compiler.Sources{Files: map[string][]byte{"p.bdsl": []byte(source)}}, options)
 	require.NotNil(t, policy, found.String())

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
@@ -29,7 +28,7 @@ type Reasoning struct {
 	Dials    []DialEffect    `json:"dials"`
 	Profiles []ProfileEffect `json:"profiles"`
 
-	policy *compiler.Policy
+	policy *policy.Policy
 }
 
 // A FiredRule is a rule whose condition held, or could not be evaluated.
@@ -81,7 +80,7 @@ func (why *Reasoning) inspect(t *turn) {
 	why.policy, why.Profile = t.policy, t.scope.Profile
 	why.Dials = t.dialsInForce() // first, since what follows reads more of them
 	for _, f := range t.reply.Features {
-		if feature := compiler.Find(t.policy.Features, f.Name); feature != nil {
+		if feature := policy.Find(t.policy.Features, f.Name); feature != nil {
 			why.Features = append(why.Features, t.featureValue(feature, f.Value))
 		}
 	}
@@ -92,7 +91,7 @@ func (why *Reasoning) inspect(t *turn) {
 	}
 	d := t.policy.ToolCall
 	if t.event.Type == wire.Decide {
-		d = compiler.Find(t.policy.Decisions, t.event.Decision)
+		d = policy.Find(t.policy.Decisions, t.event.Decision)
 	} else {
 		why.Taint = t.taintPaths()
 	}
@@ -117,7 +116,7 @@ func (why *Reasoning) inspect(t *turn) {
 // maxFound is how many of the things that a rule found are shown.
 const maxFound = 10
 
-func (t *turn) firedRules(d *compiler.Decision) (fired []FiredRule) {
+func (t *turn) firedRules(d *policy.Decision) (fired []FiredRule) {
 	for _, m := range t.match(d, true).Matches {
 		entry := FiredRule{Name: m.Name, Layer: m.Layer.String(), Action: m.Action, Place: m.Place.String(), Source: formAt(m.Place), Partial: m.Partial}
 		if m.Fault != nil {
@@ -138,7 +137,7 @@ func (t *turn) firedRules(d *compiler.Decision) (fired []FiredRule) {
 }
 
 // withBoundRules adds the rules that fired in the turns of the policy's bounds.
-func (t *turn) withBoundRules(d *compiler.Decision, fired []FiredRule) []FiredRule {
+func (t *turn) withBoundRules(d *policy.Decision, fired []FiredRule) []FiredRule {
 	for _, inner := range t.inner {
 		if own := inner.decision(); own != nil {
 			for _, rule := range inner.firedRules(own) {
@@ -158,7 +157,7 @@ func formAt(place lang.Span) string {
 	return place.File.Forms[i].Source()
 }
 
-func (t *turn) featureValue(f *compiler.Feature, value string) FeatureValue {
+func (t *turn) featureValue(f *policy.Feature, value string) FeatureValue {
 	_, supplied := t.event.Features[f.Name]
 	entry := FeatureValue{Name: f.Name, Value: value, Doc: f.Doc, Fired: value != f.Values[f.Else], Supplied: supplied}
 	// Several cases may give one value.

@@ -7,10 +7,10 @@ import (
 
 	"gonum.org/v1/gonum/mathext"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/belief"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // An Opinion is a belief in one context: a Beta, and the evidence for it.
@@ -40,8 +40,8 @@ type YesNo struct {
 
 func (c *YesNo) add(more belief.Counts) { c.Yes, c.No = c.Yes+more.Yes, c.No+more.No }
 
-func (t *turn) opinion(b *compiler.Belief, frame *runtime.Frame) (Opinion, bool) {
-	p, ok := frame.Eval(b.Node).Ref.(*compiler.Posterior)
+func (t *turn) opinion(b *policy.Belief, frame *runtime.Frame) (Opinion, bool) {
+	p, ok := frame.Eval(b.Node).Ref.(*policy.Posterior)
 	if !ok || !(p.Alpha > 0 && p.Beta > 0) {
 		return Opinion{}, false
 	}
@@ -196,7 +196,7 @@ func (m *model) current(context []uint16) bool {
 }
 
 // opinionIn evaluates a belief for an event of which only the features are known.
-func (r Rehearsal) opinionIn(b *compiler.Belief, subject string, context []uint16) (Opinion, bool) {
+func (r Rehearsal) opinionIn(b *policy.Belief, subject string, context []uint16) (Opinion, bool) {
 	event := &wire.Event{Features: map[string]string{}}
 	for _, f := range r.Policy().Features {
 		event.Features[f.Name] = f.Values[f.Else]

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // A DialEffect is a dial's value, and the nearest others that would change the verdict.
@@ -68,7 +68,7 @@ func (r Rehearsal) turnDials(event *wire.Event, why *Reasoning) {
 	}
 }
 
-func flips(dial *compiler.Dial, value any, verdict string, verdictAt func(any) string) (found []Flip) {
+func flips(dial *policy.Dial, value any, verdict string, verdictAt func(any) string) (found []Flip) {
 	var settings []any
 	switch value := value.(type) {
 	case bool:

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // A TaintPath is the way by which some values came from the result of an earlier call into this one.
@@ -51,7 +51,7 @@ func (t *turn) taintPaths() (paths []TaintPath) {
 			i, byValue = len(byValue), append(byValue, TaintPath{Values: []string{value}, Tool: flow.Tool, Call: flow.Call})
 		}
 		source, sink := Placed{Name: flow.Source}, Placed{Name: flow.Sink}
-		if found := compiler.Find(t.policy.Sources, flow.Source); found != nil {
+		if found := policy.Find(t.policy.Sources, flow.Source); found != nil {
 			source.Place = found.Place.String()
 		}
 		for _, found := range t.policy.Sinks {

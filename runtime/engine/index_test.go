@@ -11,6 +11,7 @@ import (
 
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // A writer makes up CEL of every shape that the index looks into, over so few words that they often meet.
@@ -134,7 +135,7 @@ func TestOptimisedGraphAgreesWithNaive(t *testing.T) {
 	}
 }
 
-func outcomeOf(t *turn, rule *compiler.Rule) string {
+func outcomeOf(t *turn, rule *policy.Rule) string {
 	if v := t.frame.Eval(rule.When); !v.Failed() {
 		return fmt.Sprint(v.True())
 	}

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/runtime/judge"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // judgements is what an answer about one verdict would teach of the judges that were heard.
 type judgements struct {
-	Lessons []compiler.Lesson `json:"lessons"`
+	Lessons []policy.Lesson `json:"lessons"`
 }
 
 func (t *turn) prepareJudges() {
@@ -53,7 +53,7 @@ func (t *turn) judgesTimeout() (sum time.Duration) {
 }
 
 // hearings calls visit for each classifier that this turn has needed.
-func (t *turn) hearings(visit func(*compiler.Classifier, *compiler.Hearing)) {
+func (t *turn) hearings(visit func(*policy.Classifier, *policy.Hearing)) {
 	for _, c := range t.policy.Judges.Classifiers {
 		if h := c.Heard(t.frame); h != nil {
 			visit(c, h)
@@ -63,7 +63,7 @@ func (t *turn) hearings(visit func(*compiler.Classifier, *compiler.Hearing)) {
 
 // unjudged returns the failure of a classifier that this turn has needed.
 func (t *turn) unjudged() (err error) {
-	t.hearings(func(_ *compiler.Classifier, h *compiler.Hearing) {
+	t.hearings(func(_ *policy.Classifier, h *policy.Hearing) {
 		if err == nil {
 			err = h.Err
 		}
@@ -73,7 +73,7 @@ func (t *turn) unjudged() (err error) {
 
 // judgesHeard returns the answers so far, by judge.
 func (t *turn) judgesHeard() (answers map[string]any) {
-	t.hearings(func(c *compiler.Classifier, h *compiler.Hearing) {
+	t.hearings(func(c *policy.Classifier, h *policy.Hearing) {
 		for i, answer := range h.Answers {
 			put(&answers, c.Judges[i].Name, c.Judges[i].Plain(answer))
 		}
@@ -82,15 +82,15 @@ func (t *turn) judgesHeard() (answers map[string]any) {
 }
 
 func (t *turn) noteJudgements() {
-	var lessons []compiler.Lesson
-	t.hearings(func(c *compiler.Classifier, h *compiler.Hearing) { lessons = append(lessons, c.Lessons(h)...) })
+	var lessons []policy.Lesson
+	t.hearings(func(c *policy.Classifier, h *policy.Hearing) { lessons = append(lessons, c.Lessons(h)...) })
 	if lessons != nil {
 		t.change.Judged = &judgements{lessons}
 	}
 }
 
 // tallies returns what the judges of belief b are taught by its turning out true, or false.
-func (j *judgements) tallies(b *compiler.Belief, yes bool) []Tally {
+func (j *judgements) tallies(b *policy.Belief, yes bool) []Tally {
 	if j == nil {
 		return nil
 	}

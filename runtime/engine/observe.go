@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/runtime/session"
 )
 
@@ -133,7 +133,7 @@ func (t *turn) count() {
 	}
 }
 
-func (t *turn) counted(counter *compiler.Counter) int64 {
+func (t *turn) counted(counter *policy.Counter) int64 {
 	value := t.past.Counters[counter.Name]
 	if counter.Reset != nil {
 		if reset := t.frame.Eval(counter.Reset); !t.failed(reset) && reset.True() {

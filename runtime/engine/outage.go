@@ -3,14 +3,14 @@ package engine
 import (
 	"encoding/json"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // This file keeps verdicts from loosening when the policy, or part of a session, is missing.
 
 // unloaded returns why a call cannot be put to the user's own rules, unless it only reads.
-func (t *turn) unloaded(d *compiler.Decision) error {
+func (t *turn) unloaded(d *policy.Decision) error {
 	if t.policy.Unloaded == nil || d == t.policy.ToolCall && t.frame.Eval(t.policy.ReadOnly).True() {
 		return nil
 	}

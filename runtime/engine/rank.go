@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // rankedAtOnce lets a batch share the journal's commits.
@@ -23,7 +23,7 @@ type Ranked struct {
 // Rank decides each input as the decide event says. The replies come in order of how much
 // better the decision's first action is than any other.
 func (e *Engine) Rank(event *wire.Event, inputs []any) ([]Ranked, error) {
-	d := compiler.Find(cmp.Or(e.beliefsAt(event, &noSession), e.live.Load()).policy.Decisions, event.Decision)
+	d := policy.Find(cmp.Or(e.beliefsAt(event, &noSession), e.live.Load()).policy.Decisions, event.Decision)
 	if d == nil {
 		_, err := e.Handle(event)
 		return nil, err

@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // A Rehearsal decides by an engine's policy and beliefs, but in sessions of its own.
@@ -64,7 +64,7 @@ func (r Rehearsal) Recorded(record *Record) *wire.Event {
 	}
 	now, _ := r.Try(&event) // the caller will meet any error again
 	for _, recorded := range record.Reply.Features {
-		f := compiler.Find(r.Policy().Features, recorded.Name)
+		f := policy.Find(r.Policy().Features, recorded.Name)
 		if f != nil && slices.Contains(f.Values, recorded.Value) && now.Features.Get(f.Name) != recorded.Value {
 			put(&event.Features, f.Name, recorded.Value)
 		}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // review fills in the reply to a result.
@@ -32,7 +32,7 @@ func (t *turn) review() {
 }
 
 // applyToResult sets the reply's class, and its advice if it has none yet, when the rule matches.
-func (t *turn) applyToResult(rule *compiler.ResultRule) error {
+func (t *turn) applyToResult(rule *policy.ResultRule) error {
 	if when := t.frame.Eval(rule.When); !when.True() {
 		return failure(when)
 	}

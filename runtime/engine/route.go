@@ -8,10 +8,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/runtime/session"
 )
 
@@ -35,7 +35,7 @@ func (t *turn) route() error {
 		r.err = errors.New(t.event.Exceeded)
 	}
 	t.scope.Route = &cellib.Route{UsedByAll: t.used(allModels)}
-	r.err = cmp.Or(r.err, t.features(&compiler.Decision{Features: r.Features}))
+	r.err = cmp.Or(r.err, t.features(&policy.Decision{Features: r.Features}))
 	chosen := r.choose()
 
 	// What happens next is evidence about the model that really answers.
@@ -76,7 +76,7 @@ func (t *turn) recallRoute() bool {
 // A router is a turn that rates models. It keeps the first error and carries on.
 type router struct {
 	*turn
-	*compiler.Routing
+	*policy.Routing
 	ratings []*rating
 	err     error
 }
@@ -117,8 +117,8 @@ func (r *router) eval(rated *rating, n *runtime.Node) runtime.Value {
 	return v
 }
 
-func (r *router) probability(rated *rating, b *compiler.Belief) float64 {
-	if posterior, ok := r.eval(rated, b.Node).Ref.(*compiler.Posterior); ok {
+func (r *router) probability(rated *rating, b *policy.Belief) float64 {
+	if posterior, ok := r.eval(rated, b.Node).Ref.(*policy.Posterior); ok {
 		return posterior.Probability()
 	}
 	return 0

@@ -13,6 +13,7 @@ import (
 
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // myopicRules are the reference's: the highest expected utility, or when escalating the cheapest
@@ -177,7 +178,7 @@ func (v *routingVector) run(t *testing.T) {
 var routingCache compiler.Cache
 
 // routingPolicy compiles files in which ~ stands for a backtick.
-func routingPolicy(t testing.TB, files map[string]string) *compiler.Policy {
+func routingPolicy(t testing.TB, files map[string]string) *policy.Policy {
 	sources := compiler.Sources{Files: map[string][]byte{}}
 	for name, text := range files {
 		sources.Files[name] = []byte(strings.ReplaceAll(text, "~", "`"))
@@ -199,7 +200,7 @@ type host struct {
 	latest string // the id of the latest route
 }
 
-func newHost(t testing.TB, policy *compiler.Policy, options Options) *host {
+func newHost(t testing.TB, policy *policy.Policy, options Options) *host {
 	return &host{Engine: New(policy, options), t: t}
 }
 

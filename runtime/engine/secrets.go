@@ -3,16 +3,16 @@ package engine
 import (
 	"slices"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/stdlib/secrets"
 	"github.com/bdsl-lang/bdsl/stdlib/shell"
 )
 
 // MaskerOf returns the masker for whatever is shown of an event that no engine has stored.
-func MaskerOf(policy *compiler.Policy, event *wire.Event) *secrets.Masker {
+func MaskerOf(policy *policy.Policy, event *wire.Event) *secrets.Masker {
 	t := &turn{policy: policy, event: event}
 	t.scope = cellib.Scope{Event: event, Call: event, Session: &noSession, Governor: &Governor{}}
 	t.scope.Profile, t.scope.Dials, _ = policy.Settings("", nil)

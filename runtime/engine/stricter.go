@@ -10,11 +10,11 @@ import (
 
 	"github.com/google/cel-go/common/types"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // How hard CheckDials looks: this many made-up events, each at this many steps of a dial's range.
@@ -25,7 +25,7 @@ const (
 
 // CheckDials looks, for each dial that says which way is stricter, for an event whose verdict
 // loosens as the dial is tightened. It is a seeded search and no proof.
-func CheckDials(policy *compiler.Policy) lang.Diagnostics {
+func CheckDials(policy *policy.Policy) lang.Diagnostics {
 	var found lang.Diagnostics
 	if policy.Managed != nil {
 		found = CheckDials(policy.Managed.Policy)
@@ -47,16 +47,16 @@ func CheckDials(policy *compiler.Policy) lang.Diagnostics {
 
 type dialSearch struct {
 	*Engine
-	*compiler.Influence
-	decision *compiler.Decision
-	dial     *compiler.Dial
+	*policy.Influence
+	decision *policy.Decision
+	dial     *policy.Dial
 	index    int
 	random   *rand.Rand
 }
 
 // A guess is a made-up event: values for nodes, and how to tell a person of them.
 type guess struct {
-	profile *compiler.Profile
+	profile *policy.Profile
 	pins    map[*runtime.Node]runtime.Value
 	told    []string
 }
@@ -144,7 +144,7 @@ func (s *dialSearch) verdict(g *guess, setting runtime.Value) string {
 	}
 }
 
-func (s *dialSearch) guess(profile *compiler.Profile) *guess {
+func (s *dialSearch) guess(profile *policy.Profile) *guess {
 	g := &guess{profile: profile, pins: map[*runtime.Node]runtime.Value{}}
 	// Where several inputs must all pass, chance alone would seldom leave the verdict to one.
 	// So two guesses in three hold all but one at an extreme.
@@ -159,7 +159,7 @@ func (s *dialSearch) guess(profile *compiler.Profile) *guess {
 		switch {
 		case u.Belief != nil:
 			mean, strength := min(max(x-math.Floor(x-1e-9), 0.001), 0.999), math.Pow(2, 6*s.random.Float64())
-			g.pins[u.Node] = runtime.Value{Ref: &compiler.Posterior{Alpha: mean * strength, Beta: (1 - mean) * strength}}
+			g.pins[u.Node] = runtime.Value{Ref: &policy.Posterior{Alpha: mean * strength, Beta: (1 - mean) * strength}}
 			told = fmt.Sprintf("Beta(%.3g, %.3g)", mean*strength, (1-mean)*strength)
 		case u.Feature != nil:
 			g.pins[u.Node] = u.Feature.Value(s.random.IntN(len(u.Feature.Values)))
@@ -208,7 +208,7 @@ func scalar(n *runtime.Node, x float64) runtime.Value {
 	return runtime.Number(x)
 }
 
-func (s *dialSearch) fieldValue(field *compiler.Field, x float64) any {
+func (s *dialSearch) fieldValue(field *policy.Field, x float64) any {
 	var item any = x
 	if len(field.Texts) > 0 {
 		item = append(slices.Clip(field.Texts), "other")[s.random.IntN(len(field.Texts)+1)]

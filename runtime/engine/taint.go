@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/runtime/session"
 	"github.com/bdsl-lang/bdsl/stdlib/taint"
 )
@@ -38,7 +38,7 @@ func (t *turn) taint(inputLost bool) {
 }
 
 // values returns what a source taints in a text. Once time has run out taint is incomplete, whatever more is found.
-func (t *turn) values(source *compiler.TaintSource, text string) []taint.Hash {
+func (t *turn) values(source *policy.TaintSource, text string) []taint.Hash {
 	if t.late() {
 		return nil
 	}
@@ -50,8 +50,8 @@ func (t *turn) values(source *compiler.TaintSource, text string) []taint.Hash {
 	return values
 }
 
-func (t *turn) taintedText(source *compiler.TaintSource) string {
-	if parts, failure := compiler.Texts(t.frame, source.Text, source.Place); !t.failed(failure) && source.Text != nil {
+func (t *turn) taintedText(source *policy.TaintSource) string {
+	if parts, failure := policy.Texts(t.frame, source.Text, source.Place); !t.failed(failure) && source.Text != nil {
 		return strings.Join(parts, "\n")
 	}
 	return cellib.Flatten(t.event.Output)

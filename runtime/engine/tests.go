@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // testGovernor is where a policy's tests imagine the daemon to be.
@@ -18,7 +18,7 @@ var testGovernor = Governor{PolicyDir: "/home/dev/.config/bdsl", ManagedDir: "/s
 
 // RunTests runs a policy's test forms, and returns a diagnostic for each that fails.
 // They see only the trained counts, so that nothing learned can hold up a reload.
-func RunTests(policy *compiler.Policy) lang.Diagnostics {
+func RunTests(policy *policy.Policy) lang.Diagnostics {
 	var failures lang.Diagnostics
 	var e *Engine
 	for i, test := range policy.Tests {
@@ -33,7 +33,7 @@ func RunTests(policy *compiler.Policy) lang.Diagnostics {
 	return failures
 }
 
-func (e *Engine) test(test *compiler.Test, session string) *lang.Diagnostic {
+func (e *Engine) test(test *policy.Test, session string) *lang.Diagnostic {
 	var reply wire.Reply
 	decision := e.Policy().ToolCall
 	for _, step := range test.Steps {
@@ -42,7 +42,7 @@ func (e *Engine) test(test *compiler.Test, session string) *lang.Diagnostic {
 			err = compare(step.Want, &reply, decision)
 		} else {
 			step.Event.Session = session
-			decision = cmp.Or(compiler.Find(e.Policy().Decisions, step.Event.Decision), e.Policy().ToolCall)
+			decision = cmp.Or(policy.Find(e.Policy().Decisions, step.Event.Decision), e.Policy().ToolCall)
 			reply, err = e.Handle(&step.Event)
 		}
 		if err != nil {
@@ -52,8 +52,8 @@ func (e *Engine) test(test *compiler.Test, session string) *lang.Diagnostic {
 	return nil
 }
 
-func compare(want *compiler.Want, got *wire.Reply, d *compiler.Decision) error {
-	if want.Action != "" && want.Action != got.Action && (want.Action != compiler.Stop || d.Strictness(got.Action) < 1) {
+func compare(want *policy.Want, got *wire.Reply, d *policy.Decision) error {
+	if want.Action != "" && want.Action != got.Action && (want.Action != policy.Stop || d.Strictness(got.Action) < 1) {
 		return fmt.Errorf("want %s, got %s", want.Action, describe(got))
 	}
 	words := map[string]string{"cause": got.Cause, "rule": got.Rule, "failure": got.Failure, "model": got.Model}

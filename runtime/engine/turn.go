@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
@@ -21,7 +20,7 @@ import (
 // A turn is the handling of one event.
 type turn struct {
 	*Engine
-	policy *compiler.Policy
+	policy *policy.Policy
 	fitted *beliefs
 	event  *wire.Event
 	past   *conversation // locked for the turn; nil for a named decision outside any session

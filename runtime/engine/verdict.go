@@ -5,7 +5,6 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime"
@@ -15,7 +14,7 @@ import (
 const maxReason = 800 // characters
 
 // decide fills in the reply: by the strictest rule that matches, or else by expected utility.
-func (t *turn) decide(d *compiler.Decision) {
+func (t *turn) decide(d *policy.Decision) {
 	t.reply.Policy = t.policy.Hash
 	if t.event.Exceeded != "" {
 		t.doubt(d, errors.New(t.event.Exceeded))
@@ -38,14 +37,14 @@ func (t *turn) decide(d *compiler.Decision) {
 }
 
 // doubt makes an error the cause of the verdict, unless the verdict is already stricter than an error makes it.
-func (t *turn) doubt(d *compiler.Decision, err error) {
+func (t *turn) doubt(d *policy.Decision, err error) {
 	if d.Strictness(t.reply.Action) <= d.Strictness(d.OnError) {
 		t.reply.Action, t.reply.Cause, t.reply.Rule = d.OnError, wire.CauseError, ""
 		t.reply.Reason = t.sentence("This could not be checked: " + strings.TrimSuffix(err.Error(), ".") + ".")
 	}
 }
 
-func (t *turn) features(d *compiler.Decision) (err error) {
+func (t *turn) features(d *policy.Decision) (err error) {
 	if len(d.Features) > 0 {
 		t.reply.Features = make(wire.Features, 0, len(d.Features))
 	}
@@ -64,7 +63,7 @@ func (t *turn) features(d *compiler.Decision) (err error) {
 }
 
 // match returns what a decision's rules make of the event. If thorough, that is every rule that holds.
-func (t *turn) match(d *compiler.Decision, thorough bool) policy.Trace {
+func (t *turn) match(d *policy.Decision, thorough bool) policy.Trace {
 	if t.event.FeaturesOnly && t.event.Input == nil {
 		return policy.Trace{}
 	}
@@ -83,7 +82,7 @@ func (t *turn) obey(m policy.Match) {
 	}
 }
 
-func (t *turn) weigh(d *compiler.Decision) error {
+func (t *turn) weigh(d *policy.Decision) error {
 	action := t.frame.Eval(d.Action)
 	if action.Failed() {
 		return action.Fault()
@@ -100,7 +99,7 @@ func (t *turn) weigh(d *compiler.Decision) error {
 		t.reply.Beliefs = make(map[string]float64, len(d.Beliefs))
 	}
 	for _, b := range d.Beliefs {
-		if posterior, ok := t.frame.Peek(b.Node).Ref.(*compiler.Posterior); ok {
+		if posterior, ok := t.frame.Peek(b.Node).Ref.(*policy.Posterior); ok {
 			t.reply.Beliefs[b.Name] = posterior.Probability()
 		}
 	}

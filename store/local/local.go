@@ -8,21 +8,21 @@ import (
 	"io/fs"
 	"path/filepath"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/compiler/load"
 	"github.com/bdsl-lang/bdsl/internal/dirs"
 	"github.com/bdsl-lang/bdsl/internal/reach"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/store"
 )
 
 // Options say what to open.
 type Options struct {
 	PolicyDir, StateDir string
-	Layers              *load.Stack      // by default, those around PolicyDir
-	Policy              *compiler.Policy // one that Layers has examined; by default, the one that a daemon would serve
-	OmitInputs          bool             // even if the last daemon did not
+	Layers              *load.Stack    // by default, those around PolicyDir
+	Policy              *policy.Policy // one that Layers has examined; by default, the one that a daemon would serve
+	OmitInputs          bool           // even if the last daemon did not
 }
 
 // An Engine decides with the evidence and sessions of a state folder. It records in the store if it can
