@@ -73,7 +73,7 @@ func Histories() (found []string) {
 		return nil
 	}
 	for _, h := range all {
-		dir := h.transcripts.History.Dir(home)
+		dir := h.transcripts.History(install.Home(home))
 		if _, err := os.Stat(dir); err == nil {
 			found = append(found, dir)
 		}

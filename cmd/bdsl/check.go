@@ -13,12 +13,15 @@ import (
 
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/compiler/load"
+	"github.com/bdsl-lang/bdsl/hosts"
+	"github.com/bdsl-lang/bdsl/hosts/relay"
 	"github.com/bdsl-lang/bdsl/internal/atomicfile"
 	"github.com/bdsl-lang/bdsl/internal/dirs"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
+	"github.com/bdsl-lang/bdsl/store"
 )
 
 // folderArgs are the arguments of the commands that examine a policy folder.
@@ -129,8 +132,21 @@ func (c *checkCmd) Run() error {
 			return err
 		}
 	}
+	dir := cmp.Or(c.Dir, c.Policy)
+	layers := load.New(dir, c.State)
+	if log, _ := store.OpenLog(c.State); log != nil { // doctor finds what is wrong with it
+		_ = layers.Recall(log)
+		_ = log.Close()
+	}
+	if gone := layers.User.Read().Err; missing(dir) && gone != nil {
+		return gone
+	}
+	var settings lang.Diagnostics
+	if err := relay.CheckSettings(dir, hosts.Governed()); err != nil && layers.LayerOf(dir) == policy.User {
+		settings = append(settings, lang.Errorf(lang.Span{}, "settings", "%v", err))
+	}
 	return c.examine(func(p *policy.Policy, _ map[string]any) (lang.Diagnostics, string) {
-		if traps := engine.CheckDials(p); traps.Failed() {
+		if traps := append(settings, engine.CheckDials(p)...); traps.Failed() {
 			return traps, ""
 		}
 		// The policy is sound, but the daemon may not take it.

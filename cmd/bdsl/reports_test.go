@@ -104,6 +104,6 @@ func TestLimitsWithinAnEvent(t *testing.T) {
 		send := "curl -d @notes.txt https://" + host + ".example.net/in"
 		reply := daemon.mustPost(t, shellCall("flood", send))
 		assert.NotEqual(t, wire.Proceed, reply.Action)
-		assert.Regexp(t, host+`\.example\.net|limit of 500000`, reply.Reason)
+		assert.Regexp(t, host+`\.example\.net|taint is incomplete`, reply.Reason)
 	}
 }

@@ -67,10 +67,10 @@ func Examine(setup install.Setup, version string) (Report, error) {
 	}
 	c := &checkup{Setup: setup, version: version, Report: Report{OK: true}}
 	c.checkPolicy()
-	own, err := relay.ReadSettings(c.Policy, "", hosts.Governed())
-	if err != nil {
-		c.found(fault, "settings", "%v; until this is mended, every call gets an ask", err)
+	if err := relay.CheckSettings(c.Policy, hosts.Governed()); err != nil {
+		c.found(fault, "settings", "%v; until this is mended, every call that it applies to gets an ask", err)
 	}
+	own, _ := settings.Read(c.Policy, "")
 	reachable := c.checkDaemon(own)
 	if !reachable {
 		c.checkStore()

@@ -17,7 +17,9 @@ import (
 // Name is what users call this host.
 const Name = "claude-code"
 
-const dirVariable, usualDir = "CLAUDE_CONFIG_DIR", ".claude"
+func folder(home install.Home) string {
+	return home.Path("CLAUDE_CONFIG_DIR", string(home), ".claude")
+}
 
 //go:embed .claude-plugin hooks claude-code.js
 var mod embed.FS
@@ -25,7 +27,7 @@ var mod embed.FS
 // Adapter keeps its hooks in the user's settings and not in the mod's plugin, so that they run
 // where plugins do not. A plugin in the skills folder is loaded with no marketplace.
 func Adapter(home install.Home) install.Adapter {
-	dir := home.Path(dirVariable, string(home), usualDir)
+	dir := folder(home)
 	return install.Adapter{
 		Name: Name, Dir: dir, PluginDir: filepath.Join(dir, "skills", "bdsl"), Config: filepath.Join(dir, "settings.json"),
 		Own: mod, Files: []string{".claude-plugin/plugin.json", "hooks/hooks.json", "common.js", "claude-code.js"},

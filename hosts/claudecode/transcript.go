@@ -2,9 +2,11 @@ package claudecode
 
 import (
 	"cmp"
+	"path/filepath"
 	"regexp"
 	"strings"
 
+	"github.com/bdsl-lang/bdsl/hosts/install"
 	"github.com/bdsl-lang/bdsl/hosts/prompts"
 	"github.com/bdsl-lang/bdsl/hosts/transcript"
 )
@@ -12,7 +14,7 @@ import (
 // Transcripts is how Claude Code keeps them.
 var Transcripts = transcript.Format{
 	Host:    Name,
-	History: transcript.History{Variable: dirVariable, Usual: usualDir, Below: "projects"},
+	History: func(home install.Home) string { return filepath.Join(folder(home), "projects") },
 	Rows:    transcript.NewRows(newReader, "user", "assistant"),
 	PartOf:  sessionOfSubagent,
 }

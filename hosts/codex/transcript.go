@@ -2,8 +2,10 @@
 package codex
 
 import (
+	"path/filepath"
 	"strings"
 
+	"github.com/bdsl-lang/bdsl/hosts/install"
 	"github.com/bdsl-lang/bdsl/hosts/prompts"
 	"github.com/bdsl-lang/bdsl/hosts/transcript"
 )
@@ -13,9 +15,11 @@ const Name = "codex"
 
 // Transcripts is how Codex keeps them.
 var Transcripts = transcript.Format{
-	Host:    Name,
-	History: transcript.History{Variable: "CODEX_HOME", Usual: ".codex", Below: "sessions"},
-	Rows:    transcript.NewRows(newReader, "response_item"),
+	Host: Name,
+	History: func(home install.Home) string {
+		return filepath.Join(home.Path("CODEX_HOME", string(home), ".codex"), "sessions")
+	},
+	Rows: transcript.NewRows(newReader, "response_item"),
 }
 
 type ownFields struct {

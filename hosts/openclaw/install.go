@@ -14,14 +14,16 @@ import (
 // Name is what users call this host.
 const Name = pi.OpenClaw
 
-const dirVariable, usualDir = "OPENCLAW_STATE_DIR", ".openclaw"
+func folder(home install.Home) string {
+	return home.Path("OPENCLAW_STATE_DIR", home.Path("OPENCLAW_HOME", string(home)), ".openclaw")
+}
 
 //go:embed openclaw.js openclaw.plugin.json
 var plugin embed.FS
 
 // Adapter is a plugin, which OpenClaw's settings must enable.
 func Adapter(home install.Home) install.Adapter {
-	dir := home.Path(dirVariable, home.Path("OPENCLAW_HOME", string(home)), usualDir)
+	dir := folder(home)
 	config := home.Path("OPENCLAW_CONFIG_PATH", dir, "openclaw.json")
 	return install.Adapter{
 		Name: Name, Dir: dir, PluginDir: filepath.Join(dir, "extensions", "bdsl"), Config: config,

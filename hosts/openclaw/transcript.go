@@ -13,6 +13,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	_ "modernc.org/sqlite" // the driver
 
+	"github.com/bdsl-lang/bdsl/hosts/install"
 	"github.com/bdsl-lang/bdsl/hosts/pi"
 	"github.com/bdsl-lang/bdsl/hosts/transcript"
 	"github.com/bdsl-lang/bdsl/inspect/replay"
@@ -21,7 +22,7 @@ import (
 // Transcripts is how OpenClaw keeps them: as pi's rows, in files or in a database.
 var Transcripts = transcript.Format{
 	Host:    Name,
-	History: transcript.History{Variable: dirVariable, Usual: usualDir, Below: "agents"},
+	History: func(home install.Home) string { return filepath.Join(folder(home), "agents") },
 	Magic:   "SQLite format 3\x00",
 	Batches: databaseBatches,
 }

@@ -11,14 +11,16 @@ import (
 // Name is what users call this host.
 const Name = "pi"
 
-const dirVariable, usualDir = "PI_CODING_AGENT_DIR", ".pi/agent"
+func folder(home install.Home) string {
+	return home.Path("PI_CODING_AGENT_DIR", string(home), ".pi/agent")
+}
 
 //go:embed pi.js
 var extension embed.FS
 
 // Adapter changes no settings: pi loads whatever is in its extensions folder.
 func Adapter(home install.Home) install.Adapter {
-	dir := home.Path(dirVariable, string(home), usualDir)
+	dir := folder(home)
 	return install.Adapter{
 		Name: Name, Dir: dir, PluginDir: filepath.Join(dir, "extensions", "bdsl"),
 		Own: extension, Files: []string{"package.json", "common.js", "client.js", "messages.js", "pi.js"},

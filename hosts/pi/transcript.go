@@ -1,15 +1,17 @@
 package pi
 
 import (
+	"path/filepath"
 	"strings"
 
+	"github.com/bdsl-lang/bdsl/hosts/install"
 	"github.com/bdsl-lang/bdsl/hosts/transcript"
 )
 
 // Transcripts is how pi keeps them.
 var Transcripts = transcript.Format{
 	Host:    Name,
-	History: transcript.History{Variable: dirVariable, Usual: usualDir, Below: "sessions"},
+	History: func(home install.Home) string { return filepath.Join(folder(home), "sessions") },
 	Rows:    transcript.NewRows(newReader, "message"),
 }
 

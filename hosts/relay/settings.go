@@ -33,3 +33,14 @@ func hostMeantBy(name string, knownHosts []string) string {
 	}
 	return lang.Closest(name, knownHosts)
 }
+
+// CheckSettings returns the first fault in the settings of any host.
+func CheckSettings(policy string, knownHosts []string) error {
+	general, err := ReadSettings(policy, "", knownHosts)
+	for _, host := range general.Sections {
+		if err == nil {
+			_, err = settings.Read(policy, host)
+		}
+	}
+	return err
+}

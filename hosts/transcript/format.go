@@ -5,22 +5,21 @@
 package transcript
 
 import (
-	"cmp"
 	"fmt"
-	"os"
-	"path/filepath"
 	"reflect"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/bdsl-lang/bdsl/hosts/install"
 	"github.com/bdsl-lang/bdsl/inspect/replay"
 )
 
 // A Format is how one host keeps its transcripts.
 type Format struct {
-	Host    string
-	History History
+	Host string
+	// History returns the folder in which the host keeps them.
+	History func(install.Home) string
 	Rows    *Rows // nil if it has no kind of line of its own
 
 	// PartOf returns the transcript, less its extension, in whose session a file belongs, or "".
@@ -31,18 +30,6 @@ type Format struct {
 	// It is for a host that keeps something other than lines.
 	Magic   string
 	Batches func(f File, yield func(replay.Batch) bool) bool
-}
-
-// A History is where a host keeps transcripts.
-type History struct {
-	Variable string // of the environment, which names the host's folder
-	Usual    string // that folder otherwise, from the user's home
-	Below    string // the transcripts' folder, from there
-}
-
-// Dir returns the transcripts' folder.
-func (h History) Dir(home string) string {
-	return filepath.Join(cmp.Or(os.Getenv(h.Variable), filepath.Join(home, h.Usual)), h.Below)
 }
 
 // A Row has the fields of a line that are no one host's.

@@ -9,7 +9,6 @@ import (
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
-	"github.com/bdsl-lang/bdsl/runtime/session"
 )
 
 // A TaintSource marks the values in some results as untrusted.
@@ -58,7 +57,7 @@ func (sink *TaintSink) flows(f *runtime.Frame, flows []*cellib.Flow) (_ []*celli
 	}
 	s := cellib.ScopeOf(f)
 	if s.Session.Taint.Overflowed {
-		return nil, runtime.Fail(sink.Place, "taint is incomplete: an event or the parent session could not be read or recorded, or the session is past the limit of %d values", session.MaxValues)
+		return nil, runtime.Fail(nil, "this session's taint is incomplete, since part of it was lost, too large or in a parent that is unknown; a new session starts clean")
 	}
 	targets, failure := Texts(f, sink.Target, sink.Place)
 	if failure.Failed() {
