@@ -202,6 +202,7 @@ func (c *compiler) link() {
 	c.linkDecisions()
 	p.Routing, p.Judges, p.Results = c.linkRouting(), c.linkJudges(), c.linkResults()
 	c.linkSecrets()
+	p.Saving = c.linkSaving()
 	for _, tests := range valuesOf[[]*policy.Test](c) {
 		p.Tests = append(p.Tests, tests...)
 	}

@@ -152,3 +152,18 @@ func (c *compiler) required(name string, when cellib.Occasion, want ...*types.Ty
 	}
 	return d.lower(d.asValue(), at, when, want...)
 }
+
+// requiredTable is required for a list of strings that is known before any event.
+func (c *compiler) requiredTable(name string) []string {
+	node := c.required(name, anyOccasion, cellib.StringsType)
+	if node == nil {
+		return nil
+	}
+	v, known := node.Constant()
+	if !known {
+		_ = c.report(lang.Errorf(c.byName[qualifiedName{valueSpace, name}].Place, "type", "%s must be a table that does not depend on the event or on a dial", name))
+		return nil
+	}
+	table, _ := cellib.StringsOf(v.CEL())
+	return table
+}

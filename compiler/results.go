@@ -77,15 +77,7 @@ func (d *definition) failureClass(n *lang.Node) string {
 	return d.word(n)
 }
 
-func (c *compiler) failureClasses() []string {
-	if node := c.required("failure-classes", anyOccasion, cellib.StringsType); node != nil {
-		if v, known := node.Constant(); known {
-			classes, _ := cellib.StringsOf(v.CEL())
-			return classes
-		}
-	}
-	return nil
-}
+func (c *compiler) failureClasses() []string { return c.requiredTable("failure-classes") }
 
 func (c *compiler) linkResults() *policy.Results {
 	r := &policy.Results{

@@ -15,6 +15,7 @@ func ruleForms() []Form {
 		Options: slices.Concat([]Option{{Name: "then", Doc: "The action.", Required: true}}, clauseOptions(), []Option{
 			{Name: "overrides", Doc: "The rule, or rules, that do not count for the commands that this one names."},
 			{Name: "covers", Doc: "What it lets through or excuses: the commands that it names (the default), or the whole call."},
+			{Name: "unless-saved", Doc: "Paths to save before the call, for bdsl undo. The rule counts only if they cannot be saved."},
 			{Name: "for", Doc: "The decision that it belongs to; by default, tool-call."},
 		}),
 	}}
@@ -32,6 +33,7 @@ func compileRule(d *definition) any {
 		when = occasionOfDecision(rule.Decision.Name)
 		rule.Action = d.oneOf(d.options["then"], rule.Decision.Order...)
 	}
+	rule.UnlessSaved = d.unlessSaved(rule)
 	rule.CoversCall = d.oneOf(d.options["covers"], "commands", "call") == "call"
 	if rule.Clauses = d.clauses(when); !d.failed {
 		rule.When = rule.Clauses[0].When

@@ -33,6 +33,7 @@ func Steps() []Form {
 		{Name: "rule", Doc: "The rule that settles it."},
 		{Name: "reason", Doc: "Text that the reason holds."},
 		{Name: "features", Doc: "Values of features, as ((FEATURE VALUE) ...)."},
+		{Name: "saves", Doc: "Text that one of the paths to be saved holds."},
 		{Name: "failure", Doc: "A result's class of failure."},
 		{Name: "advice", Doc: "Text that a result's advice holds."},
 		{Name: "output", Doc: "Text that a masked result holds."},

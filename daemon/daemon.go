@@ -25,6 +25,7 @@ import (
 	"github.com/bdsl-lang/bdsl/store"
 	"github.com/bdsl-lang/bdsl/store/fleet"
 	"github.com/bdsl-lang/bdsl/store/local"
+	"github.com/bdsl-lang/bdsl/store/saved"
 )
 
 // Options say how to serve.
@@ -133,6 +134,7 @@ func (d *Daemon) startEngine() error {
 	}
 	d.engine = engine.New(policy, engine.Options{
 		Journal:    d.store,
+		Saver:      saved.Store(d.options.StateDir),
 		Key:        key,
 		Governor:   engine.Governor{PolicyDir: d.options.PolicyDir, ManagedDir: d.layers.Managed.Dir, StateDir: d.options.StateDir, Address: d.listeners.localAddress()},
 		Projects:   d.layers.PolicyAt,
@@ -172,7 +174,7 @@ func (d *Daemon) logStoreHealth() {
 // Serve answers requests until ctx ends. It then finishes those in hand, and frees the state folder.
 func (d *Daemon) Serve(ctx context.Context) error {
 	jobs, ctx := errgroup.WithContext(ctx)
-	background := []func(context.Context){d.keepAddress, d.keepCollecting, d.expireRecords, d.follow(&d.managed), d.follow(&d.user)}
+	background := []func(context.Context){d.keepAddress, d.keepCollecting, d.expireRecords, d.expireSavedFiles, d.follow(&d.managed), d.follow(&d.user)}
 	if d.fleet != nil {
 		background = append(background, d.fleet.Run)
 	}
@@ -210,6 +212,14 @@ func (d *Daemon) expireRecords(ctx context.Context) {
 			d.log.Error("cannot remove expired records", "error", err)
 		}
 		pause(ctx, min(time.Hour, max(keep/2, time.Second)))
+	}
+}
+
+func (d *Daemon) expireSavedFiles(ctx context.Context) {
+	for ; ctx.Err() == nil; pause(ctx, time.Hour) {
+		if err := saved.Store(d.options.StateDir).Expire(ctx, time.Now()); err != nil && ctx.Err() == nil {
+			d.log.Error("cannot remove expired saved files", "error", err)
+		}
 	}
 }
 

@@ -91,6 +91,9 @@ func (c *decideCmd) print(event *wire.Event, replies []engine.Ranked) error {
 			fmt.Printf("%d\t", reply.Index)
 		}
 		fmt.Println(safetext.Line(line))
+		if reply.Notice != "" {
+			fmt.Fprintln(os.Stderr, "bdsl:", safetext.Line(reply.Notice))
+		}
 	}
 	return nil
 }

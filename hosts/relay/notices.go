@@ -48,11 +48,18 @@ func (r *Relay) tellOfProject(event *wire.Event) {
 	}
 }
 
+// mention has the user told something about this call alone.
+func (r *Relay) mention(text string) {
+	if text != "" && !r.settings.Quiet {
+		r.notices = append(r.notices, notice{text: text})
+	}
+}
+
 // Warning returns what the user has yet to be told, once the events are sent.
 func (r *Relay) Warning() string {
 	var news []string
 	for _, n := range r.notices {
-		if r.watched && r.firstTime(n) {
+		if n.trouble == "" || r.watched && r.firstTime(n) {
 			news = append(news, "bdsl: "+safetext.Line(n.text))
 		}
 	}

@@ -109,6 +109,7 @@ func (r *Relay) send(event *wire.Event) Reply {
 		}
 	}
 	if event.Type == wire.Call {
+		r.mention(reply.Notice)
 		if managed := reply.Managed; r.settings.Shadow && (managed != nil || err != nil && r.settings.Managed) {
 			if managed != nil {
 				reply.Action, reply.Reason = managed.Action, managed.Reason

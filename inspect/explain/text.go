@@ -72,6 +72,8 @@ func (x *Explanation) rules(p *page.Page) {
 			remark = "overridden by " + rule.OverriddenBy
 		case rule.Error != "":
 			remark = "failed at " + rule.Error
+		case rule.Saves:
+			remark = "only if its files cannot be saved first"
 		case rule.Partial:
 			remark = "does not cover every command"
 		case rule.ExceptedBy != "":

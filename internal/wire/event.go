@@ -60,6 +60,8 @@ type Event struct {
 	Input    any               `json:"input,omitempty"`
 	Features map[string]string `json:"features,omitempty"`
 	Agent    string            `json:"agent,omitempty"` // the subagent that makes it, if the session has several
+	// Unsaved is why the call's files cannot be saved. A record has it if saving failed, to be decided again alike.
+	Unsaved string `json:"unsaved,omitempty"`
 	// FeaturesOnly marks a client that sends no prompts or results: beliefs use only Features.
 	FeaturesOnly bool   `json:"features_only,omitempty"`
 	Decision     string `json:"decision,omitempty"`

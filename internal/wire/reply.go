@@ -34,6 +34,11 @@ type Reply struct {
 	// Managed is what the managed rules say, if they stop it. It must be enforced even in shadow mode.
 	Managed *Verdict `json:"managed,omitempty"`
 
+	// What a call would destroy.
+	Save   []string `json:"save,omitempty"` // the paths that rules name
+	Saved  *Saved   `json:"saved,omitempty"`
+	Notice string   `json:"notice,omitempty"` // one line for the user, whatever the action
+
 	// A result.
 	Failure string `json:"failure,omitempty"`
 	Advice  string `json:"advice,omitempty"`
@@ -50,6 +55,13 @@ type Verdict struct {
 	Action string `json:"action"`
 	Rule   string `json:"rule,omitempty"` // "" after an error
 	Reason string `json:"reason,omitempty"`
+}
+
+// Saved says what was saved before a call.
+type Saved struct {
+	Name  string `json:"name"` // for bdsl undo
+	Files int    `json:"files"`
+	Bytes int64  `json:"bytes"`
 }
 
 // An Option is how one model was rated for a prompt.

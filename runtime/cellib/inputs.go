@@ -29,6 +29,7 @@ type Scope struct {
 	Marks    Marks
 	Route    *Route
 	Judge    Judge
+	Unsaved  bool // the call's files could not be saved
 
 	input    Document
 	identity uint64

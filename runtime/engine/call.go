@@ -66,7 +66,7 @@ func (t *turn) recall(what string) bool {
 	if earlier == nil || earlier.fingerprint != t.change.Fingerprint || earlier.era != t.past.era {
 		return false
 	}
-	if earlier.reply.Action == "" || t.past.allowed[earlier.identity] || t.event.Exceeded != "" {
+	if earlier.reply.Action == "" || earlier.saves || t.past.allowed[earlier.identity] || t.event.Exceeded != "" {
 		return false
 	}
 	if t.event.Type == wire.Call && !t.retries(earlier) && t.nowStricter(earlier) {
@@ -86,8 +86,8 @@ func (t *turn) retries(earlier *decided) bool {
 		was.Cwd == is.Cwd && was.Profile == is.Profile && reflect.DeepEqual(was.Dials, is.Dials)
 }
 
-// nowStricter reports whether a call would not get as loose a verdict again. It may be a new call
-// with an old id, and then the old verdict must not outlive new taint or a new rule.
+// nowStricter reports whether a call would not get as loose a verdict again, or has files to save.
+// It may be a new call with an old id, and then the old verdict must not outlive new taint or a new rule.
 func (t *turn) nowStricter(earlier *decided) bool {
 	again := turn{Engine: t.Engine, policy: t.policy, event: t.event, scope: t.scope, unusable: t.unusable}
 	again.scope.Session = new(t.past.State)
@@ -96,7 +96,7 @@ func (t *turn) nowStricter(earlier *decided) bool {
 	again.frame.Deadline = t.frame.Deadline
 	defer again.frame.Release()
 	again.decide(t.policy.ToolCall)
-	return wire.Strictness(again.reply.Action) > wire.Strictness(earlier.reply.Action)
+	return again.saves || wire.Strictness(again.reply.Action) > wire.Strictness(earlier.reply.Action)
 }
 
 // noteSubjects remembers which of its many instances each per-something belief consulted, for an answer to teach.

@@ -63,6 +63,7 @@ type decided struct {
 	decision string // "" for a call
 	identity uint64
 	shadow   bool
+	saves    bool // its files may have changed since, so its reply is never given again
 	returned bool
 	chosen   []string // the secret patterns that its result called for; a repeat finds the input gone
 	excused  bool     // an allow event has named it
@@ -182,6 +183,7 @@ func (c *conversation) remember(byID *map[string]*decided, event *wire.Event, re
 		reply:   *reply, decision: event.Decision, identity: ch.Call.Identity,
 		shadow: event.Shadow, subjects: ch.Subjects, judged: ch.Judged,
 	}
+	d.reply.Save, d.saves = nil, reply.Save != nil || reply.Saved != nil
 	if ch.Managed != nil {
 		d.managedIdentity = ch.Managed.Call.Identity
 	}

@@ -38,12 +38,13 @@ type (
 // Options set an engine up. The zero value gives one that keeps everything in memory.
 type Options struct {
 	Journal    Journal
+	Saver      Saver
 	Key        []byte // for the hashes that sessions keep; by default random
 	Governor   Governor
 	Projects   Projects // may be nil
 	OmitInputs bool     // keeps prompts and inputs out of records
 	Frozen     bool     // for recorded sessions: nothing is learned, the clock is not read, and it is Offline
-	Offline    bool     // no judge is called
+	Offline    bool     // no judge is called, and no file saved
 	AskJudges  bool     // though it is Frozen
 	Repeatable bool     // deadlines count work and not time, as they do if it is Frozen
 

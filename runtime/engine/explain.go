@@ -42,6 +42,7 @@ type FiredRule struct {
 	OverriddenBy string   `json:"overridden_by,omitempty"`
 	ExceptedBy   string   `json:"excepted_by,omitempty"` // it overrides this one only for other commands
 	Partial      bool     `json:"partial,omitempty"`     // it says proceed, but does not name every command
+	Saves        bool     `json:"saves,omitempty"`       // its files are saved in place of its action
 	Error        string   `json:"error,omitempty"`
 }
 
@@ -118,7 +119,7 @@ const maxFound = 10
 
 func (t *turn) firedRules(d *policy.Decision) (fired []FiredRule) {
 	for _, m := range t.match(d, true).Matches {
-		entry := FiredRule{Name: m.Name, Layer: m.Layer.String(), Action: m.Action, Place: m.Place.String(), Source: formAt(m.Place), Partial: m.Partial}
+		entry := FiredRule{Name: m.Name, Layer: m.Layer.String(), Action: m.Action, Place: m.Place.String(), Source: formAt(m.Place), Partial: m.Partial, Saves: m.Saves}
 		if m.Fault != nil {
 			entry.Error = t.sentence(m.Fault.Error())
 		}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -23,7 +24,7 @@ func (e *Engine) recording() bool { return e.options.Journal != nil || e.options
 // record stores the turn. Deciding goes on without the store, but evidence that cannot be kept is refused.
 func (t *turn) record() error {
 	record := &Record{Time: time.Now().UTC(), Event: t.storableEvent(), Reply: t.reply, Evidence: t.change.Taught}
-	record.Reply.Output = nil
+	record.Reply.Output, record.Reply.Save, record.Reply.Notice = nil, nil, ""
 	if t.options.OmitInputs {
 		record.Reply.Reason, record.Reply.Advice = "", "" // they may quote them
 		if managed := t.reply.Managed; managed != nil {
@@ -69,7 +70,8 @@ func (t *turn) unlearn() {
 func (t *turn) storableEvent() wire.Event {
 	e := *t.event
 	e.Output, e.Trimmed = nil, e.Trimmed || e.Exceeded != ""
-	for _, name := range []*string{&e.Parent, &e.Origin, &e.Cwd, &e.Root, &e.Home, &e.Profile, &e.Tool, &e.Agent, &e.Decision, &e.Belief, &e.Model} {
+	e.Unsaved = cmp.Or(t.unsaved, e.Unsaved)
+	for _, name := range []*string{&e.Unsaved, &e.Parent, &e.Origin, &e.Cwd, &e.Root, &e.Home, &e.Profile, &e.Tool, &e.Agent, &e.Decision, &e.Belief, &e.Model} {
 		*name = t.storable(*name)
 	}
 	e.Tried, e.Models = slices.Clone(e.Tried), slices.Clone(e.Models)

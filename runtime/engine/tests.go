@@ -60,7 +60,7 @@ func compare(want *policy.Want, got *wire.Reply, d *policy.Decision) error {
 	if got.Rule != "" && want.Fields["cause"] == wire.CauseRule {
 		words["cause"] = wire.CauseRule // even if the rule said proceed
 	}
-	texts := map[string]string{"reason": got.Reason, "advice": got.Advice, "output": cellib.Flatten(got.Output)}
+	texts := map[string]string{"reason": got.Reason, "saves": strings.Join(got.Save, "\n"), "advice": got.Advice, "output": cellib.Flatten(got.Output)}
 	for _, field := range slices.Sorted(maps.Keys(want.Fields)) {
 		wanted := want.Fields[field]
 		if text, isText := texts[field]; isText && !strings.Contains(text, wanted) {

@@ -45,6 +45,9 @@ type turn struct {
 	managed  *turn   // the first of them in which the managed rules read the event
 	enforced bool
 
+	saves   bool   // a rule would have files saved
+	unsaved string // why that failed
+
 	reply     wire.Reply
 	change    change
 	withdrawn []Evidence // what change.Taught replaces
@@ -105,6 +108,7 @@ func (t *turn) handle(inspect func(*turn) error) error {
 		return err
 	}
 	t.enforce()
+	t.save()
 	if inspect != nil {
 		if err := inspect(t); err != nil {
 			return err

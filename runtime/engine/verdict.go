@@ -22,6 +22,7 @@ func (t *turn) decide(d *policy.Decision) {
 	}
 	unread := t.features(d)
 	trace := t.match(d, false)
+	t.saves = trace.Saves
 	var unweighed error
 	if trace.Decides.Rule != nil {
 		t.obey(trace.Decides)

@@ -14,6 +14,7 @@ import (
 type Trace struct {
 	Matches []Match // strictest first
 	Decides Match   // its Rule is nil if the beliefs are to decide
+	Saves   bool    // whether any of Matches names files to save
 	Err     error   // of the first rule that counts and could not be evaluated
 }
 
@@ -28,6 +29,9 @@ type Match struct {
 
 	// Partial marks a rule that would let the call proceed, but does not name all of its commands.
 	Partial bool
+
+	// Saves marks a rule that does not count as long as its files can be saved.
+	Saves bool
 
 	part *part // the commands that it still holds of, if an exception took others away
 }
@@ -44,6 +48,7 @@ func (d *Decision) Match(f *runtime.Frame, among []int, thorough bool, matches [
 		if len(m.OverriddenBy) > 0 {
 			m.applyExceptions(f)
 		}
+		trace.Saves = trace.Saves || m.UnlessSaved != nil
 		switch {
 		case m.Overridden:
 		case m.Fault != nil:
@@ -51,6 +56,8 @@ func (d *Decision) Match(f *runtime.Frame, among []int, thorough bool, matches [
 			if trace.Err == nil {
 				trace.Err = ruleError{m.Name, m.Fault}
 			}
+		case m.UnlessSaved != nil && !cellib.ScopeOf(f).Unsaved:
+			m.Saves = true
 		case trace.Decides.Rule != nil:
 		case m.Action == wire.Proceed && !d.clears(f, m, among):
 			m.Partial = true

@@ -43,6 +43,7 @@ type Policy struct {
 	Routing *Routing
 	Judges  *Judges
 	Results *Results
+	Saving  *Saving
 	Tests   []*Test
 
 	Origins Origins

@@ -23,6 +23,9 @@ type Rule struct {
 	// CoversCall lets it speak for the whole of a script, and not only for the commands that it names.
 	CoversCall bool
 
+	// UnlessSaved, if not nil, gives paths. The rule counts only if they cannot be saved before the call.
+	UnlessSaved *runtime.Node
+
 	// Strings are those that its condition spells out, if it is a user's rule that lets calls through.
 	Strings []string
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/store"
+	"github.com/bdsl-lang/bdsl/store/saved"
 )
 
 // Options say what to open.
@@ -53,6 +54,9 @@ func Open(o Options) *Engine {
 	if err != nil {
 		e.Close()
 		e.Trouble, e.store, e.release, options.Journal = fmt.Errorf("deciding without the state folder: %w", err), nil, nil, nil
+	}
+	if err == nil { // or it is not known whether inputs may be stored
+		options.Saver = saved.Store(e.dir)
 	}
 	e.forgets = err != nil || !store.Markable(e.dir)
 	if o.Policy == nil {
