@@ -29,6 +29,7 @@ const (
 	Choice      // of its second argument if the first is true, and otherwise of its third
 	Conjunction // CEL's &&
 	Disjunction // CEL's ||
+	Sameness    // of two strings
 )
 
 // A Node is one typed operation of a graph.

@@ -117,7 +117,8 @@ func (m *Machine) equalAtRunTime(x, y Value) Value {
 	case s == textual && t == symbolic, s == symbolic && t == dynamic:
 		m.Reject("type", "a symbol never equals a string, or anything else from CEL")
 	case s == textual && t == textual:
-		return m.binary("=", runtime.BoolType, x, y, func(a, b runtime.Value) runtime.Value { return runtime.Bool(a.Text() == b.Text()) })
+		return m.binary("=", runtime.BoolType, x, y, func(a, b runtime.Value) runtime.Value { return runtime.Bool(a.Text() == b.Text()) }).
+			As(runtime.Sameness)
 	case s == compound:
 		return m.unary("unequal", runtime.BoolType, y, func(runtime.Value) runtime.Value { return runtime.Bool(false) })
 	}

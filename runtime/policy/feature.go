@@ -53,11 +53,21 @@ func (f *Feature) AddNode(g *runtime.Graph) {
 			conditions = append(conditions, c.When)
 		}
 	}
+	subject, rows := tabulate(g, conditions)
 	f.Node = g.Add("feature "+f.Name, runtime.TextType, func(frame *runtime.Frame) runtime.Value {
 		if supplied := cellib.ScopeOf(frame).Call.Features; len(supplied) > 0 {
 			if value, ok := supplied[f.Name]; ok {
 				return f.supply(value)
 			}
+		}
+		if subject != nil {
+			v := frame.Eval(subject)
+			if i, listed := rows[v.Text()]; v.Failed() {
+				return v
+			} else if listed {
+				return values[i]
+			}
+			return values[len(conditions)]
 		}
 		for i, condition := range conditions {
 			if v := frame.Eval(condition); v.True() {
@@ -75,4 +85,20 @@ func (f *Feature) supply(value string) runtime.Value {
 		return f.Value(i)
 	}
 	return runtime.Fail(f.Place, "feature %s has no value %q; it has %s", f.Name, value, strings.TrimPrefix(strings.Join(f.Values, ", "), ", "))
+}
+
+// tabulate returns the one string that each condition compares with a word, if there is one, and the first condition for each word.
+func tabulate(g *runtime.Graph, conditions []*runtime.Node) (subject *runtime.Node, rows map[string]int) {
+	rows = map[string]int{}
+	for i, condition := range slices.Backward(conditions) {
+		if g.Naive || condition.Kind != runtime.Sameness {
+			return nil, nil
+		}
+		word, known := condition.Args[1].Constant()
+		if !known || subject != nil && subject != condition.Args[0] {
+			return nil, nil
+		}
+		subject, rows[word.Text()] = condition.Args[0], i
+	}
+	return subject, rows
 }

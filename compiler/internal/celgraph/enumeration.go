@@ -136,7 +136,7 @@ func (c *comparisons) term(e ast.Expr, bound terms) term {
 	case ast.SelectKind:
 		name := e.AsSelect().FieldName()
 		if object := cellib.ObjectOf(c.tree.GetType(e.AsSelect().Operand().ID())); object != nil {
-			return term{name: "the " + name + " of a " + object.Type.TypeName(), varies: c.Enumerations.Fields[object.Field(name)]}
+			return term{name: "the " + name + " of a " + object.Type.TypeName(), varies: c.Fields[object.Field(name)]}
 		}
 	case ast.ListKind:
 		return c.all(e.AsList().Elements(), bound)
