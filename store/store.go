@@ -9,13 +9,14 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 
 	"modernc.org/sqlite"
+
+	"github.com/bdsl-lang/bdsl/store/internal/database"
 )
 
 const (
@@ -119,16 +120,7 @@ func (s *Store) finishOpening(err error) (*Store, error) {
 func (s *Store) Close() error { return s.close() }
 
 func openDatabase(path, options string) (*sql.DB, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
-	}
-	name := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "_pragma=busy_timeout(2000)&" + options}
-	connector, err := sqlite.NewConnector(name.String())
-	if err != nil {
-		return nil, err
-	}
-	return sql.OpenDB(connector), nil
+	return database.Open(path, "_pragma=busy_timeout(2000)&"+options)
 }
 
 // keepLog leaves the WAL's files in place at closing. Without them SQLite cannot read a read-only disk.

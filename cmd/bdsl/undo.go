@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/bdsl-lang/bdsl/inspect/explain"
+	"github.com/bdsl-lang/bdsl/internal/page"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/store"
@@ -108,10 +109,10 @@ func (u undoer) restore(set *saved.Set) error {
 		fmt.Println("restored", nearby(path))
 	}
 	if restored.Unchanged > 0 {
-		fmt.Printf("%s needed no restoring.\n", safetext.Count(restored.Unchanged, "file"))
+		fmt.Printf("%s needed no restoring.\n", page.Count(restored.Unchanged, "file"))
 	}
 	if o := restored.Overwritten; o != nil {
-		fmt.Printf("Saved %s in the way first; bdsl undo %s goes back.\n", safetext.Count(o.Files, "file"), o.Name)
+		fmt.Printf("Saved %s in the way first; bdsl undo %s goes back.\n", page.Count(o.Files, "file"), o.Name)
 	}
 	for _, err := range restored.Failed {
 		fmt.Fprintln(os.Stderr, "bdsl:", safetext.Line(err.Error()))

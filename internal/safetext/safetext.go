@@ -39,11 +39,3 @@ func Cut(s string, limit int) string {
 	}
 	return s
 }
-
-// Count returns a number with its noun, which takes an s for its plural.
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/bdsl-lang/bdsl/internal/safetext"
+	"github.com/bdsl-lang/bdsl/internal/page"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
@@ -41,7 +41,7 @@ func (t *turn) save() {
 		err = cmp.Or(t.saveFiles(t.reply.Save), err)
 	}
 	if saved := t.reply.Saved; saved != nil {
-		t.reply.Notice = fmt.Sprintf("Saved %s that this call would destroy; to restore, run: bdsl undo %s", safetext.Count(saved.Files, "file"), saved.Name)
+		t.reply.Notice = fmt.Sprintf("Saved %s that this call would destroy; to restore, run: bdsl undo %s", page.Count(saved.Files, "file"), saved.Name)
 	}
 	if err == nil {
 		return

@@ -6,13 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
-	"modernc.org/sqlite"
+	"github.com/bdsl-lang/bdsl/store/internal/database"
 )
 
 const (
@@ -58,15 +56,11 @@ PRAGMA user_version = 1;`
 const options = "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(truncate)&_pragma=synchronous(full)" +
 	"&_pragma=fullfsync(on)&_pragma=secure_delete(fast)"
 
-func (s Store) path() string { return filepath.Join(string(s), fileName) }
-
 // open returns [ErrNoSet] if nothing was ever saved, unless it is to create the database.
 func (s Store) open(create bool) (*sql.DB, error) {
-	path, err := filepath.Abs(s.path())
-	if err != nil {
-		return nil, err
-	}
-	if _, err = os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+	path := filepath.Join(string(s), fileName)
+	_, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
 		if !create {
 			return nil, ErrNoSet
 		}
@@ -75,7 +69,7 @@ func (s Store) open(create bool) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	db, err := connect(path, options)
+	db, err := database.Open(path, options)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +88,7 @@ func (s Store) create(path string) error {
 	if err := os.MkdirAll(string(s), 0o700); err != nil {
 		return err
 	}
-	temp, err := os.CreateTemp(filepath.Dir(path), "."+fileName+".*")
+	temp, err := os.CreateTemp(string(s), "."+fileName+".*")
 	if err != nil {
 		return err
 	}
@@ -102,7 +96,7 @@ func (s Store) create(path string) error {
 	if err := temp.Close(); err != nil {
 		return err
 	}
-	db, err := connect(temp.Name(), "_pragma=journal_mode(off)")
+	db, err := database.Open(temp.Name(), "_pragma=journal_mode(off)")
 	if err != nil {
 		return err
 	}
@@ -115,15 +109,6 @@ func (s Store) create(path string) error {
 		return err
 	}
 	return nil
-}
-
-func connect(path, options string) (*sql.DB, error) {
-	name := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options}
-	connector, err := sqlite.NewConnector(name.String())
-	if err != nil {
-		return nil, err
-	}
-	return sql.OpenDB(connector), nil
 }
 
 // transact commits what change does, durably, or nothing of it.
