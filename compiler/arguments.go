@@ -6,11 +6,11 @@ import (
 
 	"github.com/google/cel-go/common/types"
 
+	"github.com/bdsl-lang/bdsl/compiler/partial"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
-	"github.com/bdsl-lang/bdsl/stdlib"
 )
 
 // This file reads the arguments of a definition. Each reader gives a zero value for a nil node,
@@ -86,10 +86,10 @@ func (d *definition) text(n *lang.Node) string {
 	return n.Text
 }
 
-func (d *definition) eval(n *lang.Node) stdlib.Value { return d.evalIn(n, nil) }
+func (d *definition) eval(n *lang.Node) partial.Value { return d.evalIn(n, nil) }
 
 // evalIn evaluates an expression, having first checked the names and the CEL even in its parts that never run.
-func (d *definition) evalIn(n *lang.Node, s *scope) stdlib.Value {
+func (d *definition) evalIn(n *lang.Node, s *scope) partial.Value {
 	if n == nil {
 		return nil
 	}
@@ -125,22 +125,22 @@ func (d *definition) known(n *lang.Node) any {
 	return plain
 }
 
-func describeUnknown(v stdlib.Value) string {
+func describeUnknown(v partial.Value) string {
 	if _, ok := v.(*runtime.Node); ok {
 		return "one that depends on the event or on a dial"
 	}
-	return stdlib.Describe(v)
+	return partial.Describe(v)
 }
 
-func plainValue(v stdlib.Value) (any, bool) {
+func plainValue(v partial.Value) (any, bool) {
 	switch v := v.(type) {
 	case int64:
 		return float64(v), true
 	case float64, bool, string:
 		return v, true
-	case stdlib.Symbol:
+	case partial.Symbol:
 		return string(v), true
-	case stdlib.List:
+	case partial.List:
 		items := make([]any, len(v))
 		for i, item := range v {
 			var ok bool
@@ -165,7 +165,7 @@ func knownAs[T any](d *definition, n *lang.Node, otherwise T) T {
 		return v
 	}
 	if plain != nil {
-		d.reject(n.Span, "type", "expected %s", stdlib.Describe(otherwise))
+		d.reject(n.Span, "type", "expected %s", partial.Describe(otherwise))
 	}
 	return otherwise
 }
@@ -181,14 +181,14 @@ func (d *definition) condition(n *lang.Node, when cellib.Occasion) *runtime.Node
 }
 
 // lower is expression for the value that n has been evaluated to.
-func (d *definition) lower(v stdlib.Value, n *lang.Node, when cellib.Occasion, want ...*types.Type) *runtime.Node {
+func (d *definition) lower(v partial.Value, n *lang.Node, when cellib.Occasion, want ...*types.Type) *runtime.Node {
 	if v == nil {
 		return nil
 	}
 	c := d.compiler
 	node := c.nodeOf(v)
 	if node == nil {
-		d.reject(n.Span, "type", "got %s, want %s", stdlib.Describe(v), typeNames(want))
+		d.reject(n.Span, "type", "got %s, want %s", partial.Describe(v), typeNames(want))
 		return nil
 	}
 	if !d.check(c.available(node, when, n.Span)) {

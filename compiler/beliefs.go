@@ -3,12 +3,12 @@ package compiler
 import (
 	"slices"
 
+	"github.com/bdsl-lang/bdsl/compiler/partial"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/belief"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
-	"github.com/bdsl-lang/bdsl/stdlib"
 )
 
 func beliefForms() []Form {
@@ -57,7 +57,7 @@ func compileBelief(d *definition) any {
 	}
 	if !d.failed {
 		b.AddNodes(d.compiler.graph)
-		d.compiler.measures[b] = stdlib.Beta(b.Alpha, b.Beta)
+		d.compiler.measures[b] = partial.Beta(b.Alpha, b.Beta)
 	}
 	return b
 }
@@ -79,9 +79,9 @@ func (d *definition) beliefFeatures() []*policy.Feature {
 			at = list.Place
 		}
 		v := d.eval(extend)
-		declarations, isList := v.(stdlib.List)
+		declarations, isList := v.(partial.List)
 		for _, item := range declarations {
-			if declaration, ok := item.(*stdlib.Feature); ok {
+			if declaration, ok := item.(*partial.Feature); ok {
 				add(d.declared(declaration, at), at)
 			} else {
 				isList = false
@@ -111,8 +111,8 @@ func withFeature(features []*policy.Feature, f *policy.Feature) []*policy.Featur
 func (d *definition) beliefPrior() belief.Prior {
 	prior := belief.Prior{Alpha: 1, Beta: 1, Edge: knownAs(d, d.options["edge-prior"], 0.5)}
 	if v := d.eval(d.options["prior"]); v != nil {
-		alpha, beta, isBeta := stdlib.BetaParameters(v)
-		shape, known := plainValue(stdlib.List{alpha, beta})
+		alpha, beta, isBeta := partial.BetaParameters(v)
+		shape, known := plainValue(partial.List{alpha, beta})
 		if isBeta && known {
 			prior.Alpha, prior.Beta = shape.([]any)[0].(float64), shape.([]any)[1].(float64)
 		} else {

@@ -1,16 +1,16 @@
 package compiler
 
 import (
+	"github.com/bdsl-lang/bdsl/compiler/partial"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
-	"github.com/bdsl-lang/bdsl/stdlib"
 )
 
 // caseWord is not reserved, so a program that has its own case keeps it.
 var caseWord = Word{"case", "(case subject (word... value)... (else value))", "The value in the first row that has the subject, a string, among its words."}
 
 // caseForm evaluates a table of cases.
-func (e *evaluator) caseForm(n *lang.Node, s *scope) (stdlib.Value, error) {
+func (e *evaluator) caseForm(n *lang.Node, s *scope) (partial.Value, error) {
 	if len(n.Items) < 3 {
 		e.reject(n, "syntax", "case is written %s", caseWord.Usage)
 	}
@@ -29,12 +29,12 @@ func (e *evaluator) caseForm(n *lang.Node, s *scope) (stdlib.Value, error) {
 		}
 	}
 	return m.Find(len(rows),
-		func(i int) stdlib.Value {
+		func(i int) partial.Value {
 			if rows[i].Head() == "else" {
 				return true
 			}
-			return m.Connect(true, len(rows[i].Items)-1, func(w int) stdlib.Value { return m.Apply(e.library["="], subject, rows[i].Items[w].Text) })
+			return m.Connect(true, len(rows[i].Items)-1, func(w int) partial.Value { return m.Apply(e.library["="], subject, rows[i].Items[w].Text) })
 		},
-		func(i int) stdlib.Value { return e.value(rows[i].Items[len(rows[i].Items)-1], s) },
-		func() stdlib.Value { m.Fail("no row of case has this value, and there is no else"); return nil }), nil
+		func(i int) partial.Value { return e.value(rows[i].Items[len(rows[i].Items)-1], s) },
+		func() partial.Value { m.Fail("no row of case has this value, and there is no else"); return nil }), nil
 }

@@ -18,11 +18,11 @@ import (
 	"slices"
 
 	"github.com/bdsl-lang/bdsl/compiler/internal/celgraph"
+	"github.com/bdsl-lang/bdsl/compiler/partial"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
-	"github.com/bdsl-lang/bdsl/stdlib"
 )
 
 // Options adjust a compilation.
@@ -65,7 +65,7 @@ type compiler struct {
 	evaluating  []*definition
 	settings    []profileFile
 	profiles    map[*policy.Profile]*dialSettings
-	measures    map[*policy.Belief]stdlib.Value // what each one's name stands for
+	measures    map[*policy.Belief]partial.Value // what each one's name stands for
 
 	variables map[string]*runtime.Node     // the inputs that CEL has asked for so far
 	lowered   map[*lang.Node]*runtime.Node // the CEL that has been compiled
@@ -117,7 +117,7 @@ func newCompiler(sources Sources, options Options) *compiler {
 		sources:  sources, options: options, cache: cache, graph: graph, evaluator: newEvaluator(graph),
 		parsed: map[string]*lang.File{}, layers: map[*lang.File]policy.Layer{},
 		byName: map[qualifiedName]*definition{}, private: map[privateName]*definition{},
-		profiles: map[*policy.Profile]*dialSettings{}, measures: map[*policy.Belief]stdlib.Value{},
+		profiles: map[*policy.Profile]*dialSettings{}, measures: map[*policy.Belief]partial.Value{},
 		lowered: map[*lang.Node]*runtime.Node{}, variables: map[string]*runtime.Node{}, inputs: map[*runtime.Node]*cellib.Input{},
 		reported: map[lang.Diagnostic]bool{}, referred: map[Reference]bool{},
 	}

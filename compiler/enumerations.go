@@ -4,11 +4,11 @@ import (
 	"slices"
 
 	"github.com/bdsl-lang/bdsl/compiler/internal/celgraph"
+	"github.com/bdsl-lang/bdsl/compiler/partial"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
-	"github.com/bdsl-lang/bdsl/stdlib"
 )
 
 // This file finds the comparisons that can never hold, since one side takes few values and the other is
@@ -21,7 +21,7 @@ type comparison struct {
 }
 
 // noteEquality is told of each (= x y) that is evaluated.
-func (e *evaluator) noteEquality(written []*lang.Node, values stdlib.List) {
+func (e *evaluator) noteEquality(written []*lang.Node, values partial.List) {
 	for i, subject := range written {
 		word := written[1-i]
 		if word.Head() == "quote" {

@@ -5,27 +5,27 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/bdsl-lang/bdsl/compiler/partial"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
-	"github.com/bdsl-lang/bdsl/stdlib"
 )
 
 // An evaluator is the partial evaluator: it folds what is known and lowers the rest to a graph.
 type evaluator struct {
 	// global resolves a policy's top level: after lexical scope and before the library.
-	global func(name *lang.Node) (v stdlib.Value, found bool, err error)
+	global func(name *lang.Node) (v partial.Value, found bool, err error)
 	// names lists what global can resolve, for suggestions.
 	names func(unknown string) []string
 	// forms are extra forms. Any binding of the word wins over them.
-	forms map[string]func(n *lang.Node, s *scope) (stdlib.Value, error)
+	forms map[string]func(n *lang.Node, s *scope) (partial.Value, error)
 	// cel evaluates an expression between backticks.
-	cel func(n *lang.Node) (stdlib.Value, error)
+	cel func(n *lang.Node) (partial.Value, error)
 
-	machine  *stdlib.Machine
+	machine  *partial.Machine
 	builtins *builtins
-	library  map[string]stdlib.Value
-	defined  map[string][]version        // a script's definitions, oldest first
-	spliced  map[*lang.Node]stdlib.Value // the values that apply is passing to a form
+	library  map[string]partial.Value
+	defined  map[string][]version         // a script's definitions, oldest first
+	spliced  map[*lang.Node]partial.Value // the values that apply is passing to a form
 
 	comparisons []comparison // of nodes with words, which a policy checks once it knows what each node can be
 }
@@ -33,20 +33,20 @@ type evaluator struct {
 // A version is one of the values that a script has given to a name.
 type version struct {
 	number int // counts the script's definitions from 1
-	value  stdlib.Value
+	value  partial.Value
 }
 
 // A scope is a chain of lexical bindings. The nil scope is a policy's top level.
 type scope struct {
 	name  string
-	value stdlib.Value
+	value partial.Value
 	outer *scope
 
 	visible   int32 // how many of a script's definitions were made before this scope
 	inLibrary bool
 }
 
-func (s *scope) bind(name string, v stdlib.Value) *scope {
+func (s *scope) bind(name string, v partial.Value) *scope {
 	inner := &scope{name: name, value: v, outer: s}
 	if s != nil {
 		inner.visible, inner.inLibrary = s.visible, s.inLibrary
@@ -59,14 +59,14 @@ func (s *scope) isUsers() bool { return s == nil || !s.inLibrary }
 // newEvaluator returns an evaluator that adds to g, with the prelude loaded.
 func newEvaluator(g *runtime.Graph) *evaluator {
 	e := &evaluator{
-		machine:  &stdlib.Machine{Graph: g},
+		machine:  &partial.Machine{Graph: g},
 		builtins: loadBuiltins(),
-		library:  map[string]stdlib.Value{},
+		library:  map[string]partial.Value{},
 		defined:  map[string][]version{},
-		spliced:  map[*lang.Node]stdlib.Value{},
+		spliced:  map[*lang.Node]partial.Value{},
 	}
-	e.forms = map[string]func(*lang.Node, *scope) (stdlib.Value, error){caseWord.Name: e.caseForm}
-	for _, f := range stdlib.Primitives() {
+	e.forms = map[string]func(*lang.Node, *scope) (partial.Value, error){caseWord.Name: e.caseForm}
+	for _, f := range partial.Primitives() {
 		e.library[f.Name] = f
 	}
 	for _, define := range e.builtins.prelude.Forms {
@@ -80,15 +80,15 @@ func newEvaluator(g *runtime.Graph) *evaluator {
 }
 
 // eval evaluates n. An error is a *lang.Diagnostic, or whatever a hook returned.
-func (e *evaluator) eval(n *lang.Node, s *scope) (stdlib.Value, error) {
-	return e.machine.Run(func() stdlib.Value {
+func (e *evaluator) eval(n *lang.Node, s *scope) (partial.Value, error) {
+	return e.machine.Run(func() partial.Value {
 		e.machine.At = n.Span
 		return e.value(n, s)
 	})
 }
 
 // value is eval inside a run of the machine, which carries the errors.
-func (e *evaluator) value(n *lang.Node, s *scope) stdlib.Value {
+func (e *evaluator) value(n *lang.Node, s *scope) partial.Value {
 	m := e.machine
 	m.Charge(1)
 	switch n.Kind {
@@ -118,8 +118,8 @@ func (e *evaluator) value(n *lang.Node, s *scope) stdlib.Value {
 	return e.literal(n)
 }
 
-func (e *evaluator) values(nodes []*lang.Node, s *scope) stdlib.List {
-	values := make(stdlib.List, len(nodes))
+func (e *evaluator) values(nodes []*lang.Node, s *scope) partial.List {
+	values := make(partial.List, len(nodes))
 	for i, n := range nodes {
 		values[i] = e.value(n, s)
 	}
@@ -127,7 +127,7 @@ func (e *evaluator) values(nodes []*lang.Node, s *scope) stdlib.List {
 }
 
 // literal returns n as data.
-func (e *evaluator) literal(n *lang.Node) stdlib.Value {
+func (e *evaluator) literal(n *lang.Node) partial.Value {
 	switch n.Kind {
 	case lang.Int:
 		return n.Int
@@ -138,10 +138,10 @@ func (e *evaluator) literal(n *lang.Node) stdlib.Value {
 	case lang.String:
 		return n.Text
 	case lang.Symbol:
-		return stdlib.Symbol(n.Text)
+		return partial.Symbol(n.Text)
 	case lang.List:
 		e.machine.Charge(len(n.Items))
-		items := make(stdlib.List, len(n.Items))
+		items := make(partial.List, len(n.Items))
 		for i, item := range n.Items {
 			items[i] = e.literal(item)
 		}
@@ -156,7 +156,7 @@ func (e *evaluator) literal(n *lang.Node) stdlib.Value {
 	return v
 }
 
-func (e *evaluator) combination(n *lang.Node, s *scope) stdlib.Value {
+func (e *evaluator) combination(n *lang.Node, s *scope) partial.Value {
 	if len(n.Items) == 0 {
 		e.reject(n, "syntax", "() is not an expression; the empty list is (list)")
 	}
@@ -184,13 +184,13 @@ func (e *evaluator) combination(n *lang.Node, s *scope) stdlib.Value {
 		}
 		e.machine.Abort(e.unknown(head, s))
 	}
-	if f, ok := f.(*stdlib.Function); ok && (f.Name == "and" || f.Name == "or") {
-		return e.machine.Connect(f.Name == "or", len(args), func(i int) stdlib.Value { return e.value(args[i], s) })
+	if f, ok := f.(*partial.Function); ok && (f.Name == "and" || f.Name == "or") {
+		return e.machine.Connect(f.Name == "or", len(args), func(i int) partial.Value { return e.value(args[i], s) })
 	}
 	return e.machine.Apply(f, e.values(args, s)...)
 }
 
-func (e *evaluator) resolve(name *lang.Node, s *scope) (stdlib.Value, bool) {
+func (e *evaluator) resolve(name *lang.Node, s *scope) (partial.Value, bool) {
 	const linksPerStep = 8
 	links := 0
 	for binding := s; binding != nil; binding = binding.outer {
@@ -247,7 +247,7 @@ func (e *evaluator) reject(at *lang.Node, code, format string, args ...any) {
 }
 
 // checked passes on the result of a hook.
-func (e *evaluator) checked(v stdlib.Value, err error) stdlib.Value {
+func (e *evaluator) checked(v partial.Value, err error) partial.Value {
 	if err != nil {
 		e.machine.Abort(err)
 	}

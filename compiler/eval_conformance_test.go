@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bdsl-lang/bdsl/compiler/partial"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
-	"github.com/bdsl-lang/bdsl/stdlib"
 )
 
 func readVectors[T any](t testing.TB, name string) []T {
@@ -177,7 +177,7 @@ func assertEdges(t *testing.T, features []vectorFeature, want any, belief string
 // A loweredExpression is an expression compiled with some numbers as inputs of the graph.
 type loweredExpression struct {
 	graph *runtime.Graph
-	value stdlib.Value
+	value partial.Value
 }
 
 func lower(g *runtime.Graph, source string, inputs map[string]float64) (loweredExpression, error) {
@@ -197,14 +197,14 @@ func lower(g *runtime.Graph, source string, inputs map[string]float64) (loweredE
 
 // run returns the value as JSON would decode it, with a *runtime.Fault for each failure.
 func (l loweredExpression) run(inputs map[string]float64) any {
-	if items, ok := l.value.(stdlib.List); ok {
+	if items, ok := l.value.(partial.List); ok {
 		values := []any{}
 		for _, item := range items {
 			values = append(values, loweredExpression{l.graph, item}.run(inputs))
 		}
 		return values
 	}
-	node, err := stdlib.Lift(l.graph, l.value)
+	node, err := partial.Lift(l.graph, l.value)
 	if err != nil {
 		return err
 	}

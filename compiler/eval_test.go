@@ -12,9 +12,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bdsl-lang/bdsl/compiler/partial"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
-	"github.com/bdsl-lang/bdsl/stdlib"
 )
 
 func TestScriptValues(t *testing.T) {
@@ -183,11 +183,11 @@ func TestValuesFromCEL(t *testing.T) {
 	} {
 		g := &runtime.Graph{}
 		e := newEvaluator(g)
-		e.cel = func(n *lang.Node) (stdlib.Value, error) {
+		e.cel = func(n *lang.Node) (partial.Value, error) {
 			return g.Add(n.Text, inputs[n.Text].typ, func(*runtime.Frame) runtime.Value { return runtime.FromCEL(inputs[n.Text].value) }), nil
 		}
 		file, _ := lang.Parse("test.bdsl", []byte(source))
-		v, err := e.eval(file.Forms[0], (*scope)(nil).bind("table", stdlib.Map{"a": 10.0, "b": 20.0}))
+		v, err := e.eval(file.Forms[0], (*scope)(nil).bind("table", partial.Map{"a": 10.0, "b": 20.0}))
 		if err != nil {
 			assert.EqualError(t, err, want, source)
 			continue
@@ -222,7 +222,7 @@ func FuzzScript(f *testing.F) {
 		// The same text with two common names unknown takes the paths that build a graph.
 		inputs := map[string]float64{"a": 1, "x": 0.5}
 		if lowered, err := lower(&runtime.Graph{}, "(do "+source+"\n)", inputs); err == nil {
-			if _, isList := lowered.value.(stdlib.List); !isList {
+			if _, isList := lowered.value.(partial.List); !isList {
 				lowered.run(inputs)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bdsl-lang/bdsl/compiler/partial"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/stdlib"
 )
@@ -17,15 +18,15 @@ type Word struct{ Name, Usage, Doc string }
 // A reservedWord means the same at the head of every list, whatever the program binds.
 type reservedWord struct {
 	Word
-	function    *stdlib.Function // or else it is a form:
-	form        func(e *evaluator, args []*lang.Node, s *scope) stdlib.Value
+	function    *partial.Function // or else it is a form:
+	form        func(e *evaluator, args []*lang.Node, s *scope) partial.Value
 	least, most int // arguments
 }
 
 // builtins is what all evaluators share.
 type builtins struct {
 	reserved                   map[string]*reservedWord
-	spaces, measures, families []stdlib.Variant
+	spaces, measures, families []partial.Variant
 	prelude                    *lang.File
 }
 
@@ -38,8 +39,8 @@ var loadBuiltins = sync.OnceValue(func() *builtins {
 		panic(faults)
 	}
 	b := &builtins{reserved: map[string]*reservedWord{}, prelude: prelude}
-	b.spaces, b.measures, b.families = stdlib.Spaces(), stdlib.Measures(), stdlib.Families()
-	form := func(usage string, least, most int, run func(*evaluator, []*lang.Node, *scope) stdlib.Value, doc string) {
+	b.spaces, b.measures, b.families = partial.Spaces(), partial.Measures(), partial.Families()
+	form := func(usage string, least, most int, run func(*evaluator, []*lang.Node, *scope) partial.Value, doc string) {
 		name, _, _ := strings.Cut(usage[1:], " ")
 		b.reserved[name] = &reservedWord{Word: Word{name, usage, doc}, form: run, least: least, most: most}
 	}
@@ -59,7 +60,7 @@ var loadBuiltins = sync.OnceValue(func() *builtins {
 	form("(mixture-measure (weight measure)...)", 1, many, (*evaluator).mixtureForm, "A weighted mixture of measures.")
 	form("(kernel source target generator :family name x...)", 3, many, (*evaluator).kernelForm,
 		"A likelihood: (generator hypothesis) is a measure or a log-likelihood function. The family is optional: "+tags(b.families)+".")
-	for _, f := range stdlib.Primitives() {
+	for _, f := range partial.Primitives() {
 		if slices.Contains(strings.Fields(reservedFunctions), f.Name) {
 			b.reserved[f.Name] = &reservedWord{function: f}
 		}
@@ -67,7 +68,7 @@ var loadBuiltins = sync.OnceValue(func() *builtins {
 	return b
 })
 
-func tags(variants []stdlib.Variant) string {
+func tags(variants []partial.Variant) string {
 	var usages []string
 	for _, v := range variants {
 		usages = append(usages, ":"+strings.Trim(v.Usage, "()"))
@@ -84,7 +85,7 @@ func LibraryNames() []Word {
 			words = append(words, word.Word)
 		}
 	}
-	for _, f := range stdlib.Primitives() {
+	for _, f := range partial.Primitives() {
 		words = append(words, Word{f.Name, f.Usage, f.Doc})
 	}
 	for _, define := range b.prelude.Forms {

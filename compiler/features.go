@@ -3,9 +3,9 @@ package compiler
 import (
 	"fmt"
 
+	"github.com/bdsl-lang/bdsl/compiler/partial"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
-	"github.com/bdsl-lang/bdsl/stdlib"
 )
 
 func featureForms() []Form {
@@ -63,11 +63,11 @@ func compileDeclaredFeature(d *definition) any {
 	if d.failed {
 		return nil
 	}
-	return d.declare(defined, &stdlib.Feature{Name: d.Name, Space: space}, d.Place)
+	return d.declare(defined, &partial.Feature{Name: d.Name, Space: space}, d.Place)
 }
 
 // declared returns the feature that a reference folder's list declares.
-func (d *definition) declared(declaration *stdlib.Feature, at lang.Span) *policy.Feature {
+func (d *definition) declared(declaration *partial.Feature, at lang.Span) *policy.Feature {
 	c := d.compiler
 	found, err := c.lookup("feature", declaration.Name, lang.Span{})
 	if !d.check(err) {
@@ -84,8 +84,8 @@ func (d *definition) declared(declaration *stdlib.Feature, at lang.Span) *policy
 }
 
 // declare widens a feature to a declaration's values. With no feature, it makes one that events supply.
-func (d *definition) declare(f *policy.Feature, declaration *stdlib.Feature, at lang.Span) *policy.Feature {
-	values, finite := stdlib.Support(declaration.Space)
+func (d *definition) declare(f *policy.Feature, declaration *partial.Feature, at lang.Span) *policy.Feature {
+	values, finite := partial.Support(declaration.Space)
 	if !finite {
 		d.reject(at, "type", "the values of feature %s must be cases or a finite space", declaration.Name)
 		return nil

@@ -2,10 +2,10 @@ package compiler
 
 import (
 	"github.com/bdsl-lang/bdsl/compiler/internal/celgraph"
+	"github.com/bdsl-lang/bdsl/compiler/partial"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
-	"github.com/bdsl-lang/bdsl/stdlib"
 )
 
 // An Analysis is all that the compiler found out about a policy, for editors.
@@ -69,6 +69,6 @@ func (d *definition) typeName() string {
 	case *runtime.Node:
 		return v.Type.String()
 	default:
-		return stdlib.Describe(v)
+		return partial.Describe(v)
 	}
 }

@@ -1,10 +1,10 @@
 package compiler
 
 import (
+	"github.com/bdsl-lang/bdsl/compiler/partial"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
-	"github.com/bdsl-lang/bdsl/stdlib"
 )
 
 func (c *compiler) linkReliability(d *definition, classifier *policy.Classifier) {
@@ -20,7 +20,7 @@ func (c *compiler) linkReliability(d *definition, classifier *policy.Classifier)
 
 // judgedForm evaluates (judged BELIEF WORTH) to a list: the belief once the classifiers that inform it have been
 // heard, and their objection or "". Each is heard only if (WORTH p lowest highest cost) is true.
-func (c *compiler) judgedForm(n *lang.Node, s *scope) (stdlib.Value, error) {
+func (c *compiler) judgedForm(n *lang.Node, s *scope) (partial.Value, error) {
 	if len(n.Items) != 3 {
 		return nil, lang.Errorf(n.Span, "syntax", "judged is written (judged BELIEF (lambda (p lowest highest cost) WORTH-ASKING))")
 	}
@@ -38,7 +38,7 @@ func (c *compiler) judgedForm(n *lang.Node, s *scope) (stdlib.Value, error) {
 		return nil, errReported
 	}
 	if panel == nil {
-		return stdlib.List{c.measures[b], ""}, nil
+		return partial.List{c.measures[b], ""}, nil
 	}
 	if c.judged == nil {
 		c.judged = map[string]bool{}
@@ -50,17 +50,17 @@ func (c *compiler) judgedForm(n *lang.Node, s *scope) (stdlib.Value, error) {
 			return nil, errReported
 		}
 	}
-	return stdlib.List{stdlib.Beta(b.Shifted(c.graph, p)), policy.Objections(c.graph, panel, p)}, nil
+	return partial.List{partial.Beta(b.Shifted(c.graph, p)), policy.Objections(c.graph, panel, p)}, nil
 }
 
 // consult returns the node for the probability p after a classifier, if it is worth hearing.
-func (d *definition) consult(classifier *policy.Classifier, p *runtime.Node, worth stdlib.Value, at *lang.Node) *runtime.Node {
+func (d *definition) consult(classifier *policy.Classifier, p *runtime.Node, worth partial.Value, at *lang.Node) *runtime.Node {
 	c, m := d.compiler, d.compiler.evaluator.machine
 	after := classifier.After(c.graph, p)
-	v, err := m.Run(func() stdlib.Value {
+	v, err := m.Run(func() partial.Value {
 		lowest, highest := classifier.Bounds(c.graph, p)
 		wanted := m.Apply(worth, p, lowest, highest, classifier.Cost)
-		return m.If(wanted, func() stdlib.Value { return after }, func() stdlib.Value { return p })
+		return m.If(wanted, func() partial.Value { return after }, func() partial.Value { return p })
 	})
 	if !d.check(err) {
 		return nil

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bdsl-lang/bdsl/compiler/partial"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
-	"github.com/bdsl-lang/bdsl/stdlib"
 )
 
 // This file lays one layer's definitions over those before it.
@@ -119,10 +119,10 @@ func (c *compiler) attachExtensions(layer policy.Layer) {
 	}
 }
 
-type extension struct{ items stdlib.List }
+type extension struct{ items partial.List }
 
 func compileExtension(d *definition) any {
-	var items stdlib.List
+	var items partial.List
 	for _, arg := range d.args {
 		items = append(items, d.eval(arg))
 	}
@@ -130,11 +130,11 @@ func compileExtension(d *definition) any {
 }
 
 // extended returns the value of the define d, with all that extend forms add to it.
-func (d *definition) extended(v stdlib.Value) stdlib.Value {
+func (d *definition) extended(v partial.Value) partial.Value {
 	if v == nil || d.extensions == nil {
 		return v
 	}
-	table, isList := v.(stdlib.List)
+	table, isList := v.(partial.List)
 	ofStrings := len(table) > 0 && allStrings(table)
 	for _, e := range d.extensions {
 		added, err := d.compiler.force(e, e.Place)
@@ -142,12 +142,12 @@ func (d *definition) extended(v stdlib.Value) stdlib.Value {
 			continue // it has failed the policy, and the table's readers need not fail too
 		}
 		if !isList {
-			e.reject(e.Place, "type", "%s is %s, and only a list can be extended", d.Name, stdlib.Describe(v))
+			e.reject(e.Place, "type", "%s is %s, and only a list can be extended", d.Name, partial.Describe(v))
 			continue
 		}
 		for i, item := range added.(extension).items {
-			switch more, isList := item.(stdlib.List); {
-			case !ofStrings || allStrings(stdlib.List{item}):
+			switch more, isList := item.(partial.List); {
+			case !ofStrings || allStrings(partial.List{item}):
 				table = append(slices.Clip(table), item)
 			case isList && allStrings(more):
 				table = slices.Concat(table, more)
@@ -160,8 +160,8 @@ func (d *definition) extended(v stdlib.Value) stdlib.Value {
 	return v
 }
 
-func allStrings(list stdlib.List) bool {
-	return !slices.ContainsFunc(list, func(item stdlib.Value) bool { _, is := item.(string); return !is })
+func allStrings(list partial.List) bool {
+	return !slices.ContainsFunc(list, func(item partial.Value) bool { _, is := item.(string); return !is })
 }
 
 // publicNames returns the names in the shipped policy's (public NAME ...) forms. Any other define or fragment

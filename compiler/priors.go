@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bdsl-lang/bdsl/compiler/partial"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
-	"github.com/bdsl-lang/bdsl/stdlib"
 )
 
 func priorForm() Form {
@@ -86,7 +86,7 @@ func (d *definition) statedPriors() []*policy.Prior {
 }
 
 // stakesForm evaluates (stakes BELIEF).
-func (c *compiler) stakesForm(n *lang.Node, _ *scope) (stdlib.Value, error) {
+func (c *compiler) stakesForm(n *lang.Node, _ *scope) (partial.Value, error) {
 	if len(n.Items) != 2 {
 		return nil, lang.Errorf(n.Span, "syntax", "stakes is written (stakes BELIEF)")
 	}
@@ -94,11 +94,11 @@ func (c *compiler) stakesForm(n *lang.Node, _ *scope) (stdlib.Value, error) {
 	if b == nil {
 		return nil, errReported
 	}
-	return c.evaluator.machine.Run(func() stdlib.Value {
-		m, highest := c.evaluator.machine, stdlib.Value(0.0)
+	return c.evaluator.machine.Run(func() partial.Value {
+		m, highest := c.evaluator.machine, partial.Value(0.0)
 		for _, prior := range slices.SortedFunc(slices.Values(b.Stated), func(a, b *policy.Prior) int { return cmp.Compare(a.Stakes, b.Stakes) }) {
 			if prior.Stakes > 0 {
-				highest = m.If(prior.When, func() stdlib.Value { return prior.Stakes }, func() stdlib.Value { return highest })
+				highest = m.If(prior.When, func() partial.Value { return prior.Stakes }, func() partial.Value { return highest })
 			}
 		}
 		return highest

@@ -5,10 +5,10 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/bdsl-lang/bdsl/compiler/partial"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
-	"github.com/bdsl-lang/bdsl/stdlib"
 )
 
 // dialSettings is what a profile says of dials, before it is linked.
@@ -166,7 +166,7 @@ func (c *compiler) applyProfileFile(file profileFile) {
 	}
 }
 
-func samePlain(plain any, v stdlib.Value) bool {
+func samePlain(plain any, v partial.Value) bool {
 	other, _ := plainValue(v)
 	return reflect.DeepEqual(plain, other)
 }

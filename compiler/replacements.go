@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bdsl-lang/bdsl/compiler/partial"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
-	"github.com/bdsl-lang/bdsl/stdlib"
 )
 
 // Redefines is the code of the error about a definition that would switch part of an earlier layer off, and does not say so.
@@ -40,7 +40,7 @@ func (c *compiler) checkReplacement(d *definition) {
 	case d.form.Space != valueSpace, old.is("dial"), old.is("belief"), strings.Contains(d.Name, "."), !c.readByRule(d):
 	default:
 		v, _ := c.force(old, d.Place)
-		table, isTable := v.(stdlib.List)
+		table, isTable := v.(partial.List)
 		if _, isSetting := plainValue(v); isTable {
 			c.refuseReplacement(d, "drops all that rules read from the %s table", "to add to it write (extend "+d.Name+" ITEM ...)", d.asExtension(table))
 		} else if !isSetting {
@@ -63,10 +63,10 @@ func (d *definition) asReplacement() string { return "(replace " + d.node.Source
 
 // asExtension rewrites a define whose items are all new to a table. One that repeats some of
 // them is an edited copy, and one that is empty clears the table: both mean to replace it.
-func (d *definition) asExtension(table stdlib.List) string {
-	items, isList := d.value.(stdlib.List)
+func (d *definition) asExtension(table partial.List) string {
+	items, isList := d.value.(partial.List)
 	if !isList || len(items) == 0 || len(table) == 0 || !allStrings(items) || !allStrings(table) ||
-		slices.ContainsFunc(items, func(item stdlib.Value) bool { return slices.Contains(table, item) }) {
+		slices.ContainsFunc(items, func(item partial.Value) bool { return slices.Contains(table, item) }) {
 		return ""
 	}
 	body := d.args[0]

@@ -7,11 +7,11 @@ import (
 	"github.com/google/cel-go/common/types"
 
 	"github.com/bdsl-lang/bdsl/compiler/internal/celgraph"
+	"github.com/bdsl-lang/bdsl/compiler/partial"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
-	"github.com/bdsl-lang/bdsl/stdlib"
 )
 
 // A resolver gives CEL the policy's definitions and the event's inputs.
@@ -81,7 +81,7 @@ func (r resolver) variable(value any) *runtime.Node {
 
 func (d *definition) describe() string {
 	if d.form.Name == "define" {
-		return stdlib.Describe(d.value)
+		return partial.Describe(d.value)
 	}
 	return "a " + d.form.Name
 }

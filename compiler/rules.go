@@ -3,9 +3,9 @@ package compiler
 import (
 	"slices"
 
+	"github.com/bdsl-lang/bdsl/compiler/partial"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
-	"github.com/bdsl-lang/bdsl/stdlib"
 )
 
 func ruleForms() []Form {
@@ -63,7 +63,7 @@ func (d *definition) strings(seen map[*definition]bool) (texts []string) {
 		}
 	})
 	for _, read := range d.reads {
-		if _, isTable := read.value.(stdlib.List); !seen[read] && read.form.Space == valueSpace && (isTable || !read.Shipped()) {
+		if _, isTable := read.value.(partial.List); !seen[read] && read.form.Space == valueSpace && (isTable || !read.Shipped()) {
 			seen[read] = true
 			texts = append(texts, read.strings(seen)...)
 		}

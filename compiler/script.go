@@ -4,9 +4,9 @@ import (
 	"errors"
 	"io"
 
+	"github.com/bdsl-lang/bdsl/compiler/partial"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
-	"github.com/bdsl-lang/bdsl/stdlib"
 )
 
 // ScriptOptions says where a script prints and how its value is written.
@@ -28,7 +28,7 @@ func RunScript(name string, src []byte, opts ScriptOptions) (string, error) {
 	}
 	e := newEvaluator(&runtime.Graph{})
 	e.machine.Output = opts.Output
-	text, err := e.machine.Run(func() stdlib.Value {
+	text, err := e.machine.Run(func() partial.Value {
 		return e.machine.Format(e.sequence(file.Forms, &scope{}), opts.JSON)
 	})
 	if d, ok := errors.AsType[*lang.Diagnostic](err); ok {
@@ -41,7 +41,7 @@ func RunScript(name string, src []byte, opts ScriptOptions) (string, error) {
 }
 
 // sequence evaluates top-level forms in order, counting their definitions in top.
-func (e *evaluator) sequence(forms []*lang.Node, top *scope) (last stdlib.Value) {
+func (e *evaluator) sequence(forms []*lang.Node, top *scope) (last partial.Value) {
 	for _, n := range forms {
 		e.machine.At = n.Span
 		switch {

@@ -9,11 +9,11 @@ import (
 	"github.com/google/cel-go/common/types"
 
 	"github.com/bdsl-lang/bdsl/compiler/internal/celgraph"
+	"github.com/bdsl-lang/bdsl/compiler/partial"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
-	"github.com/bdsl-lang/bdsl/stdlib"
 )
 
 func valueForms() []Form {
@@ -76,7 +76,7 @@ func parameterTypes() map[string]*types.Type {
 }
 
 // global resolves a name for the evaluator.
-func (c *compiler) global(name *lang.Node) (stdlib.Value, bool, error) {
+func (c *compiler) global(name *lang.Node) (partial.Value, bool, error) {
 	d, err := c.lookup(valueSpace, name.Text, name.Span)
 	if d == nil && c.evaluator.library[name.Text] == nil && c.evaluator.forms[name.Text] == nil && c.helper(name.Text) != nil {
 		err = c.privateUse(name.Text, name.Span, "(shipped "+name.Text+")")
@@ -91,7 +91,7 @@ func (c *compiler) global(name *lang.Node) (stdlib.Value, bool, error) {
 }
 
 // asValue returns what the name of a definition stands for in an expression.
-func (d *definition) asValue() stdlib.Value {
+func (d *definition) asValue() partial.Value {
 	switch v := d.value.(type) {
 	case *policy.Dial:
 		return v.Node
@@ -102,7 +102,7 @@ func (d *definition) asValue() stdlib.Value {
 }
 
 // shippedForm evaluates (shipped NAME): what the earlier layers make of a value, or of the condition of the rule that is being redefined.
-func (c *compiler) shippedForm(n *lang.Node, _ *scope) (stdlib.Value, error) {
+func (c *compiler) shippedForm(n *lang.Node, _ *scope) (partial.Value, error) {
 	if len(n.Items) != 2 || n.Items[1].Kind != lang.Symbol {
 		return nil, lang.Errorf(n.Span, "syntax", "shipped is written (shipped NAME)")
 	}
@@ -127,7 +127,7 @@ func (c *compiler) shippedForm(n *lang.Node, _ *scope) (stdlib.Value, error) {
 }
 
 // embedded evaluates CEL for the evaluator. What is known becomes an ordinary value.
-func (c *compiler) embedded(n *lang.Node) (stdlib.Value, error) {
+func (c *compiler) embedded(n *lang.Node) (partial.Value, error) {
 	node := c.lowered[n]
 	if node == nil {
 		var err error
@@ -148,7 +148,7 @@ func (c *compiler) embedded(n *lang.Node) (stdlib.Value, error) {
 	if !ok {
 		return node, nil
 	}
-	list := make(stdlib.List, len(texts))
+	list := make(partial.List, len(texts))
 	for i, text := range texts {
 		list[i] = text
 	}
@@ -156,11 +156,11 @@ func (c *compiler) embedded(n *lang.Node) (stdlib.Value, error) {
 }
 
 // nodeOf returns a value as CEL can hold it, or nil if it cannot.
-func (c *compiler) nodeOf(v stdlib.Value) *runtime.Node {
+func (c *compiler) nodeOf(v partial.Value) *runtime.Node {
 	switch v := v.(type) {
 	case int64:
 		return c.graph.Known(fmt.Sprint("int ", v), types.IntType, runtime.FromCEL(types.Int(v)))
-	case stdlib.List:
+	case partial.List:
 		plain, known := plainValue(v)
 		if !known {
 			return nil
@@ -170,7 +170,7 @@ func (c *compiler) nodeOf(v stdlib.Value) *runtime.Node {
 		}
 		return c.graph.Known(fmt.Sprintf("%#v", plain), types.NewListType(types.DynType), runtime.FromCEL(cellib.Value(plain)))
 	}
-	node, _ := stdlib.Lift(c.graph, v)
+	node, _ := partial.Lift(c.graph, v)
 	return node
 }
 

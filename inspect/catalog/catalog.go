@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/compiler/partial"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
-	"github.com/bdsl-lang/bdsl/stdlib"
 )
 
 // The kinds that are not simply a form's name.
@@ -105,7 +105,7 @@ func entryOf(d *compiler.Definition, p *policy.Policy) Entry {
 		e.Kind, e.Value = Dial, v.Plain(p.DefaultProfile.Dials[v.Index])
 	case *policy.Feature:
 		e.Value = v.Values
-	case stdlib.List:
+	case partial.List:
 		items := []string{}
 		for _, item := range v {
 			text, isText := item.(string)

@@ -11,7 +11,6 @@ import (
 
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
-	"github.com/bdsl-lang/bdsl/stdlib"
 )
 
 // A Dial is a number, string or boolean that profiles and events can set. It is an input of the graph.
@@ -67,8 +66,10 @@ func (dial *Dial) Value(setting any) (runtime.Value, error) {
 			return runtime.Bool(v), nil
 		}
 	}
-	return runtime.Value{}, fmt.Errorf("%s must be %s", dial.Name, stdlib.Describe(dial.Node))
+	return runtime.Value{}, fmt.Errorf("%s must be %s", dial.Name, dialTypes[dial.Node.Type])
 }
+
+var dialTypes = map[*types.Type]string{runtime.NumberType: "a number", runtime.TextType: "a string", runtime.BoolType: "a boolean"}
 
 // Plain undoes [Dial.Value].
 func (dial *Dial) Plain(v runtime.Value) any { return v.CEL().Value() }

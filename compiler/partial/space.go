@@ -1,4 +1,4 @@
-package stdlib
+package partial
 
 // A space is a set of points.
 type space struct {

@@ -1,4 +1,4 @@
-package stdlib
+package partial
 
 // A kernel says how likely each observation is under each hypothesis.
 type kernel struct {

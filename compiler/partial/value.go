@@ -1,23 +1,17 @@
-// Package stdlib holds the values of BDSL, its primitives and its prelude.
+// Package partial is the partial evaluator's arithmetic: the values of BDSL, and its primitives.
 //
 // Every operation is written once and serves two times. Given values that are known, it computes
 // the answer. Given a *runtime.Node, which stands for a scalar known only at run time, it adds
 // to the decision graph. Measures keep their parameters as values, so the same holds for them.
-package stdlib
+package partial
 
 import (
-	_ "embed"
 	"fmt"
 
 	"github.com/google/cel-go/common/types"
 
 	"github.com/bdsl-lang/bdsl/runtime"
 )
-
-// Prelude is the part of the library that is written in BDSL.
-//
-//go:embed prelude.bdsl
-var Prelude []byte
 
 // A Value is an int64, float64, bool, string, Symbol, List, Map, *Function, *Effector or *Feature,
 // a space, a measure or a kernel, or a *runtime.Node for a scalar known only at run time.
