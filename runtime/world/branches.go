@@ -1,0 +1,127 @@
+package world
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Root returns the real path of the working tree that holds dir, or "".
+func (v *View) Root(dir string) (string, error) {
+	return about(v, dir, func(r *repository) (string, error) { return r.root, nil })
+}
+
+// about answers a question about the repository that holds dir. Outside any, the answer is empty.
+func about[T any](v *View, dir string, answer func(*repository) (T, error)) (none T, _ error) {
+	r, _, err := v.workingIn(dir)
+	if errors.Is(err, ErrNoRepository) {
+		return none, nil
+	} else if err != nil {
+		return none, err
+	}
+	return answer(r)
+}
+
+// Branch returns the branch that is checked out in dir, or "".
+func (v *View) Branch(dir string) (string, error) {
+	return about(v, dir, func(r *repository) (string, error) {
+		ref, err := r.git(r.root, "", "symbolic-ref", "--quiet", "HEAD")
+		return strings.TrimPrefix(strings.TrimSpace(ref), "refs/heads/"), err
+	})
+}
+
+// Upstream returns the name, on its remote, of the branch that the current one follows; or "".
+func (v *View) Upstream(dir string) (string, error) {
+	branch, err := v.Branch(dir)
+	if branch == "" {
+		return "", err
+	}
+	return about(v, dir, func(r *repository) (string, error) {
+		ref, err := r.git(r.root, "", "config", "--get", "branch."+branch+".merge")
+		return strings.TrimPrefix(strings.TrimSpace(ref), "refs/heads/"), err
+	})
+}
+
+// DefaultBranch returns the branch that a remote, origin if possible, calls its HEAD.
+// If none says, it is the first of main, master and trunk that exists; or "".
+func (v *View) DefaultBranch(dir string) (string, error) {
+	return about(v, dir, func(r *repository) (string, error) {
+		usual := []string{"main", "master", "trunk"}
+		args := []string{"for-each-ref", "--format=%(refname) %(symref)", "refs/remotes/*/HEAD"}
+		for _, name := range usual {
+			args = append(args, "refs/heads/"+name, "refs/remotes/*/"+name)
+		}
+		out, err := r.git(r.root, "", args...)
+		var found string
+		for line := range strings.Lines(out) {
+			ref, target, _ := strings.Cut(strings.TrimSpace(line), " ")
+			if remote, ok := strings.CutSuffix(ref, "HEAD"); ok && (found == "" || remote == "refs/remotes/origin/") {
+				found = strings.TrimPrefix(target, remote)
+			}
+		}
+		if at := slices.IndexFunc(usual, func(name string) bool { return strings.Contains(out, "/"+name+" ") }); found == "" && at >= 0 {
+			found = usual[at]
+		}
+		return found, err
+	})
+}
+
+// Remotes returns the URLs of the remotes, without their credentials.
+func (v *View) Remotes(dir string) ([]string, error) {
+	return about(v, dir, func(r *repository) (urls []string, _ error) {
+		settings, err := r.config(`^remote\..*\.(push)?url$`)
+		for _, setting := range settings {
+			address := setting[1]
+			if parsed, err := url.Parse(address); err == nil && parsed.User != nil {
+				parsed.User = nil
+				address = parsed.String()
+			}
+			if !slices.Contains(urls, address) {
+				urls = append(urls, address)
+			}
+		}
+		return urls, err
+	})
+}
+
+// Stranded counts the commits that no branch or tag, here or on a remote, would hold without some branches.
+// A branch is named as in "topic", "origin/topic" or "HEAD". The commits of the revisions in kept stay.
+func (v *View) Stranded(dir string, branches, kept []string) (int, error) {
+	r, _, err := v.workingIn(dir)
+	if err != nil {
+		return 0, err
+	}
+	var tips, excluded []string
+	for _, name := range slices.Concat(branches, kept) {
+		id, err := r.commit(name)
+		if id == "" {
+			return 0, errors.Join(err, fmt.Errorf("git knows no %q", name))
+		}
+		if tips = append(tips, id); len(tips) > len(branches) {
+			tips[len(tips)-1] = "^" + id
+			continue
+		}
+		ref, err := r.git(r.root, "", "rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name)
+		if err != nil {
+			return 0, err
+		}
+		excluded = append(excluded, strings.TrimSpace(ref))
+	}
+	refs, err := r.git(r.root, "", "for-each-ref", "--format=%(objectname) %(refname) %(symref)", "refs/heads", "refs/tags", "refs/remotes")
+	if err != nil {
+		return 0, err
+	}
+	for line := range strings.Lines(refs) {
+		if fields := strings.Fields(line); len(fields) == 2 && !slices.Contains(excluded, fields[1]) {
+			tips = append(tips, "^"+fields[0])
+		}
+	}
+	count, err := r.git(r.root, strings.Join(tips, "\n")+"\n", "rev-list", "--count", "--stdin")
+	if err != nil {
+		return 0, err
+	}
+	return strconv.Atoi(strings.TrimSpace(count))
+}

@@ -1,0 +1,129 @@
+package world
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"strings"
+	"time"
+)
+
+// A repository is a working tree, asked about through git's plumbing.
+type repository struct {
+	*View
+	root     string
+	settings [][2]string // override its own
+}
+
+// repository returns the innermost repository that holds a real path, or nil.
+func (v *View) repository(dir string) *repository {
+	r, known := v.repositories[dir]
+	if known {
+		return r
+	}
+	if _, err := os.Lstat(path.Join(dir, ".git")); err == nil {
+		r = &repository{View: v, root: dir, settings: [][2]string{{"core.fsmonitor", ""}, {"core.hooksPath", os.DevNull}}}
+	} else if parent := path.Dir(dir); parent != dir && parent != "." {
+		r = v.repository(parent)
+	}
+	if v.repositories == nil {
+		v.repositories = map[string]*repository{}
+	}
+	v.repositories[dir] = r
+	return r
+}
+
+// workingIn returns the repository that git would use in dir, and the real path of dir.
+func (v *View) workingIn(dir string) (*repository, string, error) {
+	dir, err := v.Leads(dir)
+	if err != nil {
+		return nil, "", err
+	}
+	r := v.repository(dir)
+	if r == nil {
+		return nil, "", fmt.Errorf("%s is %w", dir, ErrNoRepository)
+	}
+	return r, dir, nil
+}
+
+// ErrNoRepository is the failure of a question for git about a folder that is in no repository.
+var ErrNoRepository = errors.New("in no repository")
+
+// git runs a command in dir, and returns its output. Only plumbing is safe here, and whatever
+// compares the working tree needs [repository.disarm] first.
+func (r *repository) git(dir, input string, args ...string) (string, error) {
+	cmd := exec.CommandContext(r.ctx, "git", args...)
+	cmd.Dir, cmd.WaitDelay = dir, time.Second
+	cmd.Env = []string{
+		"GIT_DIR=" + path.Join(r.root, ".git"), "GIT_WORK_TREE=" + r.root,
+		"GIT_OPTIONAL_LOCKS=0", "GIT_NO_REPLACE_OBJECTS=1", "LC_ALL=C",
+		// A partial clone fetches what it lacks, through a program that its configuration names.
+		"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=",
+		fmt.Sprint("GIT_CONFIG_COUNT=", len(r.settings)),
+	}
+	for i, setting := range r.settings {
+		cmd.Env = append(cmd.Env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, setting[0]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, setting[1]))
+	}
+	for _, name := range []string{"PATH", "HOME", "USERPROFILE", "XDG_CONFIG_HOME"} {
+		if value, set := os.LookupEnv(name); set {
+			cmd.Env = append(cmd.Env, name+"="+value)
+		}
+	}
+	if input != "" {
+		cmd.Stdin = strings.NewReader(input)
+	}
+	out, err := cmd.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		if exit.ExitCode() == 1 && len(exit.Stderr) == 0 { // its way to say that it found nothing
+			return string(out), nil
+		}
+		complaint, _, _ := bytes.Cut(exit.Stderr, []byte("\n"))
+		err = fmt.Errorf("git %s: %s", args[0], cmp.Or(string(complaint), exit.String()))
+	}
+	return string(out), err
+}
+
+// records is git for a command whose output is ended by NULs.
+func (r *repository) records(dir, input string, args ...string) ([]string, error) {
+	out, err := r.git(dir, input, args...)
+	return strings.FieldsFunc(out, func(c rune) bool { return c == 0 }), err
+}
+
+// config returns the settings whose names match a regular expression, in order.
+func (r *repository) config(names string) (settings [][2]string, err error) {
+	records, err := r.records(r.root, "", "config", "-z", "--get-regexp", names)
+	for _, record := range records {
+		name, value, _ := strings.Cut(record, "\n")
+		settings = append(settings, [2]string{name, value})
+	}
+	return settings, err
+}
+
+// disarm turns off every filter, which git would run on a file that is as new as the index.
+func (r *repository) disarm() error {
+	filters, err := r.config(`^filter\.`)
+	for _, filter := range filters {
+		r.settings = append(r.settings, [2]string{filter[0], ""})
+	}
+	return err
+}
+
+// commit returns the id of the commit that a revision names, or "".
+func (r *repository) commit(revision string) (string, error) {
+	id, err := r.git(r.root, "", "rev-parse", "--quiet", "--verify", "--end-of-options", revision+"^{commit}")
+	return strings.TrimSpace(id), err
+}
+
+// ignored returns those of some paths that the repository's ignore files match.
+func (r *repository) ignored(files []string) (map[string]bool, error) {
+	matched, err := r.records(r.root, strings.Join(files, "\x00"), "check-ignore", "--no-index", "-z", "--stdin")
+	ignored := map[string]bool{}
+	for _, file := range matched {
+		ignored[file] = true
+	}
+	return ignored, err
+}
