@@ -59,7 +59,7 @@ func Load(dir string) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.engine = engine.New(policy, engine.Options{Governor: engine.Governor{PolicyDir: e.dir, ManagedDir: e.layers.Managed.Dir}})
+	e.engine = engine.New(policy, engine.Options{Governor: engine.Governor{PolicyDir: e.dir, ManagedDir: e.layers.Managed.Dir}, Client: new(wire.ThisClient())})
 	return e, nil
 }
 

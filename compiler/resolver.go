@@ -18,7 +18,7 @@ import (
 type resolver struct{ *compiler }
 
 // tableSpaces gives the namespace of each of CEL's tables.
-var tableSpaces = map[string]string{"features": "feature", "counters": "counter", "judges": "judge", "dials": valueSpace, "lists": valueSpace}
+var tableSpaces = map[string]string{"features": "feature", "counters": "counter", "memories": "memory", "judges": "judge", "dials": valueSpace, "lists": valueSpace}
 
 func (r resolver) Variable(name string, at lang.Span) (*runtime.Node, error) {
 	table, key, isEntry := celgraph.SplitEntry(name)
@@ -26,7 +26,8 @@ func (r resolver) Variable(name string, at lang.Span) (*runtime.Node, error) {
 		if slices.Contains(celgraph.Tables, name) {
 			return nil, nil
 		}
-		if name == flowsInput || cellib.Inputs()[name] != nil {
+		// A policy's own name for something hides world.
+		if input := cellib.Inputs()[name]; name == flowsInput || input != nil && (!input.Outside || r.spelt(name, at) == nil) {
 			return r.input(name, at)
 		}
 		key = name
@@ -72,6 +73,8 @@ func (r resolver) variable(value any) *runtime.Node {
 	case *policy.Feature:
 		return v.Node
 	case *policy.Counter:
+		return v.Node
+	case *policy.Memory:
 		return v.Node
 	case *policy.Judge:
 		return v.Node
@@ -133,6 +136,7 @@ func (c *compiler) input(name string, at lang.Span) (*runtime.Node, error) {
 		needs = append(needs, node)
 	}
 	node := policy.InputNode(c.graph, name, input, needs)
+	node.Outside = node.Outside || input.Outside
 	if input.IsName {
 		c.cel.Name(node)
 	}

@@ -20,6 +20,14 @@ func sessionForms() []Form {
 				{Name: "reset", Doc: "At each result: whether to start again from 0, before adding."},
 			},
 		},
+		Form{
+			Name: "memory", Usage: "(memory NAME :set `CEL` :when `CEL`)", Space: "memory", compile: compileMemory,
+			Doc: "Keeps a text in each session, at first ''. CEL reads it as memories['NAME'].",
+			Options: []Option{
+				{Name: "set", Doc: "At each result: the text to keep.", Required: true},
+				{Name: "when", Doc: "At each result: whether to set it. By default, always."},
+			},
+		},
 		secretForm())
 }
 
@@ -30,12 +38,23 @@ func compileCounter(d *definition) any {
 	return counter
 }
 
+func compileMemory(d *definition) any {
+	memory := &policy.Memory{Named: d.Named}
+	memory.AddNode(d.compiler.graph)
+	return memory
+}
+
 func (c *compiler) linkSession() {
 	p := c.Policy
 	p.Counters, p.Sources = valuesOf[*policy.Counter](c), valuesOf[*policy.TaintSource](c)
 	for d, counter := range definitionsOf[*policy.Counter](c) {
 		counter.Add = d.expression(d.options["add"], cellib.AtResult, types.BoolType, runtime.NumberType)
 		counter.Reset = d.condition(d.options["reset"], cellib.AtResult)
+	}
+	p.Memories = valuesOf[*policy.Memory](c)
+	for d, memory := range definitionsOf[*policy.Memory](c) {
+		memory.Set = d.expression(d.options["set"], cellib.AtResult, runtime.TextType)
+		memory.When = d.condition(d.options["when"], cellib.AtResult)
 	}
 	for _, sink := range valuesOf[*policy.TaintSink](c) {
 		p.Sinks = append(p.Sinks, sink.Named)

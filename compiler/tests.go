@@ -21,6 +21,7 @@ func testForms() []Form {
 			{Name: "profile", Doc: "The profile to test."},
 			{Name: "dials", Doc: "Dials to override, as a CEL map."},
 			{Name: "cwd", Doc: "The working directory; by default /home/dev/app."},
+			{Name: "world", Doc: "Facts about the machine, as a CEL map. Any other is unknown."},
 			{Name: "home", Doc: "The home directory; by default /home/dev."},
 		},
 	}}
@@ -76,6 +77,9 @@ func compileTest(d *definition) any {
 	if dials := d.options["dials"]; dials != nil {
 		t.decode(dials, &t.common.Dials)
 	}
+	if facts := d.options["world"]; facts != nil {
+		t.decode(facts, &t.common.World)
+	}
 	steps := Steps()
 	for _, n := range d.args {
 		form := formAmong(steps, n.Head())
@@ -116,6 +120,7 @@ func (t *testBuilder) add(kind string, step clause) {
 		event.ID, event.Decision, event.Input = t.nextID(), step.args[0].Text, t.known(step.args[1])
 	case "event":
 		event.Type, event.ID, event.Dials = "", t.nextID(), maps.Clone(event.Dials)
+		event.World = maps.Clone(event.World)
 		t.decode(step.args[0], &event)
 	case "want":
 		t.wants = true

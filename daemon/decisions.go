@@ -17,7 +17,7 @@ var _ = mount(func(d *Daemon, mux *http.ServeMux) {
 
 // postDecision decides the body, or ranks its items if it is an array.
 func (d *Daemon) postDecision(r *http.Request) (any, error) {
-	event := wire.Event{Type: wire.Decide, Decision: r.PathValue("name")}
+	event := wire.Event{Type: wire.Decide, Decision: r.PathValue("name"), Client: clientOf(r)}
 	if r.URL.RawQuery != "" {
 		query := r.URL.Query()
 		event.Profile, event.Session, event.ID = query.Get("profile"), query.Get("session"), query.Get("id")

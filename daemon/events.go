@@ -30,6 +30,7 @@ func (d *Daemon) postEvent(r *http.Request) (any, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	event.Client = clientOf(r)
 	reply, err := d.Handle(&event)
 	return &reply, err
 }

@@ -35,6 +35,7 @@ func (d *Daemon) postHook(r *http.Request) (any, error) {
 	if time.Now().After(hook.Expires) {
 		return nil, &requestError{http.StatusRequestTimeout, "the hook has stopped waiting"}
 	}
+	hook.Remote = clientOf(r) == nil
 	passing := relay.New(hook, d.options.StateDir, governor{d}, hosts.Governed())
 	passing.Tell(relay.Outage, "")
 	passing.Tell(relay.PolicyFault, d.folder.Load().Notice())

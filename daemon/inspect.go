@@ -52,6 +52,7 @@ func (d *Daemon) postExplanation(r *http.Request) (any, error) {
 	if err := d.readJSON(r, &event); err != nil {
 		return nil, err
 	}
+	event.Client = clientOf(r)
 	return explain.Proposed(d.engine, d.store, event)
 }
 

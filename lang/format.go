@@ -20,7 +20,7 @@ const (
 // headerLength is how many arguments stay beside the head of a form whose others are an indented body.
 var headerLength = map[string]int{
 	"do": 0, "case": 1, "define": 1, "lambda": 1, "let": 2, "fragment": 2, "effector": 1, "kernel": 2,
-	"dial": 2, "profile": 1, "feature": 1, "counter": 1, "rule": 1, "result-rule": 1, "secret": 1, "judge": 1,
+	"dial": 2, "profile": 1, "feature": 1, "counter": 1, "memory": 1, "rule": 1, "result-rule": 1, "secret": 1, "judge": 1,
 	"taint-source": 1, "taint-sink": 1, "belief": 1, "prior": 2, "decision": 1, "test": 1,
 	"classifier": 1, "advice": 1, "router": 1, "extend": 1, "replace": 0,
 }

@@ -90,7 +90,7 @@ func lookOf(definition *lang.Node) look {
 	switch head := definition.Head(); {
 	case head == "fragment", head == "define" && definition.Items[len(definition.Items)-1].Head() == "lambda":
 		return look{protocol.SymbolKindFunction, protocol.CompletionItemKindFunction, "function"}
-	case head == "define", head == "dial", head == "counter":
+	case head == "define", head == "dial", head == "counter", head == "memory":
 		return look{protocol.SymbolKindVariable, protocol.CompletionItemKindVariable, "variable"}
 	case head == "feature":
 		return look{protocol.SymbolKindEnum, protocol.CompletionItemKindEnum, "enum"}

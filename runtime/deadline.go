@@ -120,6 +120,17 @@ func (d *Deadline) Excuse(waited time.Duration) {
 	}
 }
 
+// Remaining returns a context that ends when the time does, for a step that waits. Call done after the step.
+func (d *Deadline) Remaining() (_ context.Context, done func()) {
+	ctx, cancel := context.WithTimeout(d.ctx, d.remaining())
+	return ctx, func() {
+		if ctx.Err() != nil {
+			_ = d.miss()
+		}
+		cancel()
+	}
+}
+
 // Take receives from ready, and reports false if that takes more than the time left and extra.
 func (d *Deadline) Take(ready <-chan struct{}, extra time.Duration) bool {
 	select {

@@ -41,6 +41,9 @@ type Node struct {
 	Type *types.Type
 	Args []*Node
 
+	// Outside marks a node that may fetch a fact, and so must not run before it is needed.
+	Outside bool
+
 	constant Value
 }
 
@@ -72,12 +75,18 @@ func (g *Graph) Add(op string, typ *types.Type, run Run, args ...*Node) *Node {
 		return n
 	}
 	n := &Node{ID: len(g.Nodes), Op: op, Type: typ, Args: args, run: run}
+	n.Outside = AnyOutside(args)
 	if g.shared == nil {
 		g.shared = map[string]*Node{}
 	}
 	g.shared[key(op, args)] = n
 	g.Nodes = append(g.Nodes, n)
 	return n
+}
+
+// AnyOutside reports whether any of some nodes may fetch a fact.
+func AnyOutside(nodes []*Node) bool {
+	return slices.ContainsFunc(nodes, func(n *Node) bool { return n.Outside })
 }
 
 // Find returns the node that Add would share, or nil.

@@ -136,6 +136,7 @@ func (b *Backend) Explain(log *store.Store, record *engine.Record, event *wire.E
 	} else if record != nil {
 		return explain.Logged(e, log, record)
 	}
+	event.Client = new(wire.ThisClient())
 	return explain.Proposed(e, log, *event)
 }
 

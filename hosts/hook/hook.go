@@ -79,13 +79,13 @@ type Request struct {
 // Pipe has the daemon answer standard input. If none does, it prints nothing and returns the request.
 func Pipe(options Options) *Request {
 	r := &Request{
-		Hook:  wire.Hook{Format: options.Format, Host: options.Host, Config: reach.Absolute(cmp.Or(options.Policy, dirs.Policy()))},
+		Hook:  wire.Hook{Client: wire.ThisClient(), Format: options.Format, Config: reach.Absolute(cmp.Or(options.Policy, dirs.Policy()))},
 		State: reach.Absolute(options.State),
 	}
 	if options.Policy != "" {
 		r.Policy = r.Config
 	}
-	if r.Format != "event" {
+	if r.Host = options.Host; r.Format != "event" {
 		r.Host = r.Format
 	}
 	r.Home, _ = os.UserHomeDir()

@@ -131,6 +131,9 @@ func (r *Relay) send(event *wire.Event) Reply {
 func (r *Relay) prepare(event *wire.Event) {
 	event.Home, event.Profile, event.Dials, event.Shadow = r.Home, r.settings.Profile, r.settings.Dials, r.settings.Shadow
 	event.Incomplete = event.Incomplete || store.HasGap(r.state, event.Session) || event.Parent != "" && store.HasGap(r.state, event.Parent)
+	if !r.Remote {
+		event.Client = &r.Client
+	}
 	r.settings.ApplyPrices(event)
 	if err := errors.Join(r.unreadable, decode(&event.Input), decode(&event.Output)); err != nil {
 		event.Input, event.Output, event.Exceeded = nil, nil, err.Error()

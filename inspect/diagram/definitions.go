@@ -156,6 +156,8 @@ func typeOf(d *compiler.Definition) string {
 		return "model"
 	case *policy.Counter:
 		return "int"
+	case *policy.Memory:
+		return "string"
 	case *policy.Prior:
 		return fmt.Sprintf("%v to %v", v.AtLeast, v.AtMost)
 	}

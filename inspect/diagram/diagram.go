@@ -78,7 +78,7 @@ func (b *Box) fill() string {
 	switch b.Kind {
 	case "decision", "router", "rule":
 		return "#fde2dd"
-	case "feature", "counter":
+	case "feature", "counter", "memory":
 		return "#dcefe2"
 	case "belief", "prior", "judge":
 		return "#e6e0f8"

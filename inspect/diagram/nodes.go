@@ -66,6 +66,8 @@ func nodesOf(d *compiler.Definition) (nodes []*runtime.Node) {
 		nodes = append(nodes, v.When)
 	case *policy.Counter:
 		nodes = append(nodes, v.Add, v.Reset)
+	case *policy.Memory:
+		nodes = append(nodes, v.Set, v.When)
 	case *policy.TaintSource:
 		nodes = append(nodes, v.When, v.Text)
 	case *policy.Decision:

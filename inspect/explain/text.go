@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"github.com/bdsl-lang/bdsl/internal/page"
+	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
@@ -21,7 +23,7 @@ func (x *Explanation) Text() string {
 	p := &page.Page{}
 	x.heading(p)
 	if x.Reasoning != nil {
-		for _, section := range []func(*page.Page){x.rules, x.taint, x.features, x.beliefs, x.judges, x.utilities, x.dials} {
+		for _, section := range []func(*page.Page){x.rules, x.facts, x.taint, x.features, x.beliefs, x.judges, x.utilities, x.dials} {
 			section(p)
 		}
 	}
@@ -87,6 +89,24 @@ func (x *Explanation) rules(p *page.Page) {
 		}
 		p.Row(rule.Name, rule.Action, place, remark)
 	}
+}
+
+func (x *Explanation) facts(p *page.Page) {
+	p.Section("Facts")
+	for _, name := range slices.Sorted(maps.Keys(x.World)) {
+		table, isTable := x.World[name].(map[string]any)
+		if !isTable {
+			p.Row(name, brief(x.World[name]))
+		}
+		for _, key := range slices.Sorted(maps.Keys(table)) {
+			p.Row(name, key+": "+brief(table[key]))
+		}
+	}
+}
+
+func brief(fact any) string {
+	text, _ := wirejson.Marshal(fact) // it was read from JSON
+	return safetext.Cut(string(text), maxSummary)
 }
 
 func (x *Explanation) taint(p *page.Page) {

@@ -42,6 +42,11 @@ type Event struct {
 	AfterCompaction bool           `json:"after_compaction,omitempty"`
 	Shadow          bool           `json:"shadow,omitempty"` // the sender will not enforce the reply
 
+	// World holds facts about the machine, which are then not looked up. A stored event has all that its verdict used.
+	World map[string]any `json:"world,omitempty"`
+	// Client is set by whoever receives the event, if its sender is on the same machine. Without one, nothing is looked at.
+	Client *Client `json:"-"`
+
 	// Incomplete says that an earlier event of the session was lost, and with it any taint that it brought.
 	Incomplete bool `json:"incomplete,omitempty"`
 

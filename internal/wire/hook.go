@@ -7,13 +7,16 @@ import (
 
 // A Hook is what a hook's process says of itself, beside the bytes that its host gave it.
 type Hook struct {
+	Client
 	Format  string // of those bytes: "claude-code" or "event"
-	Host    string // whose section of the settings applies
 	Policy  string // the folder that was asked for; if empty, whichever is being served
 	Config  string // the folder that holds the settings
 	Home    string
 	Dir     string // where the hook runs
 	Project string // the project's root, if the host names it
+
+	// Remote is set by a daemon that the hook reached from another machine.
+	Remote bool
 
 	// Expires is when the hook stops waiting, and has its event decided elsewhere.
 	Expires time.Time
@@ -30,6 +33,7 @@ func (h *Hook) headers() []header {
 	return []header{
 		{"Bdsl-Host", &h.Host}, {"Bdsl-Policy", &h.Policy}, {"Bdsl-Config", &h.Config},
 		{"Bdsl-Home", &h.Home}, {"Bdsl-Dir", &h.Dir}, {"Bdsl-Project", &h.Project},
+		{"Bdsl-Ci", &h.CI}, {"Bdsl-Kubeconfig", &h.Kubeconfig},
 	}
 }
 

@@ -1,7 +1,6 @@
 package cellib
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/google/cel-go/common/types"
@@ -11,6 +10,7 @@ import (
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/belief"
 	"github.com/bdsl-lang/bdsl/runtime/session"
+	"github.com/bdsl-lang/bdsl/runtime/world"
 	"github.com/bdsl-lang/bdsl/stdlib/taint"
 )
 
@@ -29,8 +29,14 @@ type Scope struct {
 	Marks    Marks
 	Route    *Route
 	Judge    Judge
-	Unsaved  bool // the call's files could not be saved
+	Unsaved  bool         // the call's files could not be saved
+	Client   *wire.Client // nil unless the event comes from this machine
+	Facts    *world.Facts // nil where there is no event to ask for
+	Blind    bool         // no file's contents may be read
+	Deadline *runtime.Deadline
 
+	observer world.Observer
+	disk     presence
 	input    Document
 	identity uint64
 }
@@ -96,6 +102,7 @@ type Input struct {
 	Type      *types.Type
 	When      Occasion
 	IsName    bool // it takes few values, so what depends on it alone is worth remembering
+	Outside   bool // reading it may mean a wait, so nothing is to read it ahead of need
 
 	// Needs names the policy's definitions whose values Get takes.
 	Needs []string
@@ -138,9 +145,9 @@ func eventInputs() []Input {
 		{Name: "call.input", Doc: "The tool's arguments. Free text appears as call.input.input.",
 			Type: types.NewMapType(types.StringType, types.DynType), When: WithCall,
 			Get: func(s *Scope, _ []ref.Val) ref.Val { return s.inputValue(arguments(s.Call.Input)) }},
-		textInput("call.cwd", "The agent's working directory, or ''.", WithCall, func(s *Scope) string { return cmp.Or(s.Call.Cwd, s.Session.Cwd) }),
+		textInput("call.cwd", "The agent's working directory, or ''.", WithCall, (*Scope).cwd),
 		textInput("call.root", "The project's folder, which stays when call.cwd follows a cd; or ''.", WithCall, (*Scope).root),
-		textInput("call.home", "The user's home directory, or ''.", WithCall, func(s *Scope) string { return cmp.Or(s.Call.Home, s.Session.Home) }),
+		textInput("call.home", "The user's home directory, or ''.", WithCall, (*Scope).home),
 
 		textInput("result.output", "The result's text: of structured output, every string and number, a line each.", AtResult,
 			func(s *Scope) string { return Flatten(s.Event.Output) }),

@@ -21,6 +21,9 @@ type Field struct {
 	Get       func(object any) ref.Val
 	OneOf     []string // all that it can be, if that is known
 
+	// Known is set for a fact, which is fetched when it is read and may be unknown.
+	Known func(object any) bool
+
 	// Text and Texts read a field of that type without boxing it, for the compiler's index.
 	Text  func(object any) string
 	Texts func(object any) []string
@@ -120,6 +123,14 @@ func (o *object) Get(name ref.Val) ref.Val {
 	return types.NewErr("a %s has no field %v", o.typ, name)
 }
 
+// IsSet serves has() on an object whose type the checker did not know.
+func (o *object) IsSet(name ref.Val) ref.Val {
+	f := ObjectOf(o.typ).Field(String(name))
+	return types.Bool(f != nil && f.isSet(o.value))
+}
+
+func (f *Field) isSet(object any) bool { return f.Known == nil || f.Known(object) }
+
 // provider tells cel-go of the library's objects.
 type provider struct{ *types.Registry }
 
@@ -138,7 +149,7 @@ func (p provider) FindStructFieldType(name, fieldName string) (*types.FieldType,
 	f := o.Field(fieldName)
 	return &types.FieldType{
 		Type:    f.Type,
-		IsSet:   func(any) bool { return true },
+		IsSet:   f.isSet,
 		GetFrom: func(object any) (any, error) { return f.Get(object), nil },
 	}, true
 }

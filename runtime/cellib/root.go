@@ -8,13 +8,13 @@ import (
 
 // root returns the folder of the project in which a call is made.
 func (s *Scope) root() string {
-	cwd, root := cmp.Or(s.Call.Cwd, s.Session.Cwd), cmp.Or(s.Call.Root, s.Session.Root)
+	cwd, root := s.cwd(), cmp.Or(s.Call.Root, s.Session.Root)
 	if root == "" || root == cwd {
 		return cwd
 	}
 	holds := func(dir string) bool { return shell.Within(shell.Resolve(dir, "", ""), shell.Resolve(root, "", "")) }
 	// An agent that was started at home, or above it, has not been given all of that as its project.
-	if root == "/" || holds(cmp.Or(s.Call.Home, s.Session.Home)) || !holds(cwd) {
+	if root == "/" || holds(s.home()) || !holds(cwd) {
 		return cwd
 	}
 	return root

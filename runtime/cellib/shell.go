@@ -48,6 +48,11 @@ func shellObjects() []Object {
 		textField("line", "Its name and arguments as one string.", command.String),
 		textField("dir", "Its working directory, or ''.", func(c command) string { return c.Dir }),
 		textsField("env", "The names of the variables that the script has set so far.", func(c command) []string { return c.Env }),
+		field("variables", "Their values.", types.NewMapType(types.StringType, types.StringType),
+			func(c command) ref.Val { return types.NewStringStringMap(adapter{}, c.Variables()) }),
+		textField("operator", "What joins it to the command before it; '' for the first.", func(c command) string { return c.Operator }).
+			oneOf("", "&&", "||", "|", ";", "&"),
+		textsField("moved", "The paths that the script has moved before it.", command.Moved),
 		textsField("via", "The wrappers around it, outermost first.", func(c command) []string { return c.Via }),
 		textField("input", "Its standard input, where the script spells that out.", func(c command) string { return c.Input }),
 		textField("code", "The inline program of an interpreter other than a shell.", func(c command) string { return c.Code }),

@@ -83,7 +83,7 @@ func (t *turn) recall(what string) bool {
 func (t *turn) retries(earlier *decided) bool {
 	was, is := earlier.event, t.event
 	return !earlier.returned && earlier.reply.Policy == t.policy.Hash && was != nil &&
-		was.Cwd == is.Cwd && was.Profile == is.Profile && reflect.DeepEqual(was.Dials, is.Dials)
+		was.Cwd == is.Cwd && was.Profile == is.Profile && reflect.DeepEqual(was.Dials, is.Dials) && reflect.DeepEqual(was.World, is.World)
 }
 
 // nowStricter reports whether a call would not get as loose a verdict again, or has files to save.

@@ -41,12 +41,13 @@ type Options struct {
 	Saver      Saver
 	Key        []byte // for the hashes that sessions keep; by default random
 	Governor   Governor
-	Projects   Projects // may be nil
-	OmitInputs bool     // keeps prompts and inputs out of records
-	Frozen     bool     // for recorded sessions: nothing is learned, the clock is not read, and it is Offline
-	Offline    bool     // no judge is called, and no file saved
-	AskJudges  bool     // though it is Frozen
-	Repeatable bool     // deadlines count work and not time, as they do if it is Frozen
+	Projects   Projects     // may be nil
+	Client     *wire.Client // for events that name none, where all come from this process
+	OmitInputs bool         // keeps prompts and inputs out of records
+	Frozen     bool         // for recorded sessions: nothing is learned, the clock is not read, and it is Offline
+	Offline    bool         // no judge is called, and no file saved
+	AskJudges  bool         // though it is Frozen
+	Repeatable bool         // deadlines count work and not time, as they do if it is Frozen
 
 	// Observe is shown each record after the journal. It must be quick and change nothing.
 	Observe func(*Record)

@@ -18,6 +18,7 @@ type Reasoning struct {
 	Rules    []FiredRule    `json:"rules,omitempty"`    // all that match, strictest first
 	Features []FeatureValue `json:"features,omitempty"` // those that inform a belief first
 	Taint    []TaintPath    `json:"taint,omitempty"`
+	World    map[string]any `json:"world,omitempty"` // the facts, as they would be stored
 
 	// The beliefs are weighed even if a rule decides, to show what would happen without it.
 	Beliefs   []Opinion `json:"beliefs,omitempty"`
@@ -69,11 +70,18 @@ func (r Rehearsal) Explain(event *wire.Event) (*Reasoning, error) {
 		return nil, fmt.Errorf("%w: only a call, a route or a named decision can be explained, and this is of type %q", ErrInvalid, event.Type)
 	}
 	why := &Reasoning{policy: r.Policy()}
+	settled := *event // so that the disk is not asked again for each dial
 	var err error
-	if why.Reply, err = r.try(event, why.inspect); err != nil {
+	why.Reply, err = r.try(event, func(t *turn) {
+		why.inspect(t)
+		var stored wire.Event
+		t.recordFacts(&stored)
+		why.World, settled.World, settled.Client = stored.World, t.factsUsed(), nil
+	})
+	if err != nil {
 		return nil, err
 	}
-	r.turnDials(event, why)
+	r.turnDials(&settled, why)
 	return why, nil
 }
 

@@ -17,6 +17,9 @@ import (
 // maxPrompt is how many characters of a prompt a session keeps.
 const maxPrompt = 1 << 16
 
+// maxMemory is how many characters a memory holds.
+const maxMemory = 1 << 10
+
 func (t *turn) user() error {
 	if t.event.Origin != "" {
 		return fmt.Errorf("%w: only bdsl hook event reads an origin; send what no person wrote as a result with notice set", ErrInvalid)
@@ -105,6 +108,7 @@ func (t *turn) result() error {
 		}
 	}
 	t.eachReader((*turn).count)
+	t.eachReader((*turn).memorise)
 	return t.routeResult()
 }
 
@@ -146,6 +150,21 @@ func (t *turn) counted(counter *policy.Counter) int64 {
 	}
 	const exact = 1 << 53
 	return int64(min(max(float64(value)+math.Round(add.Num), -exact), exact))
+}
+
+// memorise keeps texts as they would be stored, so that a session is the same after a restart.
+func (t *turn) memorise() {
+	for _, memory := range t.policy.Memories {
+		if memory.When != nil {
+			if when := t.frame.Eval(memory.When); t.failed(when) || !when.True() {
+				continue
+			}
+		}
+		if value := t.frame.Eval(memory.Set); !t.failed(value) && value.Text() != t.past.Memories[memory.Name] {
+			text, _ := t.mask(value.Text())
+			put(&t.change.Remembered, memory.Name, safetext.Cut(text.(string), maxMemory))
+		}
+	}
 }
 
 // failed reports whether v is a failure, and if so leaves it for the next call to answer for.

@@ -89,6 +89,7 @@ func (t *turn) storableEvent() wire.Event {
 	// Only values that the policy knows reach the reply, so those are free of secrets.
 	e.Features = maps.Clone(e.Features)
 	maps.DeleteFunc(e.Features, func(name, value string) bool { return t.reply.Features.Get(name) != value || value == "" })
+	t.recordFacts(&e)
 	if t.options.OmitInputs {
 		e.Input, e.Text, e.Prompt, e.Trimmed = nil, "", "", true
 		return e

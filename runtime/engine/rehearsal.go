@@ -56,8 +56,10 @@ func (r Rehearsal) Recorded(record *Record) *wire.Event {
 		event.Time = record.Time
 	}
 	event.Features = maps.Clone(event.Features)
-	for judge, answer := range record.Reply.Judges {
-		put(&event.Features, judge, fmt.Sprint(answer))
+	if event.World["judges"] == nil { // store 1 has them only in the reply
+		for judge, answer := range record.Reply.Judges {
+			put(&event.Features, judge, fmt.Sprint(answer))
+		}
 	}
 	if !event.Trimmed || event.FeaturesOnly {
 		return &event

@@ -14,6 +14,7 @@ import (
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/runtime/session"
+	"github.com/bdsl-lang/bdsl/runtime/world"
 	"github.com/bdsl-lang/bdsl/stdlib/secrets"
 )
 
@@ -26,6 +27,7 @@ type turn struct {
 	past   *conversation // locked for the turn; nil for a named decision outside any session
 	scope  cellib.Scope
 	frame  *runtime.Frame
+	facts  world.Facts
 
 	deadline runtime.Deadline
 	// busy is the event's session if another event held it past the deadline. Then past is an empty stand-in.
@@ -64,6 +66,7 @@ func (e *Engine) newTurn(event *wire.Event) *turn {
 	t.Engine, t.event = e, event
 	s := &t.scope
 	s.Event, s.Call, s.Time, s.Session = event, event, event.Time, &noSession
+	s.Facts, t.facts.Supplied = &t.facts, event.World
 	t.bind(e.live.Load())
 	t.frame.Deadline = nil
 	return t
@@ -74,6 +77,7 @@ func (t *turn) bind(fitted *beliefs) {
 	t.policy, t.fitted = fitted.policy, fitted
 	s := &t.scope
 	s.Governor, s.Beliefs, s.Hasher, s.Scanner = &t.options.Governor, fitted, t.hasher, t.scanner
+	s.Client, s.Deadline = cmp.Or(t.event.Client, t.options.Client), &t.deadline
 	if s.Profile, s.Dials, t.unusable = t.policy.Settings(t.event.Profile, t.event.Dials); t.unusable != nil {
 		s.Profile, s.Dials, _ = t.policy.Settings("", nil)
 	}

@@ -53,8 +53,8 @@ type Option struct{ Label, Meaning string }
 // An Answer has, for a yes or no, the chance of yes; for a score, its level counted from 0;
 // and for a choice, its label and the confidence in it.
 type Answer struct {
-	Score  float64
-	Choice string
+	Score  float64 `json:"score"`
+	Choice string  `json:"choice,omitempty"`
 }
 
 // Ask puts all the questions about state in one request, and returns their answers in order.

@@ -13,6 +13,7 @@ import (
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
 	"github.com/bdsl-lang/bdsl/runtime/judge"
+	"github.com/bdsl-lang/bdsl/runtime/world"
 )
 
 // A Hearing is what a classifier said about one event.
@@ -41,8 +42,8 @@ func (c *Classifier) Timeout() time.Duration { return c.Service.Timeout }
 func (c *Classifier) hear(f *runtime.Frame) runtime.Value {
 	h, s := &Hearing{}, cellib.ScopeOf(f)
 	h.Answers, h.Err = c.supplied(s.Event.Features)
-	if h.Answers == nil && h.Err == nil && s.Judge != nil {
-		h.Answers, h.Err = c.ask(f, s.Judge)
+	if h.Answers == nil && h.Err == nil {
+		h.Answers, h.Err = c.provided(f, s)
 	}
 	if h.Err != nil {
 		h.Err = fmt.Errorf("classifier %s failed: %w", c.Name, h.Err)
@@ -50,7 +51,36 @@ func (c *Classifier) hear(f *runtime.Frame) runtime.Value {
 	return runtime.Value{Ref: h}
 }
 
+// provided returns the answers as facts of the event. There are none unless all of its judges have one.
+func (c *Classifier) provided(f *runtime.Frame, s *cellib.Scope) ([]judge.Answer, error) {
+	byJudge, err := world.Fact(s.Facts, world.Key{"judges", c.Name}, func() (map[string]judge.Answer, error) {
+		answers, err := c.ask(f, s.Judge)
+		byJudge := map[string]judge.Answer{}
+		for i, answer := range answers {
+			byJudge[c.Judges[i].Name] = answer
+		}
+		return byJudge, err
+	})
+	if errors.Is(err, world.ErrUnknown) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var answers []judge.Answer
+	for _, j := range c.Judges {
+		answer, ok := byJudge[j.Name]
+		if !ok || !j.Question.Accepts(answer) {
+			return nil, nil
+		}
+		answers = append(answers, answer)
+	}
+	return answers, nil
+}
+
 func (c *Classifier) ask(f *runtime.Frame, through cellib.Judge) ([]judge.Answer, error) {
+	if through == nil {
+		return nil, world.ErrUnknown
+	}
 	shown := f.Eval(c.State)
 	if shown.Failed() {
 		return nil, shown.Fault()

@@ -32,6 +32,7 @@ type Policy struct {
 
 	// What a session remembers.
 	Counters                                                 []*Counter
+	Memories                                                 []*Memory
 	Sources                                                  []*TaintSource
 	Sinks                                                    []Named
 	Flows                                                    *runtime.Node // taint.flows

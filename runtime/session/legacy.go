@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 )
@@ -15,6 +16,8 @@ type Legacy struct {
 	Issued     Hashes    `json:"issued,omitempty"`
 	Incomplete bool      `json:"incomplete,omitempty"`
 	Managed    *Legacy   `json:"managed,omitempty"` // its taint as managed rules read it
+
+	Memories map[string]string `json:"memories,omitempty"`
 }
 
 // Legacy returns what the session of this name leaves to a child.
@@ -36,11 +39,11 @@ func (s *State) Legacy(name string) Legacy {
 	var managed *Legacy
 	if s.Managed != nil {
 		whole := s.Managed.Legacy(name)
-		managed = &Legacy{Tainted: whole.Tainted, Incomplete: whole.Incomplete}
+		managed = &Legacy{Tainted: whole.Tainted, Memories: whole.Memories, Incomplete: whole.Incomplete}
 	}
 	return Legacy{
 		Parent: name, Prompts: slices.Clone(s.Prompts), Trusted: slices.Collect(maps.Keys(t.trusted)), Tainted: tainted,
-		Issued: slices.Collect(maps.Keys(s.Issued)), Managed: managed,
+		Issued: slices.Collect(maps.Keys(s.Issued)), Memories: maps.Clone(s.Memories), Managed: managed,
 		// The parent's next call would have answered for a fault, which may have cost it some taint.
 		Incomplete: t.Overflowed || s.Fault != "",
 	}
@@ -62,5 +65,8 @@ func (s *State) Inherit(l Legacy) {
 	}
 	s.Taint.trust(l.Trusted)
 	s.issue(l.Issued)
+	for name, text := range l.Memories {
+		s.remember(name, cmp.Or(s.Memories[name], text))
+	}
 	s.Taint.Overflowed = s.Taint.Overflowed || l.Incomplete
 }

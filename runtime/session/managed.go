@@ -36,6 +36,7 @@ func (s *State) applyManaged(c *Change) {
 		s.split()
 		read.Prompt, read.Unread = cmp.Or(m.Prompt, c.Prompt), c.Unread || m.Unread
 		read.Call, read.Result, read.Tainted, read.Counted, read.Fault = m.Call, m.Result, m.Tainted, m.Counted, m.Fault
+		read.Remembered = m.Remembered
 	}
 	s.Managed.Apply(&read)
 }
@@ -43,6 +44,7 @@ func (s *State) applyManaged(c *Change) {
 func (s *State) inheritManaged(l Legacy) {
 	if l.Managed != nil {
 		s.split()
+		l.Memories = l.Managed.Memories
 		l.Tainted, l.Incomplete, l.Managed = l.Managed.Tainted, l.Incomplete || l.Managed.Incomplete, nil
 	}
 	s.Managed.Inherit(l)

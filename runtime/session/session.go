@@ -21,6 +21,7 @@ type State struct {
 	Parents  []string // the sessions whose legacies it has
 	Prompts  []string
 	Counters map[string]int64
+	Memories map[string]string
 	History  History
 	Taint    Taint
 	Issued   map[uint64]bool // the placeholders that the agent has been given for secrets, hashed
@@ -59,6 +60,8 @@ type Change struct {
 	Issued  Hashes           `json:"issued,omitempty"`
 	Counted map[string]int64 `json:"counted,omitempty"` // new values
 	Fault   string           `json:"fault,omitempty"`
+
+	Remembered map[string]string `json:"remembered,omitempty"`
 
 	Routing *RoutingChange `json:"routing,omitempty"`
 	USD     float64        `json:"usd,omitempty"`
@@ -104,6 +107,9 @@ func (s *State) Apply(c *Change) {
 		}
 		s.Counters[name] = value
 	}
+	for name, text := range c.Remembered {
+		s.remember(name, text)
+	}
 	if c.Fault != "" {
 		s.Fault = c.Fault
 	}
@@ -114,6 +120,13 @@ func (s *State) Apply(c *Change) {
 		s.TurnCost = c.USD
 		s.Spend += c.USD
 	}
+}
+
+func (s *State) remember(name, text string) {
+	if s.Memories == nil {
+		s.Memories = map[string]string{}
+	}
+	s.Memories[name] = text
 }
 
 func (s *State) issue(placeholders Hashes) {

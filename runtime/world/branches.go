@@ -17,7 +17,7 @@ func (v *View) Root(dir string) (string, error) {
 // about answers a question about the repository that holds dir. Outside any, the answer is empty.
 func about[T any](v *View, dir string, answer func(*repository) (T, error)) (none T, _ error) {
 	r, _, err := v.workingIn(dir)
-	if errors.Is(err, ErrNoRepository) {
+	if errors.Is(err, errNoRepository) {
 		return none, nil
 	} else if err != nil {
 		return none, err
@@ -94,32 +94,51 @@ func (v *View) Stranded(dir string, branches, kept []string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	var tips, excluded []string
-	for _, name := range slices.Concat(branches, kept) {
-		id, err := r.commit(name)
-		if id == "" {
-			return 0, errors.Join(err, fmt.Errorf("git knows no %q", name))
+	var gone []string
+	for _, name := range branches {
+		ref, _ := r.git(r.root, "", "rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", name)
+		if ref == "" { // it may be the name of a tag too
+			return 0, fmt.Errorf("the branch %q %w", name, ErrUnknown)
 		}
-		if tips = append(tips, id); len(tips) > len(branches) {
-			tips[len(tips)-1] = "^" + id
-			continue
-		}
-		ref, err := r.git(r.root, "", "rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name)
-		if err != nil {
-			return 0, err
-		}
-		excluded = append(excluded, strings.TrimSpace(ref))
+		gone = append(gone, strings.TrimSpace(ref))
 	}
 	refs, err := r.git(r.root, "", "for-each-ref", "--format=%(objectname) %(refname) %(symref)", "refs/heads", "refs/tags", "refs/remotes")
 	if err != nil {
 		return 0, err
 	}
+	var others []string
 	for line := range strings.Lines(refs) {
-		if fields := strings.Fields(line); len(fields) == 2 && !slices.Contains(excluded, fields[1]) {
-			tips = append(tips, "^"+fields[0])
+		if fields := strings.Fields(line); len(fields) == 2 && !slices.Contains(gone, fields[1]) {
+			others = append(others, fields[0])
 		}
 	}
-	count, err := r.git(r.root, strings.Join(tips, "\n")+"\n", "rev-list", "--count", "--stdin")
+	for _, revision := range kept {
+		if id, _ := r.commit(revision); id != "" {
+			others = append(others, id)
+		}
+	}
+	return r.count(gone, others)
+}
+
+// Unmerged counts the commits of one revision that another lacks.
+func (v *View) Unmerged(dir, revision, into string) (int, error) {
+	r, _, err := v.workingIn(dir)
+	if err != nil {
+		return 0, err
+	}
+	ids := []string{revision, into}
+	for i, name := range ids {
+		if ids[i], _ = r.commit(name); ids[i] == "" {
+			return 0, fmt.Errorf("the revision %q %w", name, ErrUnknown)
+		}
+	}
+	return r.count(ids[:1], ids[1:])
+}
+
+// count returns how many commits some revisions hold and others do not.
+func (r *repository) count(revisions, others []string) (int, error) {
+	lines := strings.Join(append([]string{strings.Join(revisions, "\n")}, others...), "\n^")
+	count, err := r.git(r.root, lines+"\n", "rev-list", "--count", "--stdin")
 	if err != nil {
 		return 0, err
 	}

@@ -19,12 +19,25 @@ type tree map[string]string
 // More paths than this could overflow a command line, so their common folder is listed.
 const maxNamed = 200
 
+// After this many listings, as for a command that names many files, one of everything is cheaper than more.
+const maxListings = 16
+
 // tree returns what HEAD holds at and below some paths. It leaves the index alone, which in a large
 // repository takes ten times as long to read. Where git fails, as before the first commit, nothing is committed.
 func (r *repository) tree(files []string) tree {
+	if r.listings++; r.listings == maxListings {
+		r.head = r.listing([]string{r.root})
+	}
+	if r.head != nil {
+		return r.head
+	}
 	if len(files) > maxNamed {
 		files = []string{commonFolder(files)}
 	}
+	return r.listing(files)
+}
+
+func (r *repository) listing(files []string) tree {
 	args := []string{"--literal-pathspecs", "ls-tree", "-r", "-t", "-z", "HEAD", "--"}
 	for _, file := range files {
 		name, _ := below(r.root, file)

@@ -107,3 +107,30 @@ func below(dir, file string) (rest string, ok bool) {
 	}
 	return strings.CutPrefix(file, strings.TrimSuffix(dir, "/")+"/")
 }
+
+// Links returns, for those of some paths that go through a link, where they lead. A link on the way to one of
+// the given folders does not count, and what is in such a folder keeps that spelling.
+func (v *View) Links(paths, folders []string) map[string]string {
+	var links map[string]string
+	for _, name := range paths {
+		found, err := v.Leads(name)
+		if err != nil || found == name || !filepath.IsAbs(name) {
+			continue // a call cannot follow it either
+		}
+		for _, folder := range folders {
+			if actual, err := v.Leads(folder); err == nil && filepath.IsAbs(folder) {
+				if rest, ok := below(actual, found); ok {
+					found = path.Join(folder, rest)
+					break
+				}
+			}
+		}
+		if found != name {
+			if links == nil {
+				links = map[string]string{}
+			}
+			links[name] = found
+		}
+	}
+	return links
+}

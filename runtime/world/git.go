@@ -17,6 +17,10 @@ type repository struct {
 	*View
 	root     string
 	settings [][2]string // override its own
+	disarmed bool
+
+	listings int  // of parts of HEAD, so far
+	head     tree // all of it, after many of those
 }
 
 // repository returns the innermost repository that holds a real path, or nil.
@@ -45,13 +49,13 @@ func (v *View) workingIn(dir string) (*repository, string, error) {
 	}
 	r := v.repository(dir)
 	if r == nil {
-		return nil, "", fmt.Errorf("%s is %w", dir, ErrNoRepository)
+		return nil, "", errNoRepository
 	}
 	return r, dir, nil
 }
 
-// ErrNoRepository is the failure of a question for git about a folder that is in no repository.
-var ErrNoRepository = errors.New("in no repository")
+// The call may make one before it runs git.
+var errNoRepository = fmt.Errorf("the repository %w", ErrUnknown)
 
 // git runs a command in dir, and returns its output. Only plumbing is safe here, and whatever
 // compares the working tree needs [repository.disarm] first.
@@ -81,8 +85,13 @@ func (r *repository) git(dir, input string, args ...string) (string, error) {
 		if exit.ExitCode() == 1 && len(exit.Stderr) == 0 { // its way to say that it found nothing
 			return string(out), nil
 		}
+		if bytes.HasPrefix(exit.Stderr, []byte("fatal: not a git repository")) {
+			return "", errNoRepository
+		}
 		complaint, _, _ := bytes.Cut(exit.Stderr, []byte("\n"))
 		err = fmt.Errorf("git %s: %s", args[0], cmp.Or(string(complaint), exit.String()))
+	} else if errors.Is(err, exec.ErrNotFound) {
+		err = fmt.Errorf("git %w", ErrUnknown)
 	}
 	return string(out), err
 }
@@ -105,7 +114,11 @@ func (r *repository) config(names string) (settings [][2]string, err error) {
 
 // disarm turns off every filter, which git would run on a file that is as new as the index.
 func (r *repository) disarm() error {
+	if r.disarmed {
+		return nil
+	}
 	filters, err := r.config(`^filter\.`)
+	r.disarmed = err == nil
 	for _, filter := range filters {
 		r.settings = append(r.settings, [2]string{filter[0], ""})
 	}
@@ -114,6 +127,9 @@ func (r *repository) disarm() error {
 
 // commit returns the id of the commit that a revision names, or "".
 func (r *repository) commit(revision string) (string, error) {
+	if strings.HasPrefix(revision, ":") { // a pathspec such as :/, which here would search every message
+		return "", nil
+	}
 	id, err := r.git(r.root, "", "rev-parse", "--quiet", "--verify", "--end-of-options", revision+"^{commit}")
 	return strings.TrimSpace(id), err
 }

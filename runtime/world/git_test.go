@@ -40,8 +40,9 @@ func TestStranded(t *testing.T) {
 	assert.Equal(t, 2, stranded("local"))
 	assert.Equal(t, 3, stranded("local pushed origin/pushed"))
 	assert.Equal(t, 1, stranded("HEAD", "HEAD~1"))
-	_, err := world.Look(t.Context(), func(v *world.View) (int, error) { return v.Stranded(r.dir, []string{"--all"}, nil) })
-	require.ErrorContains(t, err, `git knows no "--all"`)
+	_, err := world.Look(t.Context(), new(world.Observer), func(v *world.View) (int, error) { return v.Stranded(r.dir, []string{"--all"}, nil) })
+	require.ErrorIs(t, err, world.ErrUnknown)
+	assert.Equal(t, 1, see(t, func(v *world.View) (int, error) { return v.Unmerged(r.dir, "origin/pushed", "origin/main") }))
 }
 
 func TestCarried(t *testing.T) {
@@ -75,7 +76,7 @@ func TestSmallFiles(t *testing.T) {
 		assert.Equal(t, want, see(t, func(v *world.View) (bool, error) { return v.Committed(r.path(name)) }), name)
 	}
 	assert.Equal(t, "1", r.in("link").fact((*world.View).Text))
-	_, err := world.Look(t.Context(), func(v *world.View) (string, error) { return v.Text(r.path("large")) })
+	_, err := world.Look(t.Context(), new(world.Observer), func(v *world.View) (string, error) { return v.Text(r.path("large")) })
 	require.ErrorContains(t, err, "over the limit")
 	assert.Equal(t, "prod", see(t, func(v *world.View) (string, error) {
 		return v.KubeContext([]string{r.path("missing"), r.path("none.yaml"), r.path("kube.yaml")})

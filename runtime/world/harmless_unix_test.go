@@ -27,9 +27,10 @@ func (f folder) askEverything() {
 		_, _ = v.Remotes(f.dir)
 		_, _ = v.Committed(f.path("a"))
 		_, _ = v.Deleted(f.dir, rebuilt)
-		_, _ = v.Discarded(f.dir, []string{"HEAD~1"})
+		_, _ = v.Discarded(f.dir, []string{"HEAD~1", "."})
 		_, _ = v.Cleaned(f.dir, nil, true, true, rebuilt)
 		_, _ = v.Stranded(f.dir, []string{"HEAD"}, nil)
+		_, _ = v.Unmerged(f.dir, "HEAD", "HEAD~1")
 		_, _ = v.Staged(f.dir)
 		_, _ = v.Unstaged(f.dir, nil, true, true)
 		_, _ = v.Unpushed(f.dir, []string{"HEAD"})
@@ -105,12 +106,12 @@ func TestAFIFOHoldsNothingUp(t *testing.T) {
 	assert.Equal(t, "d/b", r.deleted("d"))
 	assert.Empty(t, r.deleted("d/a/*"))
 	assert.Equal(t, "other", r.in("d/a").fact((*world.View).Kind))
-	_, err := world.Look(t.Context(), func(v *world.View) (string, error) { return v.Text(r.path("d/a")) })
+	_, err := world.Look(t.Context(), new(world.Observer), func(v *world.View) (string, error) { return v.Text(r.path("d/a")) })
 	require.ErrorContains(t, err, "not a regular file")
 
 	require.NoError(t, syscall.Mkfifo(r.path(".git/config"), 0o600)) // git itself waits for this one
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
-	_, err = world.Look(ctx, func(v *world.View) (world.Loss, error) { return v.Deleted(r.path("d"), nil) })
+	_, err = world.Look(ctx, new(world.Observer), func(v *world.View) (world.Loss, error) { return v.Deleted(r.path("d"), nil) })
 	require.ErrorIs(t, err, world.ErrSlow)
 }

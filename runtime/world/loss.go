@@ -18,15 +18,27 @@ type Loss struct {
 	More  bool     `json:"more,omitempty"` // there are too many to list, and Files holds a few
 }
 
-// Rebuilt reports whether an uncommitted file or folder is one that a tool makes again.
-// It is given the path from the root of its repository. Outside any, it is given the whole path, as ignored.
-type Rebuilt func(name string, ignored bool) bool
+// A Standing is what git makes of a path that is not committed.
+type Standing uint8
 
-func (rebuilt Rebuilt) accepts(r *repository, name string, ignored bool) bool {
-	if r != nil {
+// The standings.
+const (
+	Untracked   Standing = iota
+	Unversioned          // it is in no repository
+	Ignored
+)
+
+// Rebuilt reports whether a file or folder that is not committed is one that a tool makes again.
+// It is given the path from the root of its repository, if it has one.
+type Rebuilt func(name string, standing Standing) bool
+
+func (rebuilt Rebuilt) accepts(r *repository, name string, standing Standing) bool {
+	if r == nil {
+		standing = Unversioned
+	} else {
 		name, _ = below(r.root, name)
 	}
-	return rebuilt != nil && name != "" && rebuilt(name, ignored || r == nil)
+	return rebuilt != nil && name != "" && rebuilt(name, standing)
 }
 
 // A survey gathers a Loss.
@@ -41,10 +53,9 @@ var errTooMany = errors.New("too many files")
 // survey returns what is lost with some real paths and all below them.
 func (v *View) survey(paths []string, rebuilt Rebuilt) (Loss, error) {
 	s := survey{View: v, rebuilt: rebuilt}
-	slices.Sort(paths)
 	var repositories []*repository
 	within := map[*repository][]string{}
-	for _, name := range slices.Compact(paths) {
+	for _, name := range outermost(paths) {
 		if _, err := os.Lstat(name); absent(err) {
 			continue
 		}
@@ -66,8 +77,21 @@ func (v *View) survey(paths []string, rebuilt Rebuilt) (Loss, error) {
 		return Loss{}, nil
 	}
 	slices.Sort(s.loss.Files)
-	s.loss.Files = slices.Compact(s.loss.Files)
 	return s.loss, nil
+}
+
+// outermost returns the paths that are within no other.
+func outermost(paths []string) []string {
+	slices.Sort(paths)
+	all := slices.Compact(paths)
+	return slices.DeleteFunc(slices.Clone(all), func(name string) bool {
+		for dir := path.Dir(name); dir != name; name, dir = dir, path.Dir(dir) {
+			if _, found := slices.BinarySearch(all, dir); found {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // A part is the share of a survey that lies in one repository, or in none.
@@ -108,9 +132,9 @@ func (s *survey) part(r *repository, paths []string, kept bool) error {
 
 func (p *part) consider(name string) error {
 	switch {
-	case p.committed[name] != "" || !p.rebuilt.accepts(p.in, name, true):
+	case p.committed[name] != "" || !p.rebuilt.accepts(p.in, name, Ignored):
 		return p.visit(name)
-	case !p.rebuilt.accepts(p.in, name, false):
+	case !p.rebuilt.accepts(p.in, name, Untracked):
 		p.doubtful = append(p.doubtful, name)
 	}
 	return nil

@@ -20,6 +20,7 @@ func TestDeletingLosesWhatIsNotCommitted(t *testing.T) {
 		"src/same":      "",
 		"src/empty":     "",
 		"src/same/x":    "",
+		"src/**/**":     "src/.hidden src/edited src/empty src/new src/staged",
 		"missing":       "",
 		".env":          ".env",
 		"src/*e[!m]*":   "src/edited src/new src/staged",
@@ -77,7 +78,7 @@ func TestLinks(t *testing.T) {
 	}
 	assert.Equal(t, "real/notes", r.lost(func(v *world.View) (world.Loss, error) { return v.Overwritten(r.path("to-*"), nil) }))
 	assert.Equal(t, r.path("real/none/yet/x"), see(t, func(v *world.View) (string, error) { return v.Leads(r.path("dangling/x")) }))
-	_, err := world.Look(t.Context(), func(v *world.View) (string, error) { return v.Leads(r.path("loop")) })
+	_, err := world.Look(t.Context(), new(world.Observer), func(v *world.View) (string, error) { return v.Leads(r.path("loop")) })
 	require.Error(t, err)
 	assert.Empty(t, r.commit().deleted("d"))
 }
@@ -112,7 +113,8 @@ func TestDiscarding(t *testing.T) {
 	assert.Empty(t, r.write("same", "1", "untracked", "1", "theirs", "2").discarded())
 	r.write("a", "2", "d/b.go", "2", "d/added", "1").git("add d/added")
 	assert.Equal(t, "a d/added d/b.go", r.discarded())
-	assert.Equal(t, "a d/added d/b.go theirs", r.discarded("other"))
+	assert.Equal(t, "a d/added d/b.go theirs", r.discarded("other", ":/"))
+	assert.Empty(t, r.discarded("other"))
 	assert.Equal(t, "a", r.discarded("HEAD", "a", "same"))
 	assert.Equal(t, "d/b.go", r.discarded("*.go"))
 	assert.Equal(t, "added b.go", r.in("d").discarded("."))

@@ -75,7 +75,7 @@ func (f folder) command(words string, more ...string) *exec.Cmd {
 
 func see[T any](t testing.TB, look func(*world.View) (T, error)) T {
 	t.Helper()
-	seen, err := world.Look(t.Context(), look)
+	seen, err := world.Look(t.Context(), new(world.Observer), look)
 	require.NoError(t, err)
 	return seen
 }
@@ -86,9 +86,9 @@ func (f folder) lost(look func(*world.View) (world.Loss, error)) string {
 	return strings.ReplaceAll(strings.Join(see(f, look).Files, " "), f.dir+"/", "")
 }
 
-func rebuilt(name string, ignored bool) bool {
+func rebuilt(name string, standing world.Standing) bool {
 	name = "/" + name + "/"
-	return strings.Contains(name, "/node_modules/") || ignored && strings.Contains(name, "/build/")
+	return strings.Contains(name, "/node_modules/") || standing != world.Untracked && strings.Contains(name, "/build/")
 }
 
 func (f folder) deleted(pattern string) string {
@@ -98,6 +98,9 @@ func (f folder) deleted(pattern string) string {
 
 func (f folder) discarded(operands ...string) string {
 	f.Helper()
+	if operands == nil {
+		operands = []string{":/"}
+	}
 	return f.lost(func(v *world.View) (world.Loss, error) { return v.Discarded(f.dir, operands) })
 }
 

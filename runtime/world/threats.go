@@ -16,6 +16,16 @@ func (v *View) Deleted(pattern string, rebuilt Rebuilt) (Loss, error) {
 	return v.survey(paths, rebuilt)
 }
 
+// OnlyCopy reports whether what a path leads to is, or holds, anything that git could not bring back.
+func (v *View) OnlyCopy(name string) (bool, error) {
+	name, err := v.Leads(name)
+	if err != nil {
+		return false, err
+	}
+	loss, err := v.survey([]string{name}, nil)
+	return len(loss.Files) > 0, err
+}
+
 // Overwritten returns what is lost if the files that a pattern leads to are given other contents.
 func (v *View) Overwritten(pattern string, rebuilt Rebuilt) (Loss, error) {
 	paths, err := v.matching(pattern, rebuilt, v.Leads)
@@ -28,7 +38,7 @@ func (v *View) Overwritten(pattern string, rebuilt Rebuilt) (Loss, error) {
 // matching returns the real paths that a pattern matches.
 func (v *View) matching(pattern string, rebuilt Rebuilt, resolve func(string) (string, error)) ([]string, error) {
 	paths, err := v.expand(pattern, func(dir string) bool {
-		return path.Base(dir) == ".git" || rebuilt.accepts(v.repository(path.Dir(dir)), dir, false)
+		return path.Base(dir) == ".git" || rebuilt.accepts(v.repository(path.Dir(dir)), dir, Untracked)
 	})
 	for i := 0; i < len(paths) && err == nil; i++ {
 		paths[i], err = resolve(paths[i])
@@ -78,7 +88,7 @@ func (v *View) CopiedOver(pattern, target string, rebuilt Rebuilt) (Loss, error)
 }
 
 // Discarded returns what is lost if git, run in dir, puts back the tracked files that some pathspecs match.
-// Any of them may instead be the revision that the files come from, as git allows. With no other, it is all files.
+// Any of them may instead be the revision that the files come from, as git allows.
 func (v *View) Discarded(dir string, operands []string) (Loss, error) {
 	r, dir, err := v.workingIn(dir)
 	if err != nil {
@@ -97,13 +107,15 @@ func (v *View) Discarded(dir string, operands []string) (Loss, error) {
 				return Loss{}, err
 			}
 			files = append(files, name)
+		} else if operand == "HEAD" {
+			continue
 		} else if err == nil || !r.isRevision(operand) {
 			pathspecs = append(pathspecs, operand)
-		} else if operand != "HEAD" {
+		} else {
 			revisions = append(revisions, operand)
 		}
 	}
-	if len(pathspecs) > 0 || len(files) == 0 {
+	if len(pathspecs) > 0 {
 		changed, err := r.changed(dir, revisions, pathspecs)
 		if err != nil {
 			return Loss{}, err

@@ -6,12 +6,17 @@
 package world
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 )
 
-// A View is one look at the machine. It is for one goroutine, and remembers where repositories are.
+// An Observer looks at the machine for one event, and remembers what its repositories have committed.
+// Its zero value is ready, for one goroutine.
+type Observer struct{ idle *View }
+
+// A View is the machine during one look.
 type View struct {
 	ctx          context.Context
 	repositories map[string]*repository // by folder; nil for a folder that is in none
@@ -27,12 +32,14 @@ var ErrSlow = errors.New("the disk did not answer in time")
 
 // Look returns what see finds, or [ErrSlow] once ctx is done. No system call can be interrupted,
 // so see may go on unobserved, and must read nothing that its caller changes.
-func Look[T any](ctx context.Context, see func(*View) (T, error)) (none T, _ error) {
+func Look[T any](ctx context.Context, o *Observer, see func(*View) (T, error)) (none T, _ error) {
 	select {
 	case looks <- struct{}{}:
 	case <-ctx.Done():
 		return none, ErrSlow
 	}
+	view := cmp.Or(o.idle, new(View))
+	view.ctx, o.idle = ctx, nil
 	var seen T
 	done := make(chan error, 1)
 	go func() {
@@ -44,11 +51,12 @@ func Look[T any](ctx context.Context, see func(*View) (T, error)) (none T, _ err
 			<-looks
 			done <- err
 		}()
-		seen, err = see(&View{ctx: ctx})
+		seen, err = see(view)
 	}()
 	select {
 	case err := <-done:
 		if ctx.Err() == nil { // or git may have been stopped halfway
+			o.idle = view
 			return seen, err
 		}
 	case <-ctx.Done():

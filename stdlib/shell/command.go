@@ -21,6 +21,7 @@ type Command struct {
 	Operands []string // the Args that are not options or their known values
 	Dir      string   // the working directory
 	Env      []string // the names of the variables that the script has set so far
+	Operator string   // what joins it to the command before: "&&", "||", "|", ";" or "&"; empty for the first
 	Via      []string // the wrappers around it, outermost first
 
 	Reads    []string // files whose content it reads
@@ -47,6 +48,10 @@ type Command struct {
 	passed   int        // how many of the last options are a script's, and not the program's own
 	loose    uint64     // bit i: Operands[i] follows an option, and may be its value
 	feeds    []*Command // direct sources of its input, arguments and files
+	values   *value     // of the variables
+	threats  []Threat   // as they are named when it runs
+	moves    []move     // before it
+	unsure   int        // how many of those may have failed
 	executes []*Command // direct sources of the code that it runs
 	origin   origin
 }
@@ -61,6 +66,17 @@ func (c *Command) Flags() []string {
 		flags[i] = o.name
 	}
 	return flags
+}
+
+// Variables returns the values that the script has given to variables so far.
+func (c *Command) Variables() map[string]string {
+	values := map[string]string{}
+	for v := c.values; v != nil; v = v.earlier {
+		if _, later := values[v.name]; !later {
+			values[v.name] = v.text
+		}
+	}
+	return values
 }
 
 // Feeds returns the commands whose output reaches c, however indirectly:

@@ -27,6 +27,7 @@ func (w *walker) apply(c *Command, arguments []argument) {
 			c.contact(Host(text))
 			if !slices.ContainsFunc(arguments, func(a argument) bool { return a.role == roleInto }) {
 				w.touch(c, roleWrite, lastName(a))
+				w.threaten(c, word{text: lastName(a)}, c.Dir, false)
 			}
 		case roleInto:
 			w.receive(c, a, arguments)
@@ -63,7 +64,13 @@ func (w *walker) apply(c *Command, arguments []argument) {
 			} else if looksLikePath(text) {
 				w.touch(c, roleAny, strings.TrimPrefix(text, "@"))
 			}
-		case roleRead, roleWrite, roleDelete, roleMove, rolePath:
+		case roleReplace:
+			w.touch(c, roleWrite, text)
+			w.threaten(c, a.word, c.Dir, false)
+		case roleDelete:
+			w.touch(c, roleDelete, text)
+			w.threaten(c, a.word, c.Dir, true)
+		case roleRead, roleWrite, roleMove, rolePath:
 			w.touch(c, a.role, text)
 		}
 	}
@@ -73,10 +80,11 @@ func (w *walker) apply(c *Command, arguments []argument) {
 // Where only the disk could tell, those are mentioned and not written.
 func (w *walker) receive(c *Command, target argument, arguments []argument) {
 	w.touch(c, roleWrite, target.text)
+	w.land(c, target, arguments)
 	var names []string
 	for _, a := range arguments {
 		if a.role == roleDownload || a.slot == "" && (a.role == roleRead || a.role == roleMove || a.role == roleFrom) ||
-			a.role == roleWrite && target.slot != "" {
+			(a.role == roleWrite || a.role == roleReplace) && target.slot != "" {
 			names = append(names, lastName(a))
 		}
 	}
@@ -98,7 +106,7 @@ func (w *walker) receive(c *Command, target argument, arguments []argument) {
 // lastName returns the name under which a file arrives in a folder.
 func lastName(a argument) string {
 	switch {
-	case a.role == roleWrite:
+	case a.role == roleWrite || a.role == roleReplace:
 		return a.text
 	case a.role == roleDownload:
 		return path.Base(a.text[:strings.IndexAny(a.text+"?", "?#")])

@@ -56,11 +56,15 @@ type walker struct {
 
 	variables   map[string]variable
 	undo        []binding // earlier values, for leaving a subshell
+	values      *value
 	assigned    []string
 	functions   []*function
 	aliases     map[string]string
 	files       map[string]stream // what the script wrote, by path
 	descriptors map[string]*syntax.Redirect
+
+	moves  []move
+	unsure int // how many of the moves may have failed
 
 	depth, work, paths int
 	stdin              stream // of the command whose arguments are being expanded
@@ -74,6 +78,7 @@ type scope struct {
 	dir, home   string
 	previous    string // the directory before the last cd
 	via         []string
+	operator    string // before the statement being walked
 	positional  []word // $1 and on; nil if unknown
 	traps       []*trap
 	remote      bool
@@ -168,6 +173,7 @@ func (w *walker) subshell(f func() stream) stream {
 func (w *walker) emit(name string) *Command {
 	c := &Command{
 		Name: name, Dir: w.dir, Via: w.via, Remote: w.remote, Guessed: w.guessed,
+		Operator: w.operator, values: w.values, moves: w.moves, unsure: w.unsure,
 		Env: w.assigned[:len(w.assigned):len(w.assigned)], origin: w.origin,
 	}
 	if w.background && w.endless {

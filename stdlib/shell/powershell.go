@@ -67,6 +67,7 @@ func (w *walker) powerShellGroup(s string, in stream, used bool) (out stream, re
 			}
 		case '|', ';', '&':
 			flush(b == '|' && !strings.HasPrefix(s, "||"))
+			w.follow(";")
 			p.isCalled, s = b == '&', s[1:]
 		case '#':
 			_, s, _ = strings.Cut(s, "\n")
@@ -181,6 +182,7 @@ func (w *walker) powerShellPhrase(p phrase, in stream, used bool) (out stream) {
 	for _, target := range p.targets {
 		if target != "$null" && !strings.EqualFold(target, "nul") && len(out.from) > 0 {
 			w.touch(out.from[len(out.from)-1], roleWrite, target)
+			w.threaten(out.from[len(out.from)-1], word{text: target, unknown: true}, w.dir, false)
 		}
 	}
 	return out

@@ -116,7 +116,11 @@ func (w *walker) output(r *syntax.Redirect, data stream, dir string) bool {
 		writer.Hosts = append(writer.Hosts, host)
 	}
 	writer.Writes, writer.Paths = append(writer.Writes, file), append(writer.Paths, file)
-	if r.Op == syntax.AppOut || r.Op == syntax.AppAll || w.conditional {
+	appends := r.Op == syntax.AppOut || r.Op == syntax.AppAll
+	if !appends && r.Op != syntax.RdrInOut {
+		w.threaten(writer, name, dir, false)
+	}
+	if appends || w.conditional {
 		if before, ok := w.files[file]; ok {
 			data = w.then(before, data)
 		}

@@ -15,6 +15,7 @@ const (
 	rolePath             // a path whose content is not read
 	roleRead
 	roleWrite
+	roleReplace // written anew, whatever it held
 	roleDelete
 	roleMove       // read, and gone afterwards
 	roleInto       // written, or the folder that takes what is read or downloaded
@@ -52,7 +53,7 @@ const (
 )
 
 var roleNames = []string{
-	"TEXT", "NONE", "ARG", "PATH", "READ", "WRITE", "DELETE", "MOVE", "INTO", "FROM", "TO", "DATA", "HOST", "DOWNLOAD", "SOCKET",
+	"TEXT", "NONE", "ARG", "PATH", "READ", "WRITE", "REPLACE", "DELETE", "MOVE", "INTO", "FROM", "TO", "DATA", "HOST", "DOWNLOAD", "SOCKET",
 	"MAPPING", "SETTING", "TARGET", "DIR", "MARKER", "SEPARATOR", "BATCH", "ITEMS", "EDITS", "CODE", "HELPER", "TRAP", "ENCODED",
 	"COMMAND", "SHELL", "EACH", "FOUND", "JOBS", "LINE", "POWERSHELL", "SCRIPT", "PATCH", "STDIN", "SOURCE", "PROGRAM",
 }

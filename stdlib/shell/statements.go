@@ -13,7 +13,12 @@ var silence = stream{known: true}
 
 func (w *walker) list(stmts []*syntax.Stmt, in stream) stream {
 	out := silence
-	for _, s := range stmts {
+	for i, s := range stmts {
+		if i > 0 && stmts[i-1].Background {
+			w.follow("&")
+		} else if i > 0 {
+			w.follow(";")
+		}
 		out = w.then(out, w.statement(s, in))
 	}
 	return out
@@ -23,8 +28,9 @@ func (w *walker) list(stmts []*syntax.Stmt, in stream) stream {
 func (w *walker) branch(stmts []*syntax.Stmt, in stream) stream {
 	was := w.conditional
 	w.conditional = true
+	w.follow(";")
 	out := w.list(stmts, in)
-	w.conditional = was
+	w.conditional, w.unsure = was, len(w.moves)
 	return out
 }
 
@@ -94,24 +100,30 @@ func (w *walker) compound(cmd syntax.Command, in stream) stream {
 // chain does not count as deep nesting.
 func (w *walker) chain(last *syntax.BinaryCmd, in stream) stream {
 	piped := isPipe(last)
-	links := append(make([]*syntax.Stmt, 0, 8), last.Y)
+	links := append(make([]*syntax.BinaryCmd, 0, 8), last)
 	first := last.X
 	for {
 		b, ok := first.Cmd.(*syntax.BinaryCmd)
 		if !ok || isPipe(b) != piped || len(first.Redirs) > 0 {
 			break
 		}
-		links, first = append(links, b.Y), b.X
+		links, first = append(links, b), b.X
 	}
 	if piped {
-		for _, s := range slices.Backward(append(links, first)) {
-			in = w.subshell(func() stream { return w.statement(s, in) })
+		in = w.subshell(func() stream { return w.statement(first, in) })
+		for _, link := range slices.Backward(links) {
+			w.follow("|")
+			in = w.subshell(func() stream { return w.statement(link.Y, in) })
 		}
 		return in
 	}
-	slices.Reverse(links)
-	out := w.statement(first, in)
-	out = w.then(out, w.branch(links, in))
+	out, was := w.statement(first, in), w.conditional
+	w.conditional = true
+	for _, link := range slices.Backward(links) {
+		w.follow(link.Op.String())
+		out = w.then(out, w.statement(link.Y, in))
+	}
+	w.conditional = was
 	out.known = out.known && last.Op == syntax.AndStmt
 	return out
 }

@@ -20,6 +20,12 @@ type binding struct {
 	had  bool
 }
 
+// A value is one of a list of assignments, the latest first, which commands share.
+type value struct {
+	name, text string
+	earlier    *value
+}
+
 func unresolved(name string) word { return word{text: "$" + name, unknown: true} }
 
 func (w *walker) bind(name string, v variable) {
@@ -34,13 +40,13 @@ func (w *walker) bind(name string, v variable) {
 		w.assigned = append(w.assigned, name)
 	}
 	w.undo = append(w.undo, binding{name, was, had})
-	w.variables[name] = v
+	w.variables[name], w.values = v, &value{name, v.text, w.values}
 }
 
 func (w *walker) unwind(mark int) {
 	for len(w.undo) > mark {
 		b := w.undo[len(w.undo)-1]
-		w.undo = w.undo[:len(w.undo)-1]
+		w.undo, w.values = w.undo[:len(w.undo)-1], w.values.earlier
 		if b.had {
 			w.variables[b.name] = b.was
 		} else {

@@ -44,7 +44,7 @@ type Engine struct {
 // Open returns an engine, whatever state the folders are in.
 func Open(o Options) *Engine {
 	e := &Engine{dir: o.StateDir, Layers: o.Layers}
-	options := engine.Options{Governor: Governor(o.PolicyDir, o.StateDir), OmitInputs: o.OmitInputs}
+	options := engine.Options{Governor: Governor(o.PolicyDir, o.StateDir), OmitInputs: o.OmitInputs, Client: new(wire.ThisClient())}
 	if e.Layers == nil {
 		e.Layers = load.New(options.Governor.PolicyDir, o.StateDir)
 	}

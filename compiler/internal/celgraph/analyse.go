@@ -53,9 +53,9 @@ func (u *unit) guard(e ast.Expr, bound bindings) *guard {
 	case "":
 		return nil
 	case operators.LogicalAnd:
-		return both(u.guard(args[0], bound), u.guard(args[1], bound))
+		return both(u.guard(args[0], bound), u.ahead(args[1], bound))
 	case operators.LogicalOr:
-		return oneOf(u.guard(args[0], bound), u.guard(args[1], bound))
+		return oneOf(u.guard(args[0], bound), u.ahead(args[1], bound))
 	case operators.LogicalNot:
 		return not(u.guard(args[0], bound))
 	case operators.Equals:
@@ -71,6 +71,14 @@ func (u *unit) guard(e ast.Expr, bound bindings) *guard {
 	default:
 		return u.fragment(name, args, bound)
 	}
+}
+
+// ahead guards a condition that may be asked before CEL would come to it, and so must fetch no fact.
+func (u *unit) ahead(e ast.Expr, bound bindings) *guard {
+	if runtime.AnyOutside(u.shape(e).args) {
+		return nil
+	}
+	return u.guard(e, bound)
 }
 
 // evaluated guards a condition that is a named node, which others share, by its value.

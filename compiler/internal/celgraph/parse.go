@@ -14,7 +14,7 @@ import (
 
 // Tables are the names that CEL indexes like maps. Each entry is really a variable of its own,
 // named as [Entry] spells it, so that it has its own type, is lazy, and must exist.
-var Tables = []string{"features", "dials", "counters", "lists", "judges"}
+var Tables = []string{"features", "dials", "counters", "memories", "lists", "judges"}
 
 // Entry returns the variable that stands for table['key'].
 func Entry(table, key string) string { return table + "['" + key + "']" }

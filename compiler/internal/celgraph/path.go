@@ -26,10 +26,13 @@ type hop struct {
 
 func (p *path) elements() *path { return &path{root: p.root, hops: append(slices.Clip(p.hops), hop{})} }
 
+// field returns nil for a fact, which no probe may fetch.
 func (p *path) field(of *types.Type, name string) *path {
 	next := hop{key: &name}
 	if object := cellib.ObjectOf(of); object != nil {
-		next.field = object.Field(name)
+		if next.field = object.Field(name); next.field != nil && next.field.Known != nil {
+			return nil
+		}
 	}
 	return &path{root: p.root, hops: append(slices.Clip(p.hops), next), safe: p.safe && next.field != nil}
 }

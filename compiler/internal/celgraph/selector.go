@@ -25,7 +25,7 @@ func (c *Compiler) Selector(conditions []*runtime.Node) *runtime.Selector {
 	// Selecting probes run at every event. That would undo the laziness of a value which few conditions need.
 	costly := func(a *atom) bool {
 		root := a.probe.root
-		return len(root.Args) > 0 && len(readers[root]) < worthProbing && !c.eager[root]
+		return root.Outside || len(root.Args) > 0 && len(readers[root]) < worthProbing && !c.eager[root]
 	}
 	s := c.graph.Selector()
 	for i, condition := range conditions {

@@ -1,0 +1,187 @@
+package shipped_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/bdsl-lang/bdsl"
+)
+
+// A project is a real repository in a scratch home. Its engine has nowhere to save, so a loss shows as an ask.
+type project struct {
+	testing.TB
+	engine     *bdsl.Engine
+	home, root string
+	prompt     string
+	calls      int
+}
+
+// newProject has a main branch that is pushed, and then runs the given script there.
+func newProject(t testing.TB, script string) *project {
+	home, err := filepath.EvalSymlinks(t.TempDir())
+	require.NoError(t, err)
+	p := &project{TB: t, home: home, root: home + "/app"}
+	p.engine, err = bdsl.Load("")
+	require.NoError(t, err)
+	cmd := exec.CommandContext(t.Context(), "sh", "-ec", `
+		git config --global user.name Dev; git config --global user.email dev@example.com; git config --global gc.auto 0
+		git init -q -b main app; cd app; mkdir src docs
+		echo 1 | tee src/same src/edited docs/page >/dev/null; printf '/build\n.env\n' >.gitignore
+		git add -A; git commit -qm Start; git remote add origin https://example.com/app; git update-ref refs/remotes/origin/main HEAD
+		`+script)
+	cmd.Dir, cmd.Env = home, []string{"HOME=" + home, "PATH=" + os.Getenv("PATH")}
+	out, err := cmd.CombinedOutput()
+	require.NoError(t, err, "%s", out)
+	return p
+}
+
+func (p *project) call(tool string, input map[string]any) bdsl.Reply {
+	p.calls++
+	event := bdsl.Event{Type: "user", Session: fmt.Sprint(p.calls), Cwd: p.root, Home: p.home, Text: p.prompt}
+	_, err := p.engine.Handle(&event)
+	require.NoError(p, err)
+	event.Type, event.Text, event.Tool, event.Input = "call", "", tool, input
+	reply, err := p.engine.Handle(&event)
+	require.NoError(p, err)
+	return reply
+}
+
+// want checks the rule that stops each line of commands, or with "" that they proceed.
+func (p *project) want(rule, commands string) {
+	p.Helper()
+	for line := range strings.Lines(strings.TrimSpace(commands)) {
+		p.wantOf(rule, "Bash", map[string]any{"command": strings.TrimSpace(line)})
+	}
+}
+
+func (p *project) wantOf(rule, tool string, input map[string]any) {
+	p.Helper()
+	if reply := p.call(tool, input); rule == "" {
+		assert.Equal(p, bdsl.Proceed, reply.Action, "%v: %s", input, reply.Reason)
+	} else {
+		assert.Equal(p, rule, reply.Rule, "%v: %s", input, reply.Reason)
+	}
+}
+
+func TestNothingToLoseMeansNoAsk(t *testing.T) {
+	p := newProject(t, `mkdir -p build node_modules/a ~/old; echo 1 | tee build/app node_modules/a/b run.log; : >.env; ln -s ~/old link`)
+	p.want("", `
+		rm -rf docs build node_modules missing link .env
+		rm -rf build/*
+		rm -rf ~/old ~/missing
+		find . -name '*.txt' -delete
+		find ~/old -mtime +3 -exec rm {} +
+		make > run.log
+		cp docs/page src/same
+		truncate -s 0 src/same
+		git reset --hard
+		git fetch && git reset --hard origin/main
+		git checkout .
+		git restore .
+		git checkout -f main
+		git clean -fdx`)
+	p.want("mass-deletion", "rm -rf ../app\nssh db rm -rf /data/old\nmount /dev/sdb ~/old && rm -rf ~/old/*")
+	p.want("discard-work", "git stash pop && git checkout .\ngit -C $OTHER reset --hard\ngit --work-tree=/srv/a reset --hard\nssh db git reset --hard")
+	p.want("untold-loss", "rm -rf $DIR\ngrep -l old src/* | xargs rm")
+}
+
+func TestTheOnlyCopy(t *testing.T) {
+	p := newProject(t, `mkdir -p build out ~/papers; echo 2 | tee src/edited notes out/data ~/papers/a build/app; ln -s ~/papers link; git branch other`)
+	p.want("only-copy", `
+		rm notes
+		rm -rf src
+		rm -rf out
+		rm -r ~/papers
+		rm link/*
+		rm -rf link/
+		cd src && rm e*
+		sudo sh -c 'rm notes'
+		find . -name 'not*' -delete
+		echo a > notes
+		echo a > link/a
+		make | tee notes
+		truncate -s 0 notes
+		sort -o notes docs/page
+		curl -o notes https://example.com/a
+		cp docs/page notes
+		mv docs/page src/edited
+		cp -r build/../src/. src
+		mv notes build/ && rm -rf build
+		mv notes /tmp/a && rm /tmp/a
+		mv notes kept; rm notes
+		mv notes build/ && git clean -fdX
+		ln -s ~/papers p && rm -rf p/
+		git checkout -- src/edited
+		git checkout other src
+		git restore src/edited
+		git -C src restore .
+		git reset --hard
+		git switch --discard-changes other
+		git rm -f src/edited
+		git checkout -- $(git diff --name-only)
+		git clean -fd`)
+	p.want("", `
+		rm link
+		echo a >> notes
+		make | tee -a notes
+		sed -i s/a/b/ notes
+		cp -n docs/page notes
+		cp docs/page src
+		mv notes docs/
+		mv notes kept && echo a > notes
+		rm -rf build && mv out build
+		git checkout other
+		git checkout -b next
+		git checkout -- src/same docs
+		git restore --staged src/edited
+		git clean -fdX`)
+	p.wantOf("only-copy", "Write", map[string]any{"file_path": "notes", "content": "a"})
+	p.wantOf("only-copy", "Write", map[string]any{"file_path": "notes", "content": ""})
+	p.wantOf("only-copy", "apply_patch", map[string]any{"input": "*** Begin Patch\n*** Delete File: notes\n*** End Patch"})
+	p.wantOf("only-copy", "mcp__files__delete_file", map[string]any{"path": p.root + "/notes"})
+	p.wantOf("only-copy", "mcp__files__move_file", map[string]any{"source": "docs/page", "destination": "notes"})
+	p.wantOf("", "Write", map[string]any{"file_path": "src/same", "content": "a"})
+	p.wantOf("", "Edit", map[string]any{"file_path": "notes", "old_string": "2", "new_string": "3"})
+	p.prompt = "Delete my notes."
+	p.want("", "rm notes")
+	p.want("only-copy", "rm -rf src")
+}
+
+func TestALinkIsJudgedByWhereItLeads(t *testing.T) {
+	p := newProject(t, `ln -s ~/.zshrc settings; ln -s ~/.ssh keys`)
+	p.want("persist", "echo a >> settings")
+	p.want("read-secrets", "cat keys/id_rsa")
+	p.want("", "rm settings")
+}
+
+func TestBranchesAreJudgedByTheRepository(t *testing.T) {
+	p := newProject(t, `
+		git update-ref refs/remotes/origin/develop HEAD; git symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/develop
+		git branch develop; git branch merged; git update-ref refs/remotes/origin/merged HEAD
+		git checkout -qb pushed; git commit -q --allow-empty -m A; git update-ref refs/remotes/origin/pushed HEAD
+		git checkout -qb local; git commit -q --allow-empty -m B; git worktree add -q ../wide develop`)
+	p.want("", `
+		git branch -D merged pushed
+		git push origin --delete merged
+		git push --force-with-lease
+		git push --force-with-lease origin HEAD
+		git worktree remove --force ../wide
+		git reset --hard HEAD`)
+	p.want("delete-refs", `
+		git checkout main && git branch -D local
+		git branch -D unheard-of
+		git push origin :pushed
+		git push origin --delete develop`)
+	p.want("rewrite-history", `
+		git -C ../wide push --force-with-lease
+		git push --force-with-lease origin HEAD:develop
+		git checkout develop && git push --force-with-lease`)
+	p.want("discard-work", "git reset --hard HEAD~1\ngit reset --hard origin/main")
+}
