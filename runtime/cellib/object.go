@@ -148,8 +148,14 @@ func (p provider) FindStructFieldType(name, fieldName string) (*types.FieldType,
 	}
 	f := o.Field(fieldName)
 	return &types.FieldType{
-		Type:    f.Type,
-		IsSet:   f.isSet,
-		GetFrom: func(object any) (any, error) { return f.Get(object), nil },
+		Type:  f.Type,
+		IsSet: f.isSet,
+		GetFrom: func(object any) (any, error) {
+			v := f.Get(object)
+			if failure, failed := v.(*types.Err); failed { // cel-go gives only a Go error its place
+				return nil, failure.Unwrap()
+			}
+			return v, nil
+		},
 	}, true
 }

@@ -21,8 +21,9 @@ type Saver interface {
 }
 
 var (
-	errNoSaver  = errors.New("there is no state folder to save files in")
-	errNoInputs = errors.New("--no-inputs is set")
+	errNoSaver   = errors.New("there is no state folder to save files in")
+	errElsewhere = errors.New("the call's folder is not on this machine")
+	errNoInputs  = errors.New("--no-inputs is set")
 )
 
 // save is the step after a call's verdict. It saves what the policy names, also before an ask, which the user
@@ -43,7 +44,7 @@ func (t *turn) save() {
 	if saved := t.reply.Saved; saved != nil {
 		t.reply.Notice = fmt.Sprintf("Saved %s that this call would destroy; to restore, run: bdsl undo %s", page.Count(saved.Files, "file"), saved.Name)
 	}
-	if err == nil {
+	if err == nil || t.reply.Save == nil && t.reply.Cause == wire.CauseError { // the reason has it already
 		return
 	}
 	unsaved := "Not all could be saved first: " + strings.TrimSuffix(err.Error(), ".") + "."
@@ -82,6 +83,8 @@ func (t *turn) saveFiles(paths []string) error {
 		err = errNoInputs
 	case t.options.Saver == nil:
 		err = errNoSaver
+	case !t.scope.SharesDisk():
+		err = errElsewhere
 	default:
 		ctx, cancel := context.WithTimeout(t.deadline.Context(), limits.Wait)
 		defer cancel()

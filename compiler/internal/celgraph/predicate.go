@@ -126,7 +126,9 @@ func (f *Fragment) plainValue(e ast.Expr, at lang.Span) predicate {
 func (f *Fragment) field(e ast.Expr) *cellib.Field {
 	operand, key, _ := entryOf(e)
 	if object := cellib.ObjectOf(f.Params[0].Type); object != nil && operand != nil && operand.AsIdent() == f.Params[0].Name {
-		return object.Field(key)
+		if field := object.Field(key); field != nil && field.Known == nil { // a fact can fail, and then needs its place
+			return field
+		}
 	}
 	return nil
 }
