@@ -52,9 +52,3 @@ func (b *Bound) Tightened(p *Policy, values []runtime.Value) (tightened []runtim
 	}
 	return tightened, moved
 }
-
-// IsOff reports whether the rule can never match, as one written :when false.
-func (r *Rule) IsOff() bool {
-	when, fixed := r.When.Constant()
-	return fixed && !when.True()
-}

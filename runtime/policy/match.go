@@ -77,7 +77,7 @@ func (d *Decision) Match(f *runtime.Frame, among []int, thorough bool, matches [
 func (m *Match) applyExceptions(f *runtime.Frame) {
 	call := m.Decision.Script.of(f)
 	var excused commandSet
-	if excused, m.Exception = call.excusedFrom(m.Rule); m.Exception != nil {
+	if excused, m.Exception = call.excusedFrom(m.Rule, surely); m.Exception != nil {
 		m.part = call.stillHolds(m.Rule, excused)
 		m.Overridden = m.part == nil
 	}
@@ -89,13 +89,13 @@ func (d *Decision) clears(f *runtime.Frame, m Match, among []int) bool {
 		return true
 	}
 	call := d.Script.of(f)
-	covered := call.coveredBy(m.Rule)
+	covered := call.coveredBy(m.Rule, surely)
 	if covered.isEmpty() {
 		return false
 	}
 	for _, i := range among {
 		if other := d.Rules[i]; other != m.Rule && other.Action == wire.Proceed && !covered.isFull() {
-			covered.add(call.coveredBy(other))
+			covered.add(call.coveredBy(other, surely))
 		}
 	}
 	// What is left may be a cd or an ls, which a rule for whole calls lets through.
@@ -132,9 +132,9 @@ func (m Match) Found(f *runtime.Frame) (found []ref.Val) {
 		}
 	})
 	if call := m.Decision.Script.of(f); !ranges && len(call.commands) > 0 {
-		named := call.namedBy(m.Rule)
+		named := call.namedBy(m.Rule, surely)
 		if !m.Overridden {
-			named = call.coveredBy(m.Rule)
+			named = call.coveredBy(m.Rule, surely)
 		}
 		found = call.pick(named, true)
 	}

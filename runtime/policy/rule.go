@@ -30,6 +30,12 @@ type Rule struct {
 	Strings []string
 }
 
+// IsOff reports whether the rule can never match, as one written :when false.
+func (r *Rule) IsOff() bool {
+	when, fixed := r.When.Constant()
+	return fixed && !when.True()
+}
+
 // A Clause is one way for a rule to match.
 type Clause struct {
 	When *runtime.Node
@@ -90,8 +96,8 @@ func Cite(found ref.Val) string {
 
 // OutrankedBy returns the stricter rules that nothing overrides, and whose conditions plainly follow from this one's.
 func (r *Rule) OutrankedBy() (stricter []*Rule) {
-	if v, fixed := r.When.Constant(); fixed && !v.True() {
-		return nil // it is switched off
+	if r.IsOff() {
+		return nil
 	}
 	for _, other := range r.Decision.Rules {
 		if r.Decision.Strictness(other.Action) > r.Decision.Strictness(r.Action) && other.OverriddenBy == nil && (implications{}).hold(r.When, other.When) {

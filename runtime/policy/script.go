@@ -3,6 +3,7 @@ package policy
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/google/cel-go/common/types/ref"
 
@@ -18,8 +19,8 @@ import (
 // maxJoint is the most commands among which a rule's naming several together is looked for, since that takes quadratic time.
 const maxJoint = 64
 
-// supposing is the work of looking at a part of a call, besides that of its text and of the rule.
-const supposing runtime.Work = 1000
+// The work of looking at a part of a call, besides that of its text and of the rule: once, and for each command.
+const supposing, locating runtime.Work = 1000, 30
 
 // A Script is the nodes through which rules see a shell call.
 type Script struct {
@@ -72,26 +73,41 @@ func (c call) pick(s commandSet, in bool) (items []ref.Val) {
 	return items
 }
 
+// A reading says how doubt about a command is settled. An exception takes only those that it surely names,
+// and so an exception to it takes back all that it may name.
+type reading bool
+
+const surely, possibly reading = true, false
+
+// holds reports whether a rule holds of what the frame takes for the call.
+func (c call) holds(r *Rule, how reading) bool {
+	if how == surely {
+		return r.vouches(c.frame)
+	}
+	v := c.frame.Eval(r.When)
+	return v.True() || v.Failed()
+}
+
 // namedBy returns the commands that a rule which holds is about: those of which it holds alone.
 // If there are none, it is about several together, and those are the ones that it fails without.
-func (c call) namedBy(r *Rule) commandSet {
-	vouches := func() bool { return r.vouches(c.frame) }
+func (c call) namedBy(r *Rule, how reading) commandSet {
+	holds := func() bool { return c.holds(r, how) }
 	if r.CoversCall || len(c.commands) == 0 {
-		return c.all(vouches())
+		return c.all(holds())
 	}
 	named := c.all(false)
 	for i := range named {
-		named[i] = c.suppose(c.only(i), vouches)
+		named[i] = c.suppose(c.only(i, shell.Alone), holds)
 	}
-	if named.isEmpty() && len(named) <= maxJoint && vouches() {
+	if named.isEmpty() && len(named) <= maxJoint && holds() {
 		for i := range named {
 			one := c.all(false)
 			one[i] = true
-			named[i] = !c.suppose(c.without(one), vouches)
+			named[i] = !c.suppose(c.without(one), holds)
 		}
 	}
-	if c.late() {
-		return c.all(false)
+	if c.late() || named.isEmpty() {
+		return c.all(how == possibly)
 	}
 	c.addWrappers(named)
 	return named
@@ -111,12 +127,12 @@ func (c call) addWrappers(named commandSet) {
 }
 
 // coveredBy returns the commands that a rule names, less those for which it is itself overridden.
-func (c call) coveredBy(r *Rule) commandSet {
-	if !c.frame.Eval(r.When).True() {
+func (c call) coveredBy(r *Rule, how reading) commandSet {
+	if when := c.frame.Eval(r.When); !when.True() && (how == surely || !when.Failed()) {
 		return c.all(false)
 	}
-	covered := c.namedBy(r)
-	excused, _ := c.excusedFrom(r)
+	covered := c.namedBy(r, how)
+	excused, _ := c.excusedFrom(r, !how)
 	for i := range covered {
 		covered[i] = covered[i] && !excused[i]
 	}
@@ -124,10 +140,10 @@ func (c call) coveredBy(r *Rule) commandSet {
 }
 
 // excusedFrom returns the commands for which a rule is overridden, and one of the rules that do so.
-func (c call) excusedFrom(r *Rule) (excused commandSet, by *Rule) {
+func (c call) excusedFrom(r *Rule, how reading) (excused commandSet, by *Rule) {
 	excused = c.all(false)
 	for _, exception := range r.OverriddenBy {
-		if covered := c.coveredBy(exception); !covered.isEmpty() {
+		if covered := c.coveredBy(exception, how); !covered.isEmpty() {
 			excused.add(covered)
 			by = exception
 		}
@@ -140,14 +156,14 @@ func (c call) stillHolds(r *Rule, excused commandSet) *part {
 	if excused.isFull() {
 		return nil
 	}
-	holds := func() bool { v := c.frame.Eval(r.When); return v.True() || v.Failed() }
+	holds := func() bool { return c.holds(r, possibly) }
 	if rest := c.without(excused); c.suppose(rest, holds) || c.late() {
 		return rest
 	}
 	// A test of how the text starts holds of a command, and not of what is left around it.
 	for i := range c.commands {
-		if !excused[i] && (c.suppose(c.only(i), holds) || c.late()) {
-			return c.only(i)
+		if one := c.only(i, statement); !excused[i] && (c.suppose(one, holds) || c.late()) {
+			return one
 		}
 	}
 	return nil
@@ -159,51 +175,68 @@ type part struct {
 	cut   func(script string) string
 }
 
-func (c call) only(i int) *part {
-	return &part{c.items[i : i+1], func(string) string { return c.commands[i].Source() }}
+// only returns one command, with the text that is to stand for it.
+func (c call) only(i int, spell func([]*shell.Command, int) string) *part {
+	text := sync.OnceValue(func() string { return spell(c.commands, i) })
+	return &part{c.items[i : i+1], func(string) string { return text() }}
 }
 
+func statement(commands []*shell.Command, i int) string { return commands[i].Source() }
+
 func (c call) without(s commandSet) *part {
-	gone := cellib.CommandsOf(cellib.List(c.pick(s, true)))
-	return &part{c.pick(s, false), func(script string) string { return shell.Without(script, gone) }}
+	rest := c.pick(s, false)
+	gone, kept := cellib.CommandsOf(cellib.List(c.pick(s, true))), cellib.CommandsOf(cellib.List(rest))
+	return &part{rest, func(script string) string { return shell.Without(script, gone, kept) }}
 }
 
 // suppose runs test while the frame takes a part for the whole call. It is false if there is no time to.
 func (c call) suppose(p *part, test func() bool) (holds bool) {
 	f := c.frame
 	script, input, identity := f.Eval(c.Text).Text(), f.Eval(c.Input).CEL().Value(), f.Eval(c.Identity)
-	if c.late() || f.Deadline.Spend(supposing+runtime.Work(len(script))) != nil {
+	if c.late() || f.Deadline.Spend(supposing+locating*runtime.Work(len(c.commands))+runtime.Work(len(script))) != nil {
+		return false
+	}
+	if input = c.cutInput(p, input, script); c.late() {
 		return false
 	}
 	f.Aside(func() {
 		f.Pin(c.Commands, runtime.Value{Ref: cellib.List(p.items)})
 		f.Pin(c.Text, runtime.Text(p.cut(script)))
-		f.Pin(c.Input, runtime.Value{Ref: cellib.Value(p.cutInput(input, script))})
+		f.Pin(c.Input, runtime.Value{Ref: cellib.Value(input)})
 		f.Pin(c.Identity, identity)
 		holds = test()
 	})
 	return holds
 }
 
-// cutInput cuts the script where it stands in a tool's arguments: whole, or last among words, as after bash -c.
-func (p *part) cutInput(v any, script string) any {
+// cutInput cuts each of a tool's arguments that holds the script or some of it, such as the word after bash -c.
+func (c call) cutInput(p *part, v any, script string) any {
 	switch v := v.(type) {
 	case string:
-		if v == script {
+		if v == script || c.isPiece(v, script) {
 			return p.cut(v)
 		}
 	case []any:
-		if words, ok := cellib.StringsOf(cellib.Value(v)); ok && len(words) > 0 && cellib.ShellLine(words) == script {
-			if last := len(v) - 1; strings.ContainsAny(words[last], " \n;&|") {
-				return append(slices.Clip(v[:last]), p.cut(words[last]))
-			}
+		items := make([]any, len(v))
+		for i, item := range v {
+			items[i] = c.cutInput(p, item, script)
 		}
+		return items
 	case map[string]any:
 		fields := make(map[string]any, len(v))
 		for key, field := range v {
-			fields[key] = p.cutInput(field, script)
+			fields[key] = c.cutInput(p, field, script)
 		}
 		return fields
 	}
 	return v
+}
+
+// isPiece reports whether a text has gone into the script, as it is or as one quoted word, and spells out a command.
+func (c call) isPiece(text, script string) bool {
+	if !strings.ContainsAny(text, " \t\n;&|(`") || c.frame.Deadline.Spend(runtime.Work(len(script))) != nil {
+		return false
+	}
+	return (strings.Contains(script, strings.TrimSpace(text)) || strings.Contains(script, strings.ReplaceAll(text, "'", `'\''`))) &&
+		slices.ContainsFunc(c.commands, func(command *shell.Command) bool { return strings.Contains(text, command.Source()) })
 }
