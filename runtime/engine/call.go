@@ -11,6 +11,7 @@ import (
 )
 
 func (t *turn) call() error {
+	t.foreseeOldest()
 	if t.recall(t.event.Tool) {
 		return nil
 	}
@@ -36,6 +37,9 @@ func (t *turn) call() error {
 		t.reply.Action, t.reply.Cause, t.reply.Rule, t.reply.Reason = wire.Proceed, wire.CauseNone, "", "You allowed this call once."
 	}
 	t.noteSubjects(d)
+	if t.options.Journal != nil && (t.options.OmitInputs || sizeOf(t.event.Input) > maxStoredInput) {
+		t.change.Foreseen = t.foresee(t.event)
+	}
 	return nil
 }
 

@@ -66,7 +66,8 @@ type decided struct {
 	saves    bool // its files may have changed since, so its reply is never given again
 	returned bool
 	chosen   []string // the secret patterns that its result called for; a repeat finds the input gone
-	excused  bool     // an allow event has named it
+	foreseen *masking
+	excused  bool // an allow event has named it
 	subjects map[string]string
 	judged   *judgements
 	taught   []Evidence
@@ -84,6 +85,7 @@ type change struct {
 	Excused     bool              `json:"excused,omitempty"` // the call used its allowance up
 	Taught      []Evidence        `json:"taught,omitempty"`
 	Chosen      []string          `json:"chosen,omitempty"` // see decided
+	Foreseen    *masking          `json:"foreseen,omitempty"`
 }
 
 func (c *conversation) saw(event *wire.Event) bool { return c.seen[[2]string{event.Type, event.ID}] }
@@ -181,7 +183,7 @@ func (c *conversation) remember(byID *map[string]*decided, event *wire.Event, re
 	d := &decided{
 		verdict: verdict{event.ID, c.era, ch.Fingerprint},
 		reply:   *reply, decision: event.Decision, identity: ch.Call.Identity,
-		shadow: event.Shadow, subjects: ch.Subjects, judged: ch.Judged,
+		shadow: event.Shadow, subjects: ch.Subjects, judged: ch.Judged, foreseen: ch.Foreseen,
 	}
 	d.reply.Save, d.saves = nil, reply.Save != nil || reply.Saved != nil
 	if ch.Managed != nil {

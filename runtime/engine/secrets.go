@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
-	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/stdlib/secrets"
@@ -114,16 +113,11 @@ func (t *turn) maskResult() {
 		t.reply.Output = Withhold(t.event.Output, errBusy.Error())
 		return
 	}
-	if !mayHold(t.frame.Eval(t.policy.Results.Masked)) {
+	how := t.maskingIn(t.frame, t.past.decided[t.event.ID].remembered(t.policy))
+	if !how.Masked {
 		return
 	}
-	call, output := secrets.Call{Command: t.script(), Secrets: t.secrets()}, t.event.Output
-	earlier := t.past.decided[t.event.ID]
-	for _, s := range t.policy.Results.Secrets {
-		if mayHold(t.frame.Eval(s.When)) || earlier != nil && slices.Contains(earlier.chosen, s.Name) {
-			call.Chosen = append(call.Chosen, s.Name)
-		}
-	}
+	call, output := secrets.Call{Command: t.script(), Secrets: t.secrets(), Chosen: how.Chosen}, t.event.Output
 	t.change.Chosen = call.Chosen
 	result, err := read(t, sizeOf(output), func(m *secrets.Masker, call secrets.Call) secrets.Result {
 		return m.MaskResult(output, call)
@@ -134,6 +128,3 @@ func (t *turn) maskResult() {
 		t.reply.Output, t.change.Issued = result.Output, t.scope.Remember(result.Issued)
 	}
 }
-
-// mayHold counts a condition that fails as true, since it must not let a secret through.
-func mayHold(condition runtime.Value) bool { return condition.True() || condition.Failed() }
