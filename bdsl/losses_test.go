@@ -89,7 +89,7 @@ func TestNothingToLoseMeansNoAsk(t *testing.T) {
 		git clean -fdx`)
 	p.want("mass-deletion", "rm -rf ../app\nssh db rm -rf /data/old\nmount /dev/sdb ~/old && rm -rf ~/old/*")
 	p.want("discard-work", "git stash pop && git checkout .\ngit -C $OTHER reset --hard\ngit --work-tree=/srv/a reset --hard\nssh db git reset --hard")
-	p.want("untold-loss", "rm -rf $DIR\ngrep -l old src/* | xargs rm")
+	p.want("untold-loss", "rm -rf $DIR\ncat stale | xargs rm")
 }
 
 func TestTheOnlyCopy(t *testing.T) {

@@ -176,6 +176,9 @@ func (s *synopsis) assign(operands []word, out []argument) []argument {
 		}
 	}
 	for i, p := range slots {
+		if p.attached && len(operands) == 0 {
+			operands = []word{{text: "."}}
+		}
 		n := 1
 		if p.repeats {
 			n = max(1, len(operands)-(len(slots)-i-1))

@@ -33,7 +33,8 @@ func (w *walker) guess(c *Command, args []word, in stream) (from []*Command) {
 		case isOption(arg.text) || len(before.Operands) >= maxGuessed && previous != "--":
 			continue
 		case hasBlank(arg):
-			if (wraps || !loose && !w.manual.traits[traitQuotes].Match(&before)) && w.namesProgram(arg.text, wraps && !loose) {
+			isText := loose || w.manual.traits[traitQuotes].Match(&before) || !slices.Contains(lineOptions, previous) && w.isProse(arg.text)
+			if (wraps || !isText) && w.namesProgram(arg.text, wraps && !loose) {
 				return w.union(from, w.guessing(c, func() stream { return w.script(arg.text, in) }))
 			}
 		case w.isProgram(arg.text, wraps):
@@ -82,6 +83,16 @@ func (w *walker) namesProgram(text string, anyName bool) bool {
 		}
 	}
 	return false
+}
+
+// isProse reports whether a text has no option, path or operator, and starts as a sentence does.
+func (w *walker) isProse(text string) bool {
+	if strings.ContainsAny(text, "/\\~$`=<>|*\n") || strings.Contains(text, " -") || strings.Contains(text, "&&") {
+		return false
+	}
+	words := strings.Fields(strings.ToLower(text[:strings.IndexAny(text+";", `;&"'`)]))
+	return len(words) > 0 && !w.manual.has(traitQuotes, words[0]) &&
+		slices.ContainsFunc(words, func(word string) bool { return w.manual.has(traitProse, word) })
 }
 
 // assignment binds a variable, and follows what may run with its value: a trap, or the value itself.

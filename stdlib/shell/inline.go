@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -9,6 +10,7 @@ import (
 var starters = []string{
 	"system", "popen", "Popen", "exec", "execSync", "execFile", "execFileSync", "spawn", "spawnSync", "passthru",
 	".run", ".call", "check_call", "check_output", "getoutput", "execute", "shell script",
+	"systemlist", "jobstart", "shell-command", "shell-command-to-string", "call-process", "PROGRAM",
 }
 
 // inline notes code in another language. That is not parsed, but its string literals are read:
@@ -25,16 +27,30 @@ func (w *walker) inline(c *Command, code word, in stream) {
 		c.Opaque = true
 		w.execute(c, code.from)
 	}
-	for rest := code.text; w.spend(stepCost / 4); {
+	if c.usual == "perl" || c.usual == "ruby" {
+		code.text = commandQuote.ReplaceAllString(code.text, "`$1$2`")
+	}
+	w.literals(c, code.text, roleAny, in)
+}
+
+// commandQuote is Perl's and Ruby's other spelling of backquotes.
+var commandQuote = regexp.MustCompile(`(?:\bqx|%x)(?:\(([^()]*)\)|\{([^{}]*)\})`)
+
+// literals walks the strings in code that are commands, and gives the others a role.
+func (w *walker) literals(c *Command, code string, others role, in stream) {
+	for rest := code; w.spend(stepCost / 4); {
 		before, text, after, ok := nextLiteral(rest)
 		if !ok {
 			return
 		}
 		backquoted := rest[len(before)] == '`' && (c.usual == "ruby" || c.usual == "perl" || c.usual == "php")
 		rest = after
+		if w.piped(c, before, text, after) {
+			continue
+		}
 		callee := strings.TrimRight(before, " ([f")
 		if !backquoted && !slices.ContainsFunc(starters, func(s string) bool { return strings.HasSuffix(callee, s) }) {
-			w.apply(c, []argument{{word: word{text: text}, role: roleAny}})
+			w.apply(c, []argument{{word: word{text: text}, role: others}})
 			continue
 		}
 		args := []word{{text: text}}
@@ -52,6 +68,43 @@ func (w *walker) inline(c *Command, code word, in stream) {
 			return w.run(args, in)
 		})
 	}
+}
+
+var (
+	awkPipe     = regexp.MustCompile(`(?:^|[^|])\|&?[ (]*$`)
+	awkGetline  = regexp.MustCompile(`^[ )]*\|&? *getline`)
+	awkRedirect = regexp.MustCompile(`>[ (]*$`)
+	openCall    = regexp.MustCompile(`\bopen\b[^;]*$`)
+)
+
+// piped follows a string that awk, Perl or Ruby opens as a pipe or prints to, and reports whether it is one.
+func (w *walker) piped(c *Command, before, text, after string) bool {
+	var printed stream
+	switch c.usual {
+	case "awk", "gawk", "mawk":
+		switch {
+		case awkRedirect.MatchString(before) && strings.HasPrefix(text, "/"):
+			w.touch(c, roleWrite, text)
+			return true
+		case awkPipe.MatchString(before) && w.namesProgram(text, false): // the bar may be in a regular expression
+			printed.from = []*Command{c}
+		case !awkGetline.MatchString(after):
+			return false
+		}
+	case "perl", "ruby":
+		line := strings.Trim(text, "| ")
+		if line == strings.TrimSpace(text) || !openCall.MatchString(before) {
+			return false
+		}
+		if strings.HasPrefix(text, "|") {
+			printed.from = []*Command{c}
+		}
+		text = line
+	default:
+		return false
+	}
+	w.guessing(c, func() stream { return w.script(text, printed) })
+	return true
 }
 
 // nextLiteral cuts code around its first quoted string.

@@ -21,7 +21,7 @@ func testManual(t testing.TB) *Manual {
 		"sh|bash -o=V", "sh|bash -n ARG...", "sh|bash -c SCRIPT", "sh|bash -s STDIN", "sh|bash|source|. SOURCE",
 		"eval LINE", "trap TRAP TEXT...", "su -c=SCRIPT V V STDIN", "pwsh -command=POWERSHELL -enc=ENCODED -noprofile=NONE PROGRAM",
 		"cmd ... /c POWERSHELL", "python|ruby -c|-e=CODE -m=COMMAND PROGRAM", "sudo -u=V", "sudo -e WRITE...", "sudo COMMAND",
-		"env -u=V -S=LINE COMMAND", "command -v TEXT...", "command|nice -n=V COMMAND", "timeout -s=V V COMMAND", "watch -n=V LINE",
+		"env -u=V -S=SPLIT COMMAND", "command -v TEXT...", "command|nice -n=V COMMAND", "timeout -s=V V COMMAND", "watch -n=V LINE",
 		"xargs -I=MARKER -n=BATCH -0=SEPARATOR? EACH", "parallel JOBS", "ssh -p=V -o=SETTING HOST LINE",
 		"docker|kubectl exec -u|-n=V TARGET COMMAND", "docker compose exec -f=V TARGET COMMAND", "base64 READ...",
 		"jq --arg=V,V --rawfile=V,READ FILTER READ...", "tar -f=READ -C=INTO", "wget -P|--directory-prefix=INTO DOWNLOAD...",

@@ -27,6 +27,8 @@ const (
 	roleSocket     // an address of socat's, such as OPEN:file or TCP:host:port
 	roleMapping    // fields of which some are paths, such as 80:/run/a.sock or src=/a,dst=/b
 	roleSetting    // NAME=VALUE, where the value may be a command
+	roleHook       // a value that may be a command
+	roleAlias      // arguments for the same program, or shell code after "!"
 	roleTarget     // a container or machine in which the command runs
 	roleDir        // the working directory
 	roleMarker     // what each item of the input replaces
@@ -40,6 +42,8 @@ const (
 	roleEncoded    // PowerShell in base64
 	roleCommand    // from here on, roles end the program's own arguments: a command
 	roleShell      // a command; shell code if it is one word; a shell if there is none
+	roleSplit      // a word that is split into more of the program's own arguments
+	roleLogin      // perhaps a user, then the arguments of a shell
 	roleEach       // a command that is completed from standard input
 	roleFound      // a command that is completed with what is found under the paths
 	roleJobs       // shell code that is completed from each line of input, or from what follows ":::"
@@ -54,8 +58,9 @@ const (
 
 var roleNames = []string{
 	"TEXT", "NONE", "ARG", "PATH", "READ", "WRITE", "REPLACE", "DELETE", "MOVE", "INTO", "FROM", "TO", "DATA", "HOST", "DOWNLOAD", "SOCKET",
-	"MAPPING", "SETTING", "TARGET", "DIR", "MARKER", "SEPARATOR", "BATCH", "ITEMS", "EDITS", "CODE", "HELPER", "TRAP", "ENCODED",
-	"COMMAND", "SHELL", "EACH", "FOUND", "JOBS", "LINE", "POWERSHELL", "SCRIPT", "PATCH", "STDIN", "SOURCE", "PROGRAM",
+	"MAPPING", "SETTING", "HOOK", "ALIAS", "TARGET", "DIR", "MARKER", "SEPARATOR", "BATCH", "ITEMS", "EDITS", "CODE", "HELPER", "TRAP",
+	"ENCODED", "COMMAND", "SHELL", "SPLIT", "LOGIN", "EACH", "FOUND", "JOBS", "LINE", "POWERSHELL", "SCRIPT", "PATCH", "STDIN",
+	"SOURCE", "PROGRAM",
 }
 
 func (r role) final() bool { return r >= roleCommand }
@@ -65,7 +70,7 @@ type slot struct {
 	name     string
 	role     role
 	repeats  bool
-	attached bool  // the option has a value only in the same word
+	attached bool  // the option has a value only in the same word; the operand is "." if it is left out
 	next     *slot // the option's further value
 }
 
@@ -97,6 +102,12 @@ const (
 	traitWraps                    // any name among its arguments starts a command
 	traitQuotes                   // a command line among its further arguments is only text
 	traitVariable                 // this is no program, but a variable whose value programs run
+	traitDispatches               // the program NAME-SUB is its subcommand SUB
+	traitAssigns                  // an operand may be a setting
+	traitConsole                  // its arguments and input are commands of its own, which can escape to a shell
+	traitProse                    // this is no program, but a word that marks a text as a sentence
 )
 
-var traitNames = [...]string{"ABBREVIATES", "BUNDLES", "PIPED", "KNOWN", "LAUNCHES", "WRAPS", "QUOTES", "VARIABLE"}
+var traitNames = [...]string{
+	"ABBREVIATES", "BUNDLES", "PIPED", "KNOWN", "LAUNCHES", "WRAPS", "QUOTES", "VARIABLE", "DISPATCHES", "ASSIGNS", "CONSOLE", "PROSE",
+}

@@ -106,6 +106,7 @@ func (w *walker) run(args []word, in stream) stream {
 	if inner, ok := w.start(c, arguments, in); ok {
 		return inner
 	}
+	w.behind(c, args, in)
 	if entry == nil || w.manual.traits[traitLaunches].Match(c) {
 		out.from = w.union(w.guess(c, args, in), out.from)
 	}

@@ -29,6 +29,7 @@ func (w *walker) edits(c *Command, script string) {
 		case 'w', 'W':
 			w.touch(c, roleWrite, argument)
 		case 'e':
+			c.Opaque = c.Opaque || strings.Trim(argument, "gp;} ") == "" // it runs the line that it has read
 			w.guessing(c, func() stream { return w.script(argument, stream{}) })
 		}
 	}

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -27,9 +28,18 @@ func (w *walker) start(c *Command, arguments []argument, in stream) (out stream,
 				w.touch(c, roleWrite, file)
 			}
 		case roleSetting:
-			if value := a.text[strings.IndexAny(a.text, "= ")+1:]; strings.Contains(value, " ") {
-				w.guess(c, []word{{text: strings.TrimPrefix(strings.TrimPrefix(value, "!"), "exec=")}}, stream{})
+			w.setting(c, a.text)
+		case roleHook:
+			w.hook(c, a.text)
+		case roleAlias:
+			w.shorthand(c, a.text)
+		case roleSplit:
+			out, ok = w.wrap(c, remote, func() stream { return w.resplit(c, a.rest, in) }), true
+		case roleLogin:
+			for len(a.rest) > 0 && !isOption(a.rest[0].text) {
+				a.rest = a.rest[1:]
 			}
+			out, ok = w.wrap(c, remote, func() stream { return w.run(slices.Concat([]word{{text: "sh"}}, a.rest), in) }), true
 		case roleTrap:
 			w.setTrap(c, a.word)
 		case roleEach, roleFound, roleJobs:
@@ -43,6 +53,37 @@ func (w *walker) start(c *Command, arguments []argument, in stream) (out stream,
 		}
 	}
 	return out, ok
+}
+
+// splitComment is the part of env's -S string that it ignores.
+var splitComment = regexp.MustCompile(`(?s)(?:^|\s)#.*|\\c.*`)
+
+// resplit runs c's program again, with the first of args split into words as env -S does.
+func (w *walker) resplit(c *Command, args []word, in stream) stream {
+	line := args[0]
+	line.text = c.program() + " " + strings.ReplaceAll(splitComment.ReplaceAllString(line.text, ""), `\_`, " ") + ` "$@"`
+	w.positional = args[1:]
+	return w.runText(c, line, in)
+}
+
+// behind walks what c may run by a habit of its program, which no role of an argument shows.
+func (w *walker) behind(c *Command, args []word, in stream) {
+	if w.manual.traits[traitAssigns].Match(c) {
+		for _, operand := range c.Operands {
+			if strings.Contains(operand, "=") {
+				w.setting(c, operand)
+			}
+		}
+	}
+	if w.manual.traits[traitConsole].Match(c) {
+		for _, arg := range args {
+			w.console(c, arg.text)
+		}
+		w.console(c, in.text)
+	}
+	if program, sub, ok := strings.Cut(c.usual, "-"); ok && w.manual.has(traitDispatches, program) {
+		w.inside(c, false, func() stream { return w.run(slices.Concat([]word{{text: program}, {text: sub}}, args), in) })
+	}
 }
 
 func (w *walker) wrapped(c *Command, a argument, remote bool, in stream) (stream, bool) {
