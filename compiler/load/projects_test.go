@@ -160,3 +160,19 @@ func liveHeap() float64 {
 	runtime.ReadMemStats(&stats)
 	return float64(stats.HeapAlloc)
 }
+
+func TestAFaultInAProjectDoesNotPassOverTheManagedRules(t *testing.T) {
+	t.Parallel()
+	g := govern(t)
+	p, _ := g.Load(Reading{Files: Files{"a.bdsl": []byte(blocking("Bash"))}}, Reading{})
+	g.Engine = engine.New(p, engine.Options{Projects: g.PolicyAt, Repeatable: true})
+	const mistyped = "(call.commands + dyn([1])).matching(['ls'])"
+	for _, rule := range []string{":when `" + mistyped + ".any()`", ":when true :reason `" + mistyped + "[0].line`"} {
+		root := repository(t, "(rule odd :then ask "+rule+")")
+		require.Empty(t, g.ProjectAt(engine.Whereabouts{Cwd: root}).Error)
+		reply, err := g.Handle(&wire.Event{Type: wire.Call, Session: root, Cwd: root, Tool: "Bash", Input: map[string]any{"command": "ls"}})
+		require.NoError(t, err)
+		assert.Equal(t, wire.Block, reply.Action, rule)
+		assert.NotNil(t, reply.Managed, rule)
+	}
+}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
@@ -94,18 +95,27 @@ func (t *turn) adopt(outer *turn) {
 // stops decides a bound's turn, and returns the decision unless its action is the loosest.
 func (t *turn) stops() *policy.Decision {
 	d := t.decision()
-	switch {
-	case d == nil:
+	if d == nil {
 		return nil
-	case t.event.Type == wire.Call:
-		_ = t.call() // it gives a verdict in place of any error
-	default:
-		t.decide(d)
 	}
-	if d.Strictness(t.reply.Action) < 1 {
+	if t.decideApart(d); d.Strictness(t.reply.Action) < 1 {
 		return nil
 	}
 	return d
+}
+
+// decideApart keeps a panic in one bound from passing over the next.
+func (t *turn) decideApart(d *policy.Decision) {
+	defer func() {
+		if panicked := recover(); panicked != nil {
+			t.doubt(d, fmt.Errorf("internal error: %v", panicked))
+		}
+	}()
+	if t.event.Type == wire.Call {
+		_ = t.call() // it gives a verdict in place of any error
+	} else {
+		t.decide(d)
+	}
 }
 
 // decision returns the one that a call or a decide event is put to, or nil.

@@ -63,7 +63,14 @@ func (decision *Decision) Weigh(g *runtime.Graph) *runtime.Node {
 }
 
 // Candidates appends to buffer the positions in Rules, in order, of those that might match or fail.
-func (decision *Decision) Candidates(f *runtime.Frame, buffer []int) []int {
+func (decision *Decision) Candidates(f *runtime.Frame, buffer []int) (among []int) {
+	defer func() {
+		if recover() != nil { // the rule that is to blame will meet it again
+			for i := range decision.Rules {
+				among = append(among, i)
+			}
+		}
+	}()
 	return decision.Selector.Select(f, buffer)
 }
 

@@ -40,7 +40,7 @@ type Match struct {
 // Unless it is to be thorough, it stops once nothing can change the verdict.
 func (d *Decision) Match(f *runtime.Frame, among []int, thorough bool, matches []Match) (trace Trace) {
 	for _, i := range among {
-		v := f.Eval(d.Rules[i].When)
+		v := d.Rules[i].try(f)
 		if !v.True() && !v.Failed() {
 			continue
 		}

@@ -60,6 +60,16 @@ func (c Clause) Citing(g *runtime.Graph, reason *runtime.Node, call func(*runtim
 	}, reason, c.When)
 }
 
+// try evaluates the condition. A panic, as at a list whose type dyn has hidden, fails this rule and hides no other.
+func (r *Rule) try(f *runtime.Frame) (v runtime.Value) {
+	defer func() {
+		if panicked := recover(); panicked != nil {
+			v = runtime.Fail(r.Place, "internal error: %v", panicked)
+		}
+	}()
+	return f.Eval(r.When)
+}
+
 // clause returns the first clause that holds, given that one does.
 func (r *Rule) clause(f *runtime.Frame) *Clause {
 	i := 0
