@@ -15,18 +15,13 @@ type Sweep struct {
 
 // SweepAround returns a sweep over a dial's words, or over numbers on both sides of its present value.
 func SweepAround(dial *policy.Dial, present any) *Sweep {
-	sweep := &Sweep{Dial: dial.Name}
-	candidates := []any{false, true}
-	for _, word := range dial.OneOf {
-		candidates = append(candidates, word)
-	}
+	sweep := &Sweep{Dial: dial.Name, Values: dial.Choices()}
 	if x, isNumber := present.(float64); isNumber {
 		x = cmp.Or(x, 1)
-		candidates = []any{0.0, x / 2, x, x * 2, x * 4, x * 16}
-	}
-	for _, value := range candidates {
-		if _, err := dial.Value(value); err == nil {
-			sweep.Values = append(sweep.Values, value)
+		for _, value := range []float64{0, x / 2, x, x * 2, x * 4, x * 16} {
+			if _, err := dial.Value(value); err == nil {
+				sweep.Values = append(sweep.Values, value)
+			}
 		}
 	}
 	return sweep

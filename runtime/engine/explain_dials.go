@@ -3,12 +3,8 @@ package engine
 import (
 	"cmp"
 	"maps"
-	"math"
-	"slices"
-	"strconv"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
-	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // A DialEffect is a dial's value, and the nearest others that would change the verdict.
@@ -18,12 +14,6 @@ type DialEffect struct {
 	Flips []Flip `json:"flips,omitempty"`
 
 	read bool // nodes are lazy, so a dial that was never read cannot matter
-}
-
-// A Flip is a setting at which the verdict is another.
-type Flip struct {
-	At      any    `json:"at"`
-	Verdict string `json:"verdict"`
 }
 
 // A ProfileEffect is the verdict under a profile's own dials.
@@ -45,8 +35,7 @@ func (t *turn) dialsInForce() []DialEffect {
 	return effects
 }
 
-// turnDials tries the event again under other settings. A decision may be any function of its
-// dials, so searching is the one way that is right for every policy.
+// turnDials tries the event again under other settings.
 func (r Rehearsal) turnDials(event *wire.Event, why *Reasoning) {
 	verdictWith := func(profile string, dials map[string]any) string {
 		other := *event
@@ -60,66 +49,11 @@ func (r Rehearsal) turnDials(event *wire.Event, why *Reasoning) {
 	for i := range why.Dials {
 		if effect := &why.Dials[i]; effect.read {
 			dials := maps.Clone(event.Dials)
-			effect.Flips = flips(why.policy.Dials[i], effect.Value, Verdict(&why.Reply), func(setting any) string {
+			search := dialSearch{why.policy.Dials[i], func(setting any) string {
 				put(&dials, effect.Name, setting)
 				return verdictWith(event.Profile, dials)
-			})
+			}}
+			effect.Flips = search.nearest(Flip{effect.Value, Verdict(&why.Reply)})
 		}
 	}
-}
-
-func flips(dial *policy.Dial, value any, verdict string, verdictAt func(any) string) (found []Flip) {
-	var settings []any
-	switch value := value.(type) {
-	case bool:
-		settings = []any{!value}
-	case string:
-		for _, word := range dial.OneOf {
-			settings = append(settings, word)
-		}
-	case float64:
-		for _, bound := range []float64{dial.Min, dial.Max} {
-			settings = append(settings, nearest(value, bound, func(x float64) bool { return verdictAt(x) != verdict }))
-		}
-	}
-	for _, setting := range settings {
-		found = append(found, Flip{setting, verdictAt(setting)})
-	}
-	return slices.DeleteFunc(found, func(f Flip) bool { return f.Verdict == verdict })
-}
-
-// searchSpan bounds a search, as a multiple of the dial's value: both its reach and its finest step.
-const searchSpan = 1e6
-
-// nearest returns the first number from start towards bound for which differs holds, or else start.
-// It tries only numbers of three digits, so that what is printed is what was tried.
-func nearest(start, bound float64, differs func(float64) bool) float64 {
-	scale, same := cmp.Or(math.Abs(start), 1), start
-	for step := scale / 64; same != bound && step < scale*searchSpan; step *= math.Sqrt2 {
-		next := threeDigits(start + math.Copysign(step, bound-start))
-		if math.Abs(next-start) >= math.Abs(bound-start) {
-			next = bound
-		}
-		if !differs(next) {
-			same = next
-			continue
-		}
-		for math.Abs(next-same) > scale/searchSpan {
-			middle := threeDigits((same + next) / 2)
-			if middle <= min(same, next) || middle >= max(same, next) {
-				break
-			} else if differs(middle) {
-				next = middle
-			} else {
-				same = middle
-			}
-		}
-		return next
-	}
-	return start
-}
-
-func threeDigits(x float64) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 3, 64), 64)
-	return rounded
 }

@@ -15,10 +15,7 @@ import (
 	"github.com/bdsl-lang/bdsl/runtime/session"
 )
 
-const (
-	maxRoster = 1000
-	routeTie  = 1e-12 // utilities closer than this are equal but for rounding
-)
+const maxRoster = 1000
 
 // route picks a model. If anything fails it picks none, so that the host keeps its own.
 func (t *turn) route() error {
@@ -171,8 +168,11 @@ func (r *router) choose() *rating {
 			left = append(left, rated)
 		}
 	}
-	var best *rating
-	var highest float64
+	if len(left) == 0 {
+		r.reply.Reason = "No model is left that can take this prompt."
+		return nil
+	}
+	var best policy.Argmax[*rating]
 	for _, rated := range left {
 		rival := math.Inf(-1)
 		for _, other := range left {
@@ -186,19 +186,16 @@ func (r *router) choose() *rating {
 			option.Learning = wire.Representable(r.eval(rated, r.Learning).Num)
 		}
 		option.EU = wire.Representable(wire.Representable(r.eval(rated, r.Utility).Num) + option.Learning)
-		if best == nil || option.EU > highest+routeTie {
-			best, highest = rated, option.EU
-		}
+		best.Offer(rated, option.EU)
 		r.reply.Options = append(r.reply.Options, option)
 	}
-	switch {
-	case best == nil:
-		r.reply.Reason = "No model is left that can take this prompt."
-	case r.Stop != nil && r.eval(best, r.Stop).Num > highest+routeTie:
-		r.reply.Reason = "No model that is left is worth its cost."
-		return nil
+	if r.Stop != nil {
+		best.Offer(nil, r.eval(best.Choice, r.Stop).Num)
 	}
-	return best
+	if best.Choice == nil {
+		r.reply.Reason = "No model that is left is worth its cost."
+	}
+	return best.Choice
 }
 
 // listen reports the beliefs about the serving model, and works out now what its tools' results will mean.

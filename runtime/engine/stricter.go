@@ -17,11 +17,8 @@ import (
 	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
-// How hard CheckDials looks: this many made-up events, each at this many steps of a dial's range.
-const (
-	madeUpEvents = 300
-	dialSteps    = 16
-)
+// madeUpEvents is how hard CheckDials looks.
+const madeUpEvents = 300
 
 // CheckDials looks, for each dial that says which way is stricter, for an event whose verdict
 // loosens as the dial is tightened. It is a seeded search and no proof.
@@ -31,13 +28,13 @@ func CheckDials(policy *policy.Policy) lang.Diagnostics {
 		found = CheckDials(policy.Managed.Policy)
 	}
 	e := New(policy, Options{Frozen: true})
-	for i, dial := range policy.Dials {
+	for _, dial := range policy.Dials {
 		if dial.Stricter == "" {
 			continue
 		}
 		for _, d := range policy.Decisions {
 			if influence := policy.Influence(dial, d); influence != nil {
-				s := dialSearch{Engine: e, Influence: influence, decision: d, dial: dial, index: i, random: rand.New(rand.NewPCG(1, 2))}
+				s := dialCheck{Engine: e, Influence: influence, decision: d, dial: dial, random: rand.New(rand.NewPCG(1, 2))}
 				found = append(found, s.run()...)
 			}
 		}
@@ -45,12 +42,11 @@ func CheckDials(policy *policy.Policy) lang.Diagnostics {
 	return found
 }
 
-type dialSearch struct {
+type dialCheck struct {
 	*Engine
 	*policy.Influence
 	decision *policy.Decision
 	dial     *policy.Dial
-	index    int
 	random   *rand.Rand
 }
 
@@ -61,72 +57,33 @@ type guess struct {
 	told    []string
 }
 
-func (s *dialSearch) run() lang.Diagnostics {
-	settings, profiles := s.settings(), s.Policy().Profiles
+func (s *dialCheck) run() lang.Diagnostics {
+	profiles := s.Policy().Profiles
+	settings := across(s.dial, profiles)
 	for i := range madeUpEvents {
 		g := s.guess(profiles[i%len(profiles)])
-		var looser runtime.Value
-		before := ""
-		for _, setting := range settings {
-			verdict := s.verdict(g, setting)
-			if verdict == "" {
-				continue
-			}
-			if s.decision.Strictness(verdict) < s.decision.Strictness(before) {
+		search := dialSearch{s.dial, func(setting any) string { return s.verdict(g, setting) }}
+		for before, after := range search.along(Flip{}, settings...) {
+			if s.decision.Strictness(after.Verdict) < s.decision.Strictness(before.Verdict) {
 				at := s.dial.Place
 				if s.dial.Shipped() {
 					at = s.decision.Place
 				}
 				return lang.Diagnostics{lang.Errorf(at, "dial-loosens", "tightening %s from %v to %v loosens %s from %s to %s, in profile %s with %s",
-					s.dial.Name, s.dial.Plain(looser), s.dial.Plain(setting), s.decision.Name, before, verdict,
+					s.dial.Name, before.At, after.At, s.decision.Name, before.Verdict, after.Verdict,
 					g.profile.Name, cmp.Or(strings.Join(g.told, ", "), "any event"))}
 			}
-			before, looser = verdict, setting
 		}
 	}
 	return nil
 }
 
-// settings returns values of the dial, loosest first.
-func (s *dialSearch) settings() []runtime.Value {
-	candidates := []any{false, true}
-	for _, word := range s.dial.OneOf {
-		candidates = append(candidates, word)
-	}
-	scale := cmp.Or(math.Abs(s.dial.Default.Num), 1)
-	numbers := []float64{s.dial.Min, s.dial.Max, 0}
-	for _, profile := range s.Policy().Profiles {
-		numbers = append(numbers, profile.Dials[s.index].Num)
-	}
-	for step := range dialSteps {
-		if span := s.dial.Max - s.dial.Min; !math.IsInf(span, 0) {
-			numbers = append(numbers, threeDigits(s.dial.Min+span*float64(step)/dialSteps))
-		} else {
-			x := threeDigits(scale * math.Pow(2, float64(step-dialSteps/2)))
-			numbers = append(numbers, x, -x)
-		}
-	}
-	slices.Sort(numbers)
-	for _, x := range slices.Compact(numbers) {
-		candidates = append(candidates, x)
-	}
-	var settings []runtime.Value
-	for _, candidate := range candidates {
-		if v, err := s.dial.Value(candidate); err == nil {
-			settings = append(settings, v)
-		}
-	}
-	if s.dial.Stricter == "lower" {
-		slices.Reverse(settings)
-	}
-	return settings
-}
-
 // verdict returns the action for a guess, or "" if the guess makes no sense to the policy.
-func (s *dialSearch) verdict(g *guess, setting runtime.Value) string {
+func (s *dialCheck) verdict(g *guess, setting any) string {
 	t := s.newTurn(&wire.Event{Profile: g.profile.Name})
 	defer t.release()
-	t.frame.Pin(s.dial.Node, setting)
+	value, _ := s.dial.Value(setting) // across gives only sound ones
+	t.frame.Pin(s.dial.Node, value)
 	for node, value := range g.pins {
 		t.frame.Pin(node, value)
 	}
@@ -144,7 +101,7 @@ func (s *dialSearch) verdict(g *guess, setting runtime.Value) string {
 	}
 }
 
-func (s *dialSearch) guess(profile *policy.Profile) *guess {
+func (s *dialCheck) guess(profile *policy.Profile) *guess {
 	g := &guess{profile: profile, pins: map[*runtime.Node]runtime.Value{}}
 	// Where several inputs must all pass, chance alone would seldom leave the verdict to one.
 	// So two guesses in three hold all but one at an extreme.
@@ -180,7 +137,7 @@ func (s *dialSearch) guess(profile *policy.Profile) *guess {
 }
 
 // number favours probabilities, their ends, and the neighbourhood of the policy's own constants.
-func (s *dialSearch) number() float64 {
+func (s *dialCheck) number() float64 {
 	r := s.random.Float64()
 	switch s.random.IntN(6) {
 	case 0:
@@ -208,7 +165,7 @@ func scalar(n *runtime.Node, x float64) runtime.Value {
 	return runtime.Number(x)
 }
 
-func (s *dialSearch) fieldValue(field *policy.Field, x float64) any {
+func (s *dialCheck) fieldValue(field *policy.Field, x float64) any {
 	var item any = x
 	if len(field.Texts) > 0 {
 		item = append(slices.Clip(field.Texts), "other")[s.random.IntN(len(field.Texts)+1)]

@@ -7,9 +7,6 @@ import (
 	"github.com/bdsl-lang/bdsl/runtime"
 )
 
-// Utilities that differ by less than this are a tie: they are equal but for rounding.
-const tieTolerance = 1e-12
-
 // A Decision chooses among actions: by its rules if one matches, and otherwise by expected utility.
 type Decision struct {
 	Named
@@ -50,15 +47,15 @@ func (decision *Decision) Weigh(g *runtime.Graph) *runtime.Node {
 		utilities, names = append(utilities, action.Utility), append(names, runtime.Text(action.Name))
 	}
 	return g.Add(op, runtime.SymbolType, func(f *runtime.Frame) runtime.Value {
-		best, highest := 0, 0.0
+		var best Argmax[int]
 		for i, utility := range utilities {
-			if v := f.Eval(utility); v.Failed() {
+			v := f.Eval(utility)
+			if v.Failed() {
 				return v
-			} else if i == 0 || v.Num > highest+tieTolerance {
-				best, highest = i, v.Num
 			}
+			best.Offer(i, v.Num)
 		}
-		return names[best]
+		return names[best.Choice]
 	}, utilities...)
 }
 

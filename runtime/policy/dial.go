@@ -71,6 +71,19 @@ func (dial *Dial) Value(setting any) (runtime.Value, error) {
 
 var dialTypes = map[*types.Type]string{runtime.NumberType: "a number", runtime.TextType: "a string", runtime.BoolType: "a boolean"}
 
+// Choices returns every setting of a dial that has few, lowest first.
+func (dial *Dial) Choices() (settings []any) {
+	if dial.Node.Type == runtime.BoolType {
+		return []any{false, true}
+	}
+	for _, word := range dial.OneOf {
+		if _, err := dial.Value(word); err == nil {
+			settings = append(settings, word)
+		}
+	}
+	return settings
+}
+
 // Plain undoes [Dial.Value].
 func (dial *Dial) Plain(v runtime.Value) any { return v.CEL().Value() }
 
