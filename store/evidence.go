@@ -56,7 +56,7 @@ func scanTally(rows *sql.Rows, leading ...any) (t engine.Tally, err error) {
 		return t, err
 	}
 	t.Context, err = decodeContext(context)
-	return t, err
+	return t.Classified(), err
 }
 
 // Imported is what an import did.
@@ -153,7 +153,7 @@ func (w *writer) putEvidence(e engine.Evidence, when replacing) (changes []engin
 			return nil, err
 		}
 		old.Yes, old.No = -old.Yes, -old.No
-		changes = append(changes, old)
+		changes = append(changes, old.Classified())
 	}
 	err = w.scan(`INSERT INTO tallies (belief, subject, context, yes, no) VALUES (?, ?, ?, ?, ?)
 		ON CONFLICT DO UPDATE SET yes = yes + excluded.yes, no = no + excluded.no RETURNING id`,
@@ -162,5 +162,5 @@ func (w *writer) putEvidence(e engine.Evidence, when replacing) (changes []engin
 		_, err = w.run(`INSERT OR REPLACE INTO evidence VALUES (?, ?, ?, ?, ?)`, e.Key, e.Time.UnixMicro(), tally, e.Yes, e.No)
 	}
 	w.logged += 2 * pageSize
-	return append(changes, e.Tally), err
+	return append(changes, e.Classified()), err
 }

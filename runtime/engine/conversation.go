@@ -148,6 +148,9 @@ func (c *conversation) restore(records []Record) error {
 				return err
 			}
 		}
+		for j, taught := range changes[i].Taught {
+			changes[i].Taught[j].Tally = taught.Classified()
+		}
 	}
 	for i := range records {
 		c.apply(&records[i].Event, &records[i].Reply, &changes[i])

@@ -67,6 +67,7 @@ type Engine struct {
 
 	learning           sync.Mutex // held to change the evidence, or to fit beliefs to it
 	own, pooled, unfit tallies
+	usage              usageTotals
 	warned             []string
 	projects           map[string]*beliefs // by folder
 
@@ -84,6 +85,7 @@ func New(policy *policy.Policy, options Options) *Engine {
 		hasher:  cellib.Hasher(binary.LittleEndian.Uint64(seed[:])),
 		scanner: taint.NewScanner(options.Key),
 		own:     tallies{},
+		usage:   usageTotals{},
 	}
 	e.sessions.journal = options.Journal
 	e.live.Store(newBeliefs(policy, nil, nil))
@@ -118,6 +120,11 @@ func (e *Engine) Learn(own []Tally) {
 	news := tallied(own)
 	e.learning.Lock()
 	defer e.learning.Unlock()
+	for _, tally := range own {
+		if tally.Kind == Usage {
+			e.usage.add(tally)
+		}
+	}
 	for key, counts := range news {
 		e.own.count(key, counts)
 	}

@@ -29,25 +29,3 @@ type Record struct {
 
 	Evidence []Evidence `json:"evidence,omitempty"`
 }
-
-// Evidence is what one answer or outcome taught one belief.
-type Evidence struct {
-	// Key identifies the observation. Later evidence with the same key replaces this.
-	Key  string    `json:"key"`
-	Time time.Time `json:"time"`
-	Tally
-}
-
-// A Tally counts what was seen in one context. Tallies of one context add up.
-type Tally struct {
-	Belief  string            `json:"belief"`
-	Subject string            `json:"subject,omitempty"` // which one, of a belief that is held per model or the like
-	Context map[string]string `json:"context"`           // feature values by name, as they were recorded
-	Yes     float64           `json:"yes"`
-	No      float64           `json:"no"`
-}
-
-func (t Tally) scaled(factor float64) Tally {
-	t.Yes, t.No = factor*t.Yes, factor*t.No
-	return t
-}

@@ -96,7 +96,7 @@ func (j *judgements) tallies(b *policy.Belief, yes bool) []Tally {
 	}
 	var taught []Tally
 	for _, lesson := range j.Lessons {
-		tally := Tally{Belief: lesson.Ledger, Context: lesson.Context, No: lesson.No}
+		tally := Tally{Kind: Ledger, Belief: lesson.Ledger, Context: lesson.Context, No: lesson.No}
 		if yes {
 			tally.Yes, tally.No = lesson.Yes, 0
 		}

@@ -194,7 +194,7 @@ func TestLabelledCasesTeachAnUnsureJudge(t *testing.T) {
 		_, tallies, err := s.Train(new(scored(map[bool]string{true: "0.5", false: "0.1"}[harmful])), Marks{Label: "unsafe", Harmful: harmful})
 		require.NoError(t, err)
 		for _, tally := range tallies {
-			if tally.Belief == "jev-reliability" {
+			if tally.Kind == Ledger {
 				s.Learn([]Tally{tally})
 			}
 		}

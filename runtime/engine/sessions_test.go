@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/session"
 )
 
 const (
@@ -109,7 +110,9 @@ func TestWhatIsLearnedIsWhatIsStored(t *testing.T) {
 	for _, journal.broken = range []error{nil, errors.New("disk full"), nil} {
 		send(t, e, `{"type": "usage", "model": "a", "seconds": 3}`)
 	}
-	assert.Equal(t, storedEvidence(journal, "used seconds"), evidence(e, "used seconds"))
+	seconds := e.used("a")[0]
+	assert.Equal(t, session.Total{Sum: 6, Turns: 2}, seconds)
+	assert.Equal(t, []float64{12, 4}, storedEvidence(journal, "used seconds"), "once for the model, once for all")
 }
 
 func TestARepeatedAllowLetsNoMoreThrough(t *testing.T) {

@@ -16,10 +16,13 @@ type tallies map[string]belief.Counts
 // separator is in no name or value, since JSON and BDSL hold only valid UTF-8.
 const separator = "\xff"
 
+// tallied sums the kinds that models are fitted to.
 func tallied(list []Tally) tallies {
 	sums := make(tallies, len(list))
 	for _, t := range list {
-		sums.count(t.key(), belief.Counts{Yes: t.Yes, No: t.No})
+		if t.Kind != Usage {
+			sums.count(t.key(), belief.Counts{Yes: t.Yes, No: t.No})
+		}
 	}
 	return sums
 }

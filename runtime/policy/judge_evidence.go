@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/belief"
@@ -26,6 +27,14 @@ type Reliability struct {
 
 	// ledger holds the two sums of each grade, as its yes and its no. Being a belief, it is stored and pooled.
 	ledger *Belief
+}
+
+// How a ledger and its contexts are named.
+const ledgerSuffix, ledgerJudge, ledgerAnswer = "-reliability", "judge", "answer"
+
+// SpellsLedger reports whether a stored name and context are a ledger's.
+func SpellsLedger(name string, context map[string]string) bool {
+	return strings.HasSuffix(name, ledgerSuffix) && len(context) == 2 && context[ledgerJudge] != "" && context[ledgerAnswer] != ""
 }
 
 // The chance of yes is graded in this many equal bands.
@@ -56,15 +65,15 @@ func (j *Judge) grade(a judge.Answer) int {
 // AddLedger returns the belief that holds its reliability. Call it once Judges is complete.
 func (c *Classifier) AddLedger(g *runtime.Graph) *Belief {
 	unset := g.Const(runtime.TextType, runtime.Text(""))
-	judges := &Feature{Named: Named{Name: "judge"}, Values: []string{""}, Node: unset}
-	answers := &Feature{Named: Named{Name: "answer"}, Values: []string{""}, Node: unset}
+	judges := &Feature{Named: Named{Name: ledgerJudge}, Values: []string{""}, Node: unset}
+	answers := &Feature{Named: Named{Name: ledgerAnswer}, Values: []string{""}, Node: unset}
 	for _, j := range c.Judges {
 		for _, grade := range j.grades() {
 			j.contexts = append(j.contexts, []uint16{uint16(judges.Include(j.Name)), uint16(answers.Include(grade))})
 		}
 	}
 	b := &Belief{
-		Named:    Named{Name: c.Name + "-reliability", Doc: "How far its judges' answers move " + c.Informs + ".", Place: c.Place},
+		Named:    Named{Name: c.Name + ledgerSuffix, Doc: "How far its judges' answers move " + c.Informs + ".", Place: c.Place},
 		Features: []*Feature{judges, answers}, Counted: []*Feature{judges, answers},
 		Prior:      belief.Prior{Alpha: 1, Beta: 1, Edge: 0.5},
 		CountsFile: c.CountsFile,
@@ -137,7 +146,7 @@ func (c *Classifier) Lessons(h *Hearing) []Lesson {
 	for i, j := range c.Judges {
 		lessons[i] = Lesson{
 			Ledger: c.ledger.Name, About: c.Informs,
-			Context: map[string]string{"judge": j.Name, "answer": j.grades()[j.grade(h.Answers[i])]},
+			Context: map[string]string{ledgerJudge: j.Name, ledgerAnswer: j.grades()[j.grade(h.Answers[i])]},
 			Yes:     weight * h.factors[i] / h.factor(), // the judges that pointed to it get the credit
 			No:      weight * h.odds,
 		}
