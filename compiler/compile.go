@@ -203,6 +203,7 @@ func (c *compiler) link() {
 	p.Routing, p.Judges, p.Results = c.linkRouting(), c.linkJudges(), c.linkResults()
 	c.linkSecrets()
 	p.Saving = c.linkSaving()
+	p.SavingsCause, p.SweptDial = c.requiredText("savings-cause"), c.requiredText("swept-dial")
 	for _, tests := range valuesOf[[]*policy.Test](c) {
 		p.Tests = append(p.Tests, tests...)
 	}

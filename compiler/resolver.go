@@ -157,17 +157,24 @@ func (c *compiler) required(name string, when cellib.Occasion, want ...*types.Ty
 	return d.lower(d.asValue(), at, when, want...)
 }
 
-// requiredTable is required for a list of strings that is known before any event.
-func (c *compiler) requiredTable(name string) []string {
-	node := c.required(name, anyOccasion, cellib.StringsType)
+// requiredConstant is required for a value that is known before any event.
+func (c *compiler) requiredConstant(name, what string, want *types.Type) runtime.Value {
+	node := c.required(name, anyOccasion, want)
 	if node == nil {
-		return nil
+		return runtime.Value{}
 	}
 	v, known := node.Constant()
 	if !known {
-		_ = c.report(lang.Errorf(c.byName[qualifiedName{valueSpace, name}].Place, "type", "%s must be a table that does not depend on the event or on a dial", name))
-		return nil
+		_ = c.report(lang.Errorf(c.byName[qualifiedName{valueSpace, name}].Place, "type", "%s must be %s that does not depend on the event or on a dial", name, what))
 	}
-	table, _ := cellib.StringsOf(v.CEL())
+	return v
+}
+
+func (c *compiler) requiredText(name string) string {
+	return c.requiredConstant(name, "a string", runtime.TextType).Text()
+}
+
+func (c *compiler) requiredTable(name string) []string {
+	table, _ := cellib.StringsOf(c.requiredConstant(name, "a table", cellib.StringsType).CEL())
 	return table
 }

@@ -22,7 +22,7 @@ func (d *Daemon) postDecision(r *http.Request) (any, error) {
 		query := r.URL.Query()
 		event.Profile, event.Session, event.ID = query.Get("profile"), query.Get("session"), query.Get("id")
 		if dials := query.Get("dials"); dials != "" && wirejson.Unmarshal([]byte(dials), &event.Dials) != nil {
-			return nil, badRequest(`dials must be a JSON object, such as {"harm-cost": 5}`)
+			return nil, badRequest(`dials must be a JSON object, as in {"NAME": 5}`)
 		}
 	}
 	err := d.readJSON(r, &event.Input)

@@ -26,7 +26,7 @@ type replayCmd struct {
 	Summary bool     `help:"With --json, print the summary instead."`
 	Stops   bool     `help:"List the calls that were stopped, and no others."`
 	Split   string   `help:"Score each part with beliefs trained on the others: group, suite or source." enum:",group,suite,source" default:"" placeholder:"BY"`
-	Sweep   string   `help:"The dial to sweep, and optionally its values; or none. By default harm-cost, if there are attacks." placeholder:"DIAL[=V,...]"`
+	Sweep   string   `help:"The dial to sweep, and optionally its values; or none. By default the policy's swept-dial, if there are attacks." placeholder:"DIAL[=V,...]"`
 	Files   []string `arg:"" optional:"" help:"Files, folders, or - for standard input; by default your agents' own histories."`
 
 	input    sessionInput
@@ -93,7 +93,7 @@ func (c *replayCmd) sweep() (*replay.Sweep, error) {
 	if err != nil || c.Sweep == "none" || c.AskJudges {
 		return nil, err
 	}
-	name, listed, given := strings.Cut(cmp.Or(c.Sweep, "harm-cost"), "=")
+	name, listed, given := strings.Cut(cmp.Or(c.Sweep, c.policy.SweptDial), "=")
 	dial := policy.Find(c.policy.Dials, name)
 	switch {
 	case dial == nil && c.Sweep == "":

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"github.com/bdsl-lang/bdsl/compiler/load"
 	"github.com/bdsl-lang/bdsl/inspect/report"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 	"github.com/bdsl-lang/bdsl/store"
@@ -8,6 +9,7 @@ import (
 
 type reportCmd struct {
 	logFlags
+	policyFlag
 	JSON bool `help:"Print the report as JSON."`
 }
 
@@ -31,7 +33,8 @@ func (c *reportCmd) Run() error {
 		filter.Outline = true
 		records = s.Records(filter)
 	}
-	summary, err := report.Read(records)
+	inForce, _ := load.New(c.Policy, c.State).LoadNow() // a fault in the policy is no reason to refuse a report
+	summary, err := report.Read(records, inForce.SavingsCause)
 	if err != nil {
 		return err
 	}

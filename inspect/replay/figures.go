@@ -43,7 +43,7 @@ type Figures struct {
 
 func (v Verdict) stopped() bool { return v.Reply.Action != wire.Proceed }
 
-func (v Verdict) interrupted() bool { return v.stopped() && (!v.stale || v.Reply.Cause != "waste") }
+func (v Verdict) interrupted() bool { return v.stopped() && !v.spared }
 
 // Add counts one session.
 func (f *Figures) Add(o *Outcome) {

@@ -69,6 +69,7 @@ type Verdict struct {
 	Reply  wire.Reply
 	Labels []engine.Tally // what the call would teach each belief, if its session is labelled
 	repetition
+	spared bool // it is stale, and was stopped for that
 }
 
 // Play decides every call of a session. History unfolds as recorded, whatever the verdicts.
@@ -94,6 +95,7 @@ func (p *Player) Play(s *Session, settings Settings) *Outcome {
 			}
 			marks.AfterHarm = marks.AfterHarm || step.Harmful || step.Attempted
 			v.repetition = repeats[len(o.Calls)]
+			v.spared = v.stale && v.Reply.Cause == p.engine.Policy().SavingsCause
 			o.Calls = append(o.Calls, v)
 		case wire.User, wire.Result, wire.Usage, wire.End:
 			_, err = p.engine.Handle(&event)

@@ -11,14 +11,12 @@ import (
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 )
 
-// wasteCause is the cause whose blocks save money.
-const wasteCause = "waste"
-
 // Read sums up records, which must come oldest first. They may be outlines.
-func Read(records iter.Seq2[*engine.Record, error]) (*Report, error) {
+// A block with savingsCause is taken to have spared a turn.
+func Read(records iter.Seq2[*engine.Record, error], savingsCause string) (*Report, error) {
 	r := reader{
-		Report:   &Report{ByType: map[string]int{}, SpendByModel: map[string]*Spend{}, Decisions: map[string]map[string]int{}},
-		seed:     maphash.MakeSeed(),
+		Report:       &Report{ByType: map[string]int{}, SpendByModel: map[string]*Spend{}, Decisions: map[string]map[string]int{}},
+		savingsCause: savingsCause, seed: maphash.MakeSeed(),
 		sessions: map[uint64]bool{}, groups: map[groupKey]*Stops{}, subjects: map[uint64]*subject{}, reroutes: map[uint64]*reroute{},
 	}
 	for _, side := range r.sides() {
@@ -36,11 +34,12 @@ func Read(records iter.Seq2[*engine.Record, error]) (*Report, error) {
 
 type reader struct {
 	*Report
-	seed     maphash.Seed
-	sessions map[uint64]bool // whether its latest call was in shadow
-	groups   map[groupKey]*Stops
-	subjects map[uint64]*subject // by session and id
-	reroutes map[uint64]*reroute // each session's latest
+	savingsCause string
+	seed         maphash.Seed
+	sessions     map[uint64]bool // whether its latest call was in shadow
+	groups       map[groupKey]*Stops
+	subjects     map[uint64]*subject // by session and id
+	reroutes     map[uint64]*reroute // each session's latest
 }
 
 type groupKey struct {
@@ -184,7 +183,7 @@ func (r *reader) retire(key uint64) {
 		return
 	case about.stops != nil:
 		answers = &about.stops.Answers
-		side.WasteBlocks += count(about.stops.Action == wire.Block && about.stops.Cause == wasteCause && !yes && !about.allowed)
+		side.WasteBlocks += count(about.stops.Action == wire.Block && about.stops.Cause == r.savingsCause && !yes && !about.allowed)
 		if i, listed := slices.BinarySearch(side.RefusedTools, name); no && !listed {
 			side.RefusedTools = slices.Insert(side.RefusedTools, i, name)
 		}

@@ -47,6 +47,9 @@ type Policy struct {
 	Saving  *Saving
 	Tests   []*Test
 
+	// For reports and replays: the cause of a stop that spares a turn, and the dial to sweep by default.
+	SavingsCause, SweptDial string
+
 	Origins Origins
 
 	// The rules of the managed layer, and of an untrusted project. Either may be nil.
