@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"fmt"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
@@ -26,6 +27,16 @@ func encodeBody(r *engine.Record) ([]byte, error) {
 func decodeBody(data []byte, r *engine.Record) error {
 	if err := wirejson.Unmarshal(data, &body{&r.Event, &r.Reply, &r.Evidence}); err != nil {
 		return fmt.Errorf("%w: record %d cannot be read", ErrDamaged, r.Seq)
+	}
+	// An input may hold the same text, so finding it only means that the flag must be looked for.
+	if bytes.Contains(data, []byte(`"features_only":true`)) {
+		var sealed struct {
+			Event struct {
+				Secondhand bool `json:"features_only"`
+			} `json:"event"`
+		}
+		_ = wirejson.Unmarshal(data, &sealed) // it has just been read
+		r.Event.Secondhand = wire.Sealed(sealed.Event.Secondhand)
 	}
 	return nil
 }

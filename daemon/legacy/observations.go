@@ -86,7 +86,7 @@ func outcomeWeigher(policy *policy.Policy) func(observation) []engine.Tally {
 			events = append(events, wire.Event{Type: wire.Outcome, Correct: o.Human})
 		}
 		for _, event := range append(events, wire.Event{Type: wire.End}) {
-			event.Session, event.ID, event.FeaturesOnly = "import", o.ID, true
+			event.Session, event.ID, event.Secondhand = "import", o.ID, true
 			_, _ = scratch.Handle(&event) // what is refused teaches nothing
 		}
 		return slices.Collect(maps.Values(taught))

@@ -97,7 +97,7 @@ func (s *Server) refuse(e *Event, cause error) {
 
 // translate gives what all events have. The time is left to the daemon's clock.
 func (e *Event) translate(kind string) *wire.Event {
-	event := &wire.Event{Type: kind, Session: e.session(), ID: e.ID, Features: e.Features, FeaturesOnly: true, Exceeded: e.Exceeded}
+	event := &wire.Event{Type: kind, Session: e.session(), ID: e.ID, Features: e.Features, Secondhand: true, Exceeded: e.Exceeded}
 	for _, names := range [...][2]string{
 		{"reward", "correct-answer-value"}, {"lambda", "false-block-aversion"}, {"q", "interrupt-cost"}, {"harm", "harm-cost"}, {"w_time", "w-time"},
 	} {

@@ -67,9 +67,9 @@ type Event struct {
 	Agent    string            `json:"agent,omitempty"` // the subagent that makes it, if the session has several
 	// Unsaved is why the call's files cannot be saved. A record has it if saving failed, to be decided again alike.
 	Unsaved string `json:"unsaved,omitempty"`
-	// FeaturesOnly marks a client that sends no prompts or results: beliefs use only Features.
-	FeaturesOnly bool   `json:"features_only,omitempty"`
-	Decision     string `json:"decision,omitempty"`
+	// Secondhand marks an event from a session that only its sender saw: no feature is known but those in Features.
+	Secondhand Sealed `json:"features_only,omitempty"`
+	Decision   string `json:"decision,omitempty"`
 
 	// A call's result.
 	Output any  `json:"output,omitempty"`
@@ -101,6 +101,24 @@ type Event struct {
 	CacheWrite   int     `json:"cache_write,omitempty"`
 	Seconds      float64 `json:"seconds,omitempty"`
 }
+
+// Sealed is a flag that is written to JSON and never read from it, so that no client can set it.
+type Sealed bool
+
+// UnmarshalJSON ignores its input.
+func (*Sealed) UnmarshalJSON([]byte) error { return nil }
+
+// Hides reports whether a feature's value cannot be known.
+func (e *Event) Hides(feature string) bool {
+	if !e.Secondhand {
+		return false
+	}
+	_, supplied := e.Features[feature]
+	return !supplied
+}
+
+// Opaque reports whether the event has nothing that a rule or a judge could read.
+func (e *Event) Opaque() bool { return bool(e.Secondhand) && e.Input == nil }
 
 // Batch returns the inputs of a named decision that is to rank several.
 func (e *Event) Batch() ([]any, bool) {

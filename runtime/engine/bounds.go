@@ -33,7 +33,7 @@ func (t *turn) within(bound *policy.Bound, fitted *beliefs, past *session.State)
 
 func unclaimed(event *wire.Event) *wire.Event {
 	plain := *event
-	plain.Profile, plain.Dials, plain.Features, plain.FeaturesOnly = "", nil, nil, false
+	plain.Profile, plain.Dials, plain.Features, plain.Secondhand = "", nil, nil, false
 	return &plain
 }
 

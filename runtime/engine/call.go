@@ -25,7 +25,7 @@ func (t *turn) call() error {
 		t.change.Call.Identity = t.scope.Identity(identity.CEL())
 	}
 	switch {
-	case t.event.Tool == "" && !t.event.FeaturesOnly && t.event.Exceeded == "":
+	case t.event.Tool == "" && !bool(t.event.Secondhand) && t.event.Exceeded == "":
 		t.doubt(d, errors.New("the call names no tool"))
 	case t.deadline.Context().Err() != nil && !t.late():
 		t.doubt(d, errGivenUp)

@@ -16,8 +16,7 @@ type judgements struct {
 
 func (t *turn) prepareJudges() {
 	offline := t.options.Offline || t.options.Frozen && !t.options.AskJudges
-	nothingToShow := t.event.FeaturesOnly && t.event.Input == nil
-	if len(t.policy.Judges.Classifiers) > 0 && !offline && !nothingToShow && t.busy == nil {
+	if len(t.policy.Judges.Classifiers) > 0 && !offline && !t.event.Opaque() && t.busy == nil {
 		t.scope.Judge = outbound{t}
 	}
 }

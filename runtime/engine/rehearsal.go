@@ -61,7 +61,7 @@ func (r Rehearsal) Recorded(record *Record) *wire.Event {
 			put(&event.Features, judge, fmt.Sprint(answer))
 		}
 	}
-	if !event.Trimmed || event.FeaturesOnly {
+	if !event.Trimmed || bool(event.Secondhand) {
 		return &event
 	}
 	now, _ := r.Try(&event) // the caller will meet any error again

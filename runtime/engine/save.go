@@ -29,7 +29,7 @@ var (
 // save is the step after a call's verdict. It saves what the policy names, also before an ask, which the user
 // may approve. If that fails, the call is decided again, and the rules with :unless-saved count.
 func (t *turn) save() {
-	if t.event.Type != wire.Call || t.repeated || t.reply.Action == wire.Block || t.event.Exceeded != "" || t.event.FeaturesOnly {
+	if t.event.Type != wire.Call || t.repeated || t.reply.Action == wire.Block || t.event.Exceeded != "" || bool(t.event.Secondhand) {
 		return
 	}
 	d := t.policy.ToolCall

@@ -50,7 +50,7 @@ func (t *turn) features(d *policy.Decision) (err error) {
 		t.reply.Features = make(wire.Features, 0, len(d.Features))
 	}
 	for _, f := range d.Features {
-		if _, supplied := t.event.Features[f.Name]; t.event.FeaturesOnly && !supplied {
+		if t.event.Hides(f.Name) {
 			continue
 		}
 		v := t.frame.Eval(f.Node)
@@ -65,7 +65,7 @@ func (t *turn) features(d *policy.Decision) (err error) {
 
 // match returns what a decision's rules make of the event. If thorough, that is every rule that holds.
 func (t *turn) match(d *policy.Decision, thorough bool) policy.Trace {
-	if t.event.FeaturesOnly && t.event.Input == nil {
+	if t.event.Opaque() {
 		return policy.Trace{}
 	}
 	var buffer [32]int

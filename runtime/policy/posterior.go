@@ -31,7 +31,7 @@ func (b *Belief) posterior(f *runtime.Frame) runtime.Value {
 	s := cellib.ScopeOf(f)
 	context, known := make([]uint16, len(b.Features)), uint16(0)
 	for i, feature := range b.Features {
-		if _, supplied := s.Call.Features[feature.Name]; s.Call.FeaturesOnly && !supplied {
+		if s.Call.Hides(feature.Name) {
 			continue
 		}
 		v := f.Eval(feature.Node)
