@@ -2,12 +2,25 @@ package engine
 
 import (
 	"flag"
+	"fmt"
 	"math"
 	"testing"
 
+	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/stretchr/testify/assert"
 	"pgregory.net/rapid"
 )
+
+// nearest returns the first number from start towards bound for which differs holds, or else start.
+func nearest(start, bound float64, differs func(float64) bool) float64 {
+	dial := &policy.Dial{Node: &runtime.Node{Type: runtime.NumberType}, Min: min(start, bound), Max: max(start, bound)}
+	search := dialSearch{dial, func(x any) string { return fmt.Sprint(differs(x.(float64))) }}
+	if found := search.nearest(Flip{start, "false"}); found != nil {
+		return found[0].At.(float64)
+	}
+	return start
+}
 
 func TestNearestFindsAThresholdToThreeDigits(t *testing.T) {
 	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
