@@ -71,9 +71,9 @@ func (p *project) wantOf(rule, tool string, input map[string]any) {
 }
 
 func TestNothingToLoseMeansNoAsk(t *testing.T) {
-	p := newProject(t, `mkdir -p build node_modules/a ~/old; echo 1 | tee build/app node_modules/a/b run.log; : >.env; ln -s ~/old link`)
+	p := newProject(t, `mkdir -p build node_modules/a ~/old; echo 1 | tee build/app node_modules/a/b run.log; : >.env`)
 	p.want("", `
-		rm -rf docs build node_modules missing link .env
+		rm -rf docs build node_modules missing .env
 		rm -rf build/*
 		rm -rf ~/old ~/missing
 		find . -name '*.txt' -delete
@@ -99,6 +99,7 @@ func TestTheOnlyCopy(t *testing.T) {
 		rm -rf src
 		rm -rf out
 		rm -r ~/papers
+		rm link
 		rm link/*
 		rm -rf link/
 		cd src && rm e*
@@ -128,7 +129,6 @@ func TestTheOnlyCopy(t *testing.T) {
 		git checkout -- $(git diff --name-only)
 		git clean -fd`)
 	p.want("", `
-		rm link
 		echo a >> notes
 		make | tee -a notes
 		sed -i s/a/b/ notes

@@ -11,7 +11,7 @@ import (
 // MaxLost is the most files that a [Loss] lists.
 const MaxLost = 10_000
 
-// A Loss is the files that git could not bring back. Empty files and links are among them only beside others.
+// A Loss is the files that git could not bring back. Empty files are among them only beside others.
 type Loss struct {
 	Files []string `json:"files,omitempty"` // real paths, in order
 	Bytes int64    `json:"bytes,omitempty"`
@@ -152,9 +152,7 @@ func (p *part) visit(name string) error {
 		if p.loss.Files = append(p.loss.Files, name); len(p.loss.Files) > MaxLost {
 			return errTooMany
 		}
-		if info.Mode().IsRegular() {
-			p.loss.Bytes += info.Size()
-		}
+		p.loss.Bytes += info.Size() // of a link, the length of where it leads
 	}
 	return p.ctx.Err()
 }

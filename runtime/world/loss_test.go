@@ -71,7 +71,7 @@ func TestLinks(t *testing.T) {
 	r := newRepository(t).write("real/notes", "1", "d/new", "1").link("to-folder", "real").link("to-file", "real/notes").
 		link("d/out", "../real").link("dangling", "real/none/yet").link("loop", "loop")
 	for pattern, want := range map[string]string{
-		"to-folder": "", "to-file": "", "loop": "", "d": "d/new d/out",
+		"to-folder": "to-folder", "to-file": "to-file", "loop": "loop", "d": "d/new d/out",
 		"to-folder/": "real/notes", "to-folder/*": "real/notes", "d/out/../real/notes": "real/notes",
 	} {
 		assert.Equal(t, want, r.deleted(pattern), pattern)

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"slices"
@@ -52,10 +53,16 @@ func isFolder(name string) bool {
 }
 
 // CopiedOver returns what is lost if all that a pattern matches is copied or moved to target, or into it.
-// Programs differ on whether a folder lands in an existing one or merges with it, so both count.
+// Programs differ on whether a folder lands in an existing one or merges with it, and on whether
+// a link is replaced or written through, so all of those count.
 func (v *View) CopiedOver(pattern, target string, rebuilt Rebuilt) (Loss, error) {
 	if !isFolder(target) {
-		return v.Overwritten(target, rebuilt)
+		files, err := v.matching(target, rebuilt, v.Leads)
+		links, unread := v.matching(target, rebuilt, v.entry)
+		if err := cmp.Or(err, unread); err != nil {
+			return Loss{}, err
+		}
+		return v.survey(slices.DeleteFunc(append(files, links...), isFolder), rebuilt)
 	}
 	sources, err := v.expand(pattern, func(string) bool { return false })
 	var replaced []string
@@ -65,8 +72,9 @@ func (v *View) CopiedOver(pattern, target string, rebuilt Rebuilt) (Loss, error)
 			return
 		}
 		if !isFolder(on) {
-			on, err = v.Leads(on)
-			replaced = append(replaced, on)
+			file, unled := v.Leads(on)
+			link, unread := v.entry(on)
+			replaced, err = append(replaced, file, link), cmp.Or(unled, unread)
 			return
 		}
 		var entries []os.DirEntry
