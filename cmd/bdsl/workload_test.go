@@ -35,7 +35,7 @@ func (s *site) write(name, text string) {
 
 func (s *site) serve(args ...string) *served {
 	s.Helper()
-	daemon, err := startDaemon(s.dir, s.state, []string{"HOME=" + s.dir, "BDSL_POLICY=" + s.policy, "GORACE=halt_on_error=1"}, args...)
+	daemon, err := startDaemon(s.dir, s.state, []string{"HOME=" + s.dir, "PATH=" + os.Getenv("PATH"), "BDSL_POLICY=" + s.policy, "GORACE=halt_on_error=1"}, args...)
 	require.NoError(s, err)
 	s.Cleanup(daemon.kill)
 	return daemon

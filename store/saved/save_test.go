@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -185,26 +184,4 @@ func TestSetsBelongToTheirProject(t *testing.T) {
 		}
 		assert.Equal(t, want, strings.Join(names, " "), dir)
 	}
-}
-
-// Each round saves 1,000 files of 2 kB that were never saved before, and then copies them and syncs.
-func BenchmarkSaveBesideCopy(b *testing.B) {
-	s := newSite(b)
-	s.Capacity = 1e10
-	var saving, copying time.Duration
-	for round := 0; b.Loop(); round++ {
-		for i := range 1000 {
-			s.put(fmt.Sprintf("src/%d/%d.txt", i%20, i), fmt.Sprintf("%d %d %x", round, i, noise(byte(i), 1000)))
-		}
-		syscall.Sync()
-		start := time.Now()
-		s.save("src")
-		saved := time.Now()
-		require.NoError(b, exec.Command("cp", "-a", s.at("src"), s.at(fmt.Sprint("copy", round))).Run())
-		syscall.Sync()
-		saving, copying = saving+saved.Sub(start), copying+time.Since(saved)
-	}
-	b.ReportMetric(float64(saving)/float64(b.N), "ns/op")
-	b.ReportMetric(float64(copying)/float64(b.N), "cp-ns/op")
-	b.ReportMetric(float64(saving)/float64(copying), "x-cp")
 }
