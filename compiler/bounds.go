@@ -77,7 +77,8 @@ func managedBound(sources *Sources, options Options) (*policy.Bound, lang.Diagno
 		return nil, nil
 	}
 	kept := &options.Cache.managed
-	if kept.sources.Dir != sources.Dir || kept.sources.Untrusted != sources.Untrusted || kept.options != options || !SameFiles(kept.sources.Files, sources.Files) {
+	if kept.sources.Dir != sources.Dir || kept.sources.Untrusted != sources.Untrusted || kept.sources.Lenient != sources.Lenient ||
+		kept.options != options || !SameFiles(kept.sources.Files, sources.Files) {
 		bound, analysis := compileBound(*sources, options)
 		*kept = keptBound{sources: *sources, options: options}
 		if analysis.Diagnostics.Failed() {

@@ -30,9 +30,6 @@ type Options struct {
 	Cache *Cache // may be nil
 	Naive bool   // leaves the graph unoptimised
 
-	// Lenient lets a name be taken, or a private one be used, without saying so.
-	// It is for files that were in force until an earlier layer changed.
-	Lenient bool
 	// Base is what the layers below a project compile to, if that is at hand. An untrusted one's tests are then left out.
 	Base *policy.Policy
 }

@@ -42,7 +42,7 @@ func (c *compiler) checkEnumerations() {
 	}
 	refuse := func(problem *lang.Diagnostic) {
 		if problem != nil && wanted(problem.Span) {
-			problem.Warning = c.options.Lenient
+			problem.Warning = c.sources.Lenient
 			_ = c.report(problem)
 		}
 	}

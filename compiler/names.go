@@ -43,7 +43,7 @@ func (c *compiler) find(space, name string, at lang.Span) *definition {
 	if d := c.byName[key]; d != nil && (space != valueSpace || d.introducedBy() <= layer) {
 		return d
 	}
-	if c.options.Lenient && space == valueSpace && c.evaluator.library[name] == nil {
+	if c.sources.lenient(layer) && space == valueSpace && c.evaluator.library[name] == nil {
 		return c.helper(name)
 	}
 	return nil

@@ -55,7 +55,7 @@ func (c *compiler) refuseReplacement(d *definition, effect, otherwise, fix strin
 	if problem.Fix = fix; fix == "" {
 		problem.Fix = d.asReplacement()
 	}
-	problem.Warning = c.options.Lenient
+	problem.Warning = c.sources.lenient(d.Layer)
 	_ = c.report(problem)
 }
 
@@ -125,7 +125,7 @@ func (c *compiler) checkUnused() {
 			problem.Suggest(d.Name, earlier)
 		}
 		if problem.Fix != "" && d.is("define") {
-			problem.Warning = problem.Warning || c.options.Lenient
+			problem.Warning = problem.Warning || c.sources.Lenient
 			_ = c.report(problem)
 		}
 	}

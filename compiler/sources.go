@@ -36,6 +36,14 @@ type Sources struct {
 
 	// Untrusted says that the folder can only add asks and blocks.
 	Untrusted bool
+	// Lenient lets this folder take a name, or use a private one, without saying so.
+	// It is for files that were in force until an earlier layer changed.
+	Lenient bool
+}
+
+// lenient reports whether the folder of a layer is.
+func (s *Sources) lenient(layer policy.Layer) bool {
+	return s != nil && (s.Layer == layer && s.Lenient || s.Below.lenient(layer))
 }
 
 // stack returns the folders that are compiled together, earliest first. An untrusted one is compiled only on top.

@@ -47,11 +47,11 @@ func (f *Folder) hasLastGood() bool {
 }
 
 // load lays a reading of a folder over others, or else its last good files. If neither loads, the policy is nil.
-func (s *Stack) load(f *Folder, reading Reading, below *compiler.Sources, lenient bool) *layered {
+func (s *Stack) load(f *Folder, reading Reading, below *compiler.Sources) *layered {
 	status := Status{Serving: FromFolder, Loaded: time.Now().UTC()}
 	build := func(files Files, lenient bool) (*layered, lang.Diagnostics) {
-		sources := compiler.Sources{Dir: f.Dir, Files: files, Layer: f.Layer, Untrusted: f.Untrusted, Below: below}
-		options := compiler.Options{Lenient: lenient}
+		sources := compiler.Sources{Dir: f.Dir, Files: files, Layer: f.Layer, Untrusted: f.Untrusted, Lenient: lenient, Below: below}
+		var options compiler.Options
 		if f.Layer == policy.Project {
 			options.Base = s.base.Load().policy
 		}
@@ -59,7 +59,7 @@ func (s *Stack) load(f *Folder, reading Reading, below *compiler.Sources, lenien
 		if analysis.Diagnostics.Failed() {
 			return nil, analysis.Diagnostics
 		}
-		return &layered{policy: analysis.Policy, sources: sources, lenient: lenient}, analysis.Diagnostics
+		return &layered{policy: analysis.Policy, sources: sources}, analysis.Diagnostics
 	}
 	// It is the best that there is, so neither its tests nor a name that a layer below has since taken may count against it.
 	var lastGood *layered
@@ -75,7 +75,7 @@ func (s *Stack) load(f *Folder, reading Reading, below *compiler.Sources, lenien
 	files, status.Empty = f.fillEmpty(reading.Files)
 	err := reading.Err
 	if err == nil {
-		if loaded, status.Diagnostics = build(files, lenient); loaded != nil {
+		if loaded, status.Diagnostics = build(files, false); loaded != nil {
 			status.test(loaded.policy, fallback)
 		}
 		err = firstError(status.Diagnostics)
@@ -113,12 +113,16 @@ func (s *Status) test(p *policy.Policy, lastGood func() *layered) {
 func (f *Folder) fillEmpty(found Files) (files Files, filled []string) {
 	files = Files{}
 	for name, text := range found {
-		if len(bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff")))) > 0 {
+		if !isBlank(text) {
 			files[name] = text
-		} else if kept, ok := f.LastGood[name]; ok {
+		} else if kept := f.LastGood[name]; !isBlank(kept) {
 			files[name], filled = kept, append(filled, name)
 		}
 	}
 	slices.Sort(filled)
 	return files, filled
+}
+
+func isBlank(text []byte) bool {
+	return len(bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff")))) == 0
 }

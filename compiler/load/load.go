@@ -35,7 +35,6 @@ type Stack struct {
 type layered struct {
 	policy  *policy.Policy
 	sources compiler.Sources
-	lenient bool
 	status  Status
 }
 
@@ -80,10 +79,10 @@ func (s *Stack) Load(managed, user Reading) (*policy.Policy, Status) {
 	if len(s.managed.sources.Files) > 0 {
 		below = &s.managed.sources
 	}
-	loaded := s.load(&s.User, user, below, s.managed.lenient)
+	loaded := s.load(&s.User, user, below)
 	if loaded.policy == nil {
-		loaded.sources, loaded.lenient = compiler.Sources{Below: below}, s.managed.lenient
-		loaded.policy, _ = compiler.Compile(loaded.sources, compiler.Options{Lenient: loaded.lenient})
+		loaded.sources = compiler.Sources{Below: below}
+		loaded.policy, _ = compiler.Compile(loaded.sources, compiler.Options{})
 		loaded.policy.Unloaded = errors.New("your policy does not load: " + loaded.status.Error)
 	}
 	if s.managed.status.Serving == FromShipped {
@@ -107,7 +106,7 @@ func (s *Stack) loadManaged(reading Reading) *layered {
 		s.Managed.LastGood = nil // only an administrator can have removed it
 		return &layered{}
 	}
-	loaded := s.load(&s.Managed, reading, nil, false)
+	loaded := s.load(&s.Managed, reading, nil)
 	if loaded.policy == nil {
 		// Its sound rules still hold, and the ask is a managed one, which no setting lifts.
 		loaded.policy = s.salvage(compiler.Sources{Dir: s.Managed.Dir, Files: reading.Files}, compiler.Options{},

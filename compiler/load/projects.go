@@ -185,7 +185,7 @@ func (s *Stack) refresh(p *project) *Project {
 func (s *Stack) loadProject(folder *Folder, reading Reading, trusted bool, base *layered) *Project {
 	if trusted {
 		// It loaded when it was trusted, so it is its own last good version.
-		loaded := s.load(&Folder{Dir: folder.Dir, Layer: policy.Project, LastGood: reading.Files}, reading, &base.sources, base.lenient)
+		loaded := s.load(&Folder{Dir: folder.Dir, Layer: policy.Project, LastGood: reading.Files}, reading, &base.sources)
 		if loaded.policy != nil {
 			folder.LastGood = reading.Files
 			loaded.policy.Unloaded = base.policy.Unloaded
@@ -193,7 +193,7 @@ func (s *Stack) loadProject(folder *Folder, reading Reading, trusted bool, base 
 		}
 		return s.unloadedProject(folder, reading, base, loaded.status)
 	}
-	loaded := s.load(folder, reading, &base.sources, base.lenient)
+	loaded := s.load(folder, reading, &base.sources)
 	if loaded.policy == nil {
 		return s.unloadedProject(folder, reading, base, loaded.status)
 	}
@@ -202,7 +202,7 @@ func (s *Stack) loadProject(folder *Folder, reading Reading, trusted bool, base 
 
 func (s *Stack) unloadedProject(folder *Folder, reading Reading, base *layered, status Status) *Project {
 	sources := compiler.Sources{Dir: folder.Dir, Files: reading.Files, Below: &base.sources}
-	options := compiler.Options{Base: base.policy, Lenient: base.lenient}
+	options := compiler.Options{Base: base.policy}
 	return &Project{Status: status, policy: s.salvage(sources, options, errors.New("it does not load: "+status.Error))}
 }
 

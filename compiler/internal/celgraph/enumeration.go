@@ -2,6 +2,7 @@ package celgraph
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -210,9 +211,7 @@ func (c *comparisons) looped(loop ast.ComprehensionExpr, bound terms) term {
 // inside returns what is known of the variables within a loop. cel.bind is a loop over nothing.
 func (c *comparisons) inside(loop ast.ComprehensionExpr, bound terms) terms {
 	inner := terms{}
-	for name, t := range bound {
-		inner[name] = t
-	}
+	maps.Copy(inner, bound)
 	inner[loop.AccuVar()], inner[loop.IterVar()], inner[loop.IterVar2()] = term{}, term{}, term{}
 	if isEmptyList(loop.IterRange()) {
 		inner[loop.AccuVar()] = c.term(loop.AccuInit(), bound)
