@@ -1,7 +1,8 @@
 // Package heappace keeps a long-running process both quick and small.
 //
 // Go lets the heap grow to twice what is live. That collects a small heap too often, and doubles a large
-// one. A memory limit would mend the first, but collects without pause once more than the limit is live.
+// one. A memory limit would mend the first, but collects without pause once more than the limit is live:
+// with ten projects loaded, a limit that keeps the daemon as small about doubles the CPU time of a call.
 package heappace
 
 import (
