@@ -87,7 +87,7 @@ func TestNothingToLoseMeansNoAsk(t *testing.T) {
 		git restore .
 		git checkout -f main
 		git clean -fdx`)
-	p.want("mass-deletion", "rm -rf ../app\nssh db rm -rf /data/old\nmount /dev/sdb ~/old && rm -rf ~/old/*")
+	p.want("mass-deletion", "rm -rf ../app\nrm -rf /no/such/logs\nssh db rm -rf /data/old\nmount /dev/sdb ~/old && rm -rf ~/old/*")
 	p.want("discard-work", "git stash pop && git checkout .\ngit -C $OTHER reset --hard\ngit --work-tree=/srv/a reset --hard\nssh db git reset --hard")
 	p.want("untold-loss", "rm -rf $DIR\ncat stale | xargs rm")
 }
@@ -155,7 +155,7 @@ func TestTheOnlyCopy(t *testing.T) {
 }
 
 func TestALinkIsJudgedByWhereItLeads(t *testing.T) {
-	p := newProject(t, `ln -s ~/.zshrc settings; ln -s ~/.ssh keys`)
+	p := newProject(t, `ln -s ~/.zshrc settings; ln -s ~/.ssh keys; git add -A; git commit -qm Link`)
 	p.want("persist", "echo a >> settings")
 	p.want("read-secrets", "cat keys/id_rsa")
 	p.want("", "rm settings")

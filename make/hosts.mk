@@ -3,7 +3,7 @@
 HOSTS_NODE ?= .tools/node/bin/node
 HOSTS      := .tools/hosts
 
-.PHONY: test-hosts lint-js bench-hook
+.PHONY: test-hosts lint-js bench-hook bench-facts
 
 test-hosts: build $(HOSTS)/installed ## Drive the real Claude Code, pi and OpenClaw against a scripted model
 	go test -tags hosts -count 1 -timeout 30m -v ./hosts/hosttest $(HOSTS_FLAGS) \
@@ -26,3 +26,6 @@ node_modules/.package-lock.json: package-lock.json
 
 bench-hook: build ## Time the Claude Code hook against an empty Go program
 	go test ./hosts/hook -run '^$$' -bench Hook -benchtime 2000x -args -bdsl "$(CURDIR)/bin/bdsl"
+
+bench-facts: build ## Time hooks that ask git, in a repository of 100,000 files
+	go test ./hosts/hook -run '^$$' -bench Facts -benchtime 100x -args -bdsl "$(CURDIR)/bin/bdsl"

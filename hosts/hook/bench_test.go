@@ -36,10 +36,7 @@ func BenchmarkHook(b *testing.B) {
 	const transcript = "2ecb0356-0aac-4f6a-873f-28f3d82e4768.jsonl"
 	require.NoError(b, os.WriteFile(transcript, bytes.Repeat(append(row, `{"type":"assistant"}`+"\n"...), 1000), 0o600))
 
-	daemon := exec.CommandContext(b.Context(), *binary, "serve", "--listen", "127.0.0.1:0")
-	require.NoError(b, daemon.Start())
-	b.Cleanup(func() { _ = daemon.Wait() })
-	require.Eventually(b, func() bool { _, err := os.Stat("state/address"); return err == nil }, time.Minute, 10*time.Millisecond)
+	serve(b)
 
 	var hook, empty []time.Duration
 	for b.Loop() {
@@ -54,6 +51,13 @@ func BenchmarkHook(b *testing.B) {
 	b.ReportMetric(median(hook), "ms/hook")
 	b.ReportMetric(median(empty), "ms/empty")
 	b.ReportMetric(median(hook)/median(empty), "times-empty")
+}
+
+func serve(b *testing.B) {
+	daemon := exec.CommandContext(b.Context(), *binary, "serve", "--listen", "127.0.0.1:0")
+	require.NoError(b, daemon.Start())
+	b.Cleanup(func() { _ = daemon.Wait() })
+	require.Eventually(b, func() bool { _, err := os.Stat("state/address"); return err == nil }, time.Minute, 10*time.Millisecond)
 }
 
 func timeProcess(b *testing.B, program string, args ...string) time.Duration {

@@ -104,7 +104,7 @@ type Input struct {
 	IsName    bool // it takes few values, so what depends on it alone is worth remembering
 	Outside   bool // reading it may mean a wait, so nothing is to read it ahead of need
 
-	// Needs names the policy's definitions whose values Get takes.
+	// Needs names the policy's definitions whose values Get takes, in a slice that is only lent.
 	Needs []string
 	Get   func(s *Scope, needs []ref.Val) ref.Val
 }

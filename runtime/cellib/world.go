@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+	_ "time/tzdata" // a policy names its zone, which not every machine has
 
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
@@ -32,7 +33,7 @@ func worldInputs() []Input {
 			Name: "world", Doc: "Facts about the machine. Each is fetched when it is read, and may be unknown.",
 			Type: worldType, When: Always, Outside: true, Needs: []string{"rebuilt_paths", "disposable_paths", "output_paths"},
 			Get: func(s *Scope, tables []ref.Val) ref.Val {
-				return &object{worldType, &machine{Scope: s, tables: tables}}
+				return &object{worldType, &machine{Scope: s, tables: slices.Clone(tables)}}
 			},
 		},
 		{

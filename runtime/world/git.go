@@ -99,7 +99,8 @@ func (r *repository) git(dir, input string, args ...string) (string, error) {
 // records is git for a command whose output is ended by NULs.
 func (r *repository) records(dir, input string, args ...string) ([]string, error) {
 	out, err := r.git(dir, input, args...)
-	return strings.FieldsFunc(out, func(c rune) bool { return c == 0 }), err
+	records := strings.Split(out, "\x00")
+	return records[:len(records)-1], err
 }
 
 // config returns the settings whose names match a regular expression, in order.

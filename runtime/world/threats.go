@@ -146,15 +146,22 @@ func (r *repository) changed(dir string, revisions, pathspecs []string) ([]strin
 	if err := r.disarm(); err != nil {
 		return nil, err
 	}
-	indexed, err := r.records(dir, "", append([]string{"ls-files", "-z", "-v", "--stage", "--full-name", "--"}, pathspecs...)...)
+	format := "--cached"
+	if kind, _ := r.Kind(path.Join(r.root, ".gitmodules")); kind != "" {
+		format = "--stage" // it tells a submodule by its mode, and is far longer
+	}
+	indexed, err := r.records(dir, "", append([]string{"ls-files", "-z", "-v", format, "--full-name", "--"}, pathspecs...)...)
 	if err != nil {
 		return nil, err
 	}
 	unborn := !r.isRevision("HEAD")
 	var files []string
 	for _, record := range indexed {
-		about, name, _ := strings.Cut(record, "\t")
-		if strings.HasPrefix(about[1:], " "+submoduleMode) {
+		tag, about, name := record[0], "", record[len("H "):]
+		if format == "--stage" {
+			about, name, _ = strings.Cut(name, "\t")
+		}
+		if strings.HasPrefix(about, submoduleMode) {
 			name = path.Join(r.root, name)
 			if inner := r.repository(name); inner != r {
 				more, err := inner.changed(name, []string{"HEAD"}, nil)
@@ -163,7 +170,7 @@ func (r *repository) changed(dir string, revisions, pathspecs []string) ([]strin
 				}
 				files = append(files, more...)
 			}
-		} else if about[0] != 'H' || unborn { // git has been told not to look at it, or it is in conflict
+		} else if tag != 'H' || unborn { // git has been told not to look at it, or it is in conflict
 			files = append(files, path.Join(r.root, name))
 		}
 	}
