@@ -48,6 +48,7 @@ func New(hook wire.Hook, state string, governor Governor, knownHosts []string) *
 	r := &Relay{Hook: hook, state: state, governor: governor}
 	r.settings, r.badSettings = ReadSettings(hook.Config, hook.Host, knownHosts)
 	r.settings.Manage(state)
+	r.badSettings = cmp.Or(r.settings.ReadManagedPrices(state, hook.Host), r.badSettings)
 	return r
 }
 

@@ -17,6 +17,14 @@ func ManagedDir(state string) (dir string, trusted bool) {
 	return dirs.Managed(), dirs.Managed() == dirs.SystemManaged()
 }
 
+// ReadManagedPrices reads the prices in the managed folder's settings, below which the user's cannot bring a session's spend.
+func (s *Settings) ReadManagedPrices(state, host string) error {
+	dir, _ := ManagedDir(state)
+	managed, err := Read(dir, host)
+	s.ManagedPrices = managed.Prices
+	return err
+}
+
 // Manage undoes the settings that would let a call past managed rules unchecked, if there is a managed layer.
 func (s *Settings) Manage(state string) {
 	usual := defaults()

@@ -22,9 +22,24 @@ func (s *Settings) ApplyPrices(event *wire.Event) {
 			}
 		}
 	case wire.Usage:
-		if price, ok := s.Prices[event.Model]; ok && event.USD == 0 {
-			event.USD = (price.Input*float64(event.InputTokens) + price.Output*float64(event.OutputTokens) +
-				price.CacheRead*float64(event.CacheRead) + price.CacheWrite*float64(event.CacheWrite)) / 1e6
+		if event.USD == 0 {
+			event.USD = max(cost(event, s.Prices[event.Model]), s.leastCost(event))
 		}
 	}
+}
+
+// leastCost is by the managed prices. A model that they do not list counts as the dearest, so none is a way round a cap.
+func (s *Settings) leastCost(usage *wire.Event) (usd float64) {
+	if price, listed := s.ManagedPrices[usage.Model]; listed {
+		return max(0, cost(usage, price))
+	}
+	for _, price := range s.ManagedPrices {
+		usd = max(usd, cost(usage, price))
+	}
+	return usd
+}
+
+func cost(usage *wire.Event, price wire.Price) float64 {
+	return (price.Input*float64(usage.InputTokens) + price.Output*float64(usage.OutputTokens) +
+		price.CacheRead*float64(usage.CacheRead) + price.CacheWrite*float64(usage.CacheWrite)) / 1e6
 }

@@ -42,6 +42,8 @@ type Settings struct {
 
 	Managed  bool     `json:"-"` // there is a managed layer; see [Settings.Manage]
 	Sections []string `json:"-"` // the names of all the hosts that have one
+
+	ManagedPrices map[string]wire.Price `json:"-"` // see [Settings.ReadManagedPrices]
 }
 
 // Timeout is how long to wait for the daemon.
