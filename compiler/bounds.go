@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"slices"
+	"time"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/lang"
@@ -139,6 +140,15 @@ func (c *compiler) checkManaged() {
 
 func (c *compiler) untrusted(layer policy.Layer) bool {
 	return layer == policy.Project && c.sources.Untrusted
+}
+
+// outOfTime reports whether d comes too late to be compiled, and says so once.
+func (c *compiler) outOfTime(d *definition) bool {
+	if !c.late && c.untrusted(d.Layer) && !c.options.Deadline.IsZero() && time.Now().After(c.options.Deadline) {
+		c.late = true
+		d.reject(d.Place, "limit", "this folder takes too long to compile for one that is not trusted")
+	}
+	return c.late && c.untrusted(d.Layer)
 }
 
 // layUntrusted keeps a rule that stops calls, and what such a rule may be made of, under names that only its own layer sees.

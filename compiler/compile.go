@@ -16,6 +16,7 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/bdsl-lang/bdsl/compiler/internal/celgraph"
 	"github.com/bdsl-lang/bdsl/compiler/partial"
@@ -32,6 +33,8 @@ type Options struct {
 
 	// Base is what the layers below a project compile to, if that is at hand. An untrusted one's tests are then left out.
 	Base *policy.Policy
+	// Deadline, if set, is when an untrusted project's remaining definitions fail.
+	Deadline time.Time
 }
 
 // Compile lays folders over the shipped policy. The policy is nil if there is any error.
@@ -74,6 +77,7 @@ type compiler struct {
 	reported  map[lang.Diagnostic]bool
 	referred  map[Reference]bool
 	suggested int
+	late      bool
 }
 
 // Analyze compiles as much as it can of a policy that may be half written.

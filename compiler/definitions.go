@@ -42,6 +42,8 @@ func (c *compiler) force(d *definition, at lang.Span) (any, error) {
 		c.evaluating = append(c.evaluating, d)
 		if len(c.evaluating) > maxChain {
 			d.reject(at, "limit", "more than %d definitions each need the next", maxChain)
+		} else if c.outOfTime(d) {
+			d.failed = true
 		} else if !d.failed {
 			d.value = d.form.compile(d)
 		}

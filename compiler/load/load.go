@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/dirs"
@@ -29,6 +30,7 @@ type Stack struct {
 	managed  *layered                // as last loaded, from the reading below
 	reading  Reading
 	projects projects
+	after    func(time.Duration) <-chan time.Time
 }
 
 // layered is a policy, and what it was made from.
@@ -44,6 +46,7 @@ func New(policyDir, stateDir string) *Stack {
 		Managed: Folder{Dir: dirs.Managed(), Layer: policy.Managed},
 		User:    Folder{Dir: policyDir},
 		trusted: Trusted{stateDir},
+		after:   time.After,
 	}
 }
 
@@ -140,6 +143,9 @@ func (s *Stack) analyze(sources compiler.Sources, options compiler.Options) (ana
 	// Whoever finds the cache taken does without, so that one slow folder holds up no other.
 	if options.Cache = s.spare.Swap(nil); options.Cache == nil {
 		options.Cache = &compiler.Cache{}
+	}
+	if sources.Layer == policy.Project && sources.Untrusted {
+		options.Deadline = time.Now().Add(compileLimit)
 	}
 	analysis = compiler.Analyze(sources, options)
 	s.spare.Store(options.Cache)

@@ -26,6 +26,12 @@ const (
 	maxPlaces = 4096
 )
 
+// Anyone may have written an untrusted folder, so compiling it has limits.
+const (
+	patience     = 3 * time.Second  // after which events do without it, and it carries on apart
+	compileLimit = 15 * time.Second // after which it does not load
+)
+
 // A Project is a project's folder as it is in force. Nothing changes it.
 type Project struct {
 	Status
@@ -66,6 +72,8 @@ type project struct {
 	base    *layered
 	reading Reading
 	trusted bool
+	pending <-chan *Project // a compilation that has outlasted our patience
+	interim *layered        // what its stand-in is laid over
 }
 
 // PolicyAt implements [engine.Projects].
@@ -165,21 +173,54 @@ func (s *Stack) refresh(p *project) *Project {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	base := s.base.Load()
+	if p.pending != nil {
+		select {
+		case loaded := <-p.pending:
+			p.pending = nil
+			s.publish(p, loaded)
+		default:
+			return s.meanwhile(p, base)
+		}
+	}
 	if p.base == base && time.Since(p.seen) < freshFor {
 		return p.loaded.Load()
 	}
 	seen, reading := time.Now(), p.folder.Read()
 	trusted := reading.Err == nil && s.trusted.Has(p.folder.Dir, reading.Files)
 	if p.seen = seen; p.base != base || p.trusted != trusted || !reading.same(p.reading) {
-		loaded := s.loadProject(&p.folder, reading, trusted, base)
-		loaded.Dir, loaded.Policy, loaded.digest = p.folder.Dir, loaded.policy.Hash, digest(reading.Files)
-		loaded.policy.Project = p.folder.Dir
-		p.loaded.Store(loaded)
-		if p.base, p.reading, p.trusted = base, reading, trusted; s.Compiled != nil {
-			s.Compiled(loaded)
+		p.base, p.reading, p.trusted = base, reading, trusted
+		done := make(chan *Project, 1)
+		go func() { done <- s.loadProject(&p.folder, reading, trusted, base) }()
+		var impatient <-chan time.Time
+		if !trusted {
+			impatient = s.after(patience)
+		}
+		select {
+		case loaded := <-done:
+			s.publish(p, loaded)
+		case <-impatient:
+			p.pending, p.interim = done, nil
+			return s.meanwhile(p, base)
 		}
 	}
 	return p.loaded.Load()
+}
+
+// meanwhile returns what stands for a project that is still being compiled: an ask for every call that does more than read.
+func (s *Stack) meanwhile(p *project, base *layered) *Project {
+	if p.interim != base {
+		p.interim = base
+		s.publish(p, s.unloadedProject(&p.folder, Reading{}, base, Status{Serving: FromShipped, Error: "it is still being compiled"}))
+	}
+	return p.loaded.Load()
+}
+
+func (s *Stack) publish(p *project, loaded *Project) {
+	loaded.Dir, loaded.Policy, loaded.digest = p.folder.Dir, loaded.policy.Hash, digest(p.reading.Files)
+	loaded.policy.Project = p.folder.Dir
+	if p.loaded.Store(loaded); s.Compiled != nil {
+		s.Compiled(loaded)
+	}
 }
 
 func (s *Stack) loadProject(folder *Folder, reading Reading, trusted bool, base *layered) *Project {

@@ -18,6 +18,7 @@ import (
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // governed is an engine over an empty user folder, and how many projects it has compiled.
@@ -122,6 +123,33 @@ func TestOnlyATrustedProjectCallsAClassifier(t *testing.T) {
 	g.trust(t, trusted)
 	reply := g.call(trusted, "paint")
 	assert.NotZero(t, calls.Load(), reply.Reason)
+}
+
+func TestAnUntrustedProjectGetsAsksUntilItIsCompiled(t *testing.T) {
+	g := govern(t)
+	now := make(chan time.Time)
+	close(now)
+	g.after = func(time.Duration) <-chan time.Time { return now }
+	source := "(rule no-paint :then block :when `call.tool == 'paint'`)"
+	for i := range 300 {
+		source += fmt.Sprintf("(rule r%d :then ask :when `call.tool == 'tool%[1]d'`)", i)
+	}
+	root := repository(t, source)
+
+	first := g.call(root, "paint")
+	assert.Equal(t, wire.Ask, first.Action)
+	assert.Contains(t, first.Reason, "still being compiled")
+	assert.Equal(t, wire.Proceed, g.call(repository(t, ""), "paint").Action)
+	assert.Eventually(t, func() bool { return g.call(root, "paint").Action == wire.Block }, time.Minute, freshFor)
+}
+
+func TestAnUntrustedProjectFailsAtItsDeadline(t *testing.T) {
+	g := govern(t)
+	sources, err := g.Sources(filepath.Join(repository(t, "(rule a :then ask :when true) (rule b :then ask :when true)"), ProjectFolder), policy.Project)
+	require.NoError(t, err)
+	_, problems := compiler.Compile(sources, compiler.Options{Deadline: time.Unix(1, 0)})
+	require.Len(t, problems, 1)
+	assert.Contains(t, problems[0].Message, "takes too long")
 }
 
 // BenchmarkProjects times a call by where it is made, and reports the memory that a project takes.
