@@ -29,6 +29,8 @@ func (c *compiler) checkReplacement(d *definition) {
 	switch {
 	case old == nil && d.deliberate:
 		c.warn(d.Place, "unused", "no earlier layer defines %s, so this replaces nothing", d.Name)
+	case old == nil && d.is("rule"):
+		c.checkSwitchedOff(d)
 	case old == nil:
 	case d.private && !d.deliberate:
 		c.warn(d.Place, "private-name", "%s is private to the shipped policy, and may change in any release", d.Name)
@@ -46,6 +48,22 @@ func (c *compiler) checkReplacement(d *definition) {
 		} else if !isSetting {
 			c.refuseReplacement(d, "changes what rules read as the %s value", "give yours another name", "")
 		}
+	}
+}
+
+// checkSwitchedOff catches a slip in the name of a rule that was to be switched off. Any other name may be a rule of the user's own, at rest.
+func (c *compiler) checkSwitchedOff(d *definition) {
+	if rule, sound := d.value.(*policy.Rule); !sound || d.failed || !rule.IsOff() || c.untrusted(d.Layer) {
+		return
+	}
+	var earlier []string
+	for other := range definitionsOf[*policy.Rule](c) {
+		if other.introducedBy() < d.Layer {
+			earlier = append(earlier, other.Name)
+		}
+	}
+	if meant := lang.Closest(d.Name, earlier); meant != "" {
+		c.warn(d.Place, "unused", "no earlier layer has a rule %s, so this switches nothing off; did you mean %q?", d.Name, meant)
 	}
 }
 
