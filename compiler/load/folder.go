@@ -76,7 +76,7 @@ func (s *Stack) load(f *Folder, reading Reading, below *compiler.Sources) *layer
 	err := reading.Err
 	if err == nil {
 		if loaded, status.Diagnostics = build(files, false); loaded != nil {
-			status.test(loaded.policy, fallback)
+			status.test(loaded.policy, fallback, f.Layer == policy.User && f.LastGood == nil)
 		}
 		err = firstError(status.Diagnostics)
 	}
@@ -93,17 +93,19 @@ func (s *Stack) load(f *Folder, reading Reading, below *compiler.Sources) *layer
 }
 
 // test runs a policy's tests. One that fails just so with the last good files too was not broken by an edit
-// to them, and falling back would not mend it: that is only a warning.
-func (s *Status) test(p *policy.Policy, lastGood func() *layered) {
+// to them, and falling back would not mend it: that is only a warning. So is any failure in a folder that is met for the
+// first time, since it may have passed under another release, and refusing it would switch off all of its rules.
+func (s *Status) test(p *policy.Policy, lastGood func() *layered, firstMet bool) {
 	failures := engine.RunTests(p)
+	var before lang.Diagnostics
 	if failures != nil && lastGood() != nil {
-		before := engine.RunTests(lastGood().policy)
-		for _, failure := range failures {
-			if slices.ContainsFunc(before, func(old *lang.Diagnostic) bool {
-				return old.Message == failure.Message && old.Source() == failure.Source()
-			}) {
-				s.FailingTests, failure.Warning = append(s.FailingTests, failure.Error()), true
-			}
+		before = engine.RunTests(lastGood().policy)
+	}
+	for _, failure := range failures {
+		if firstMet || slices.ContainsFunc(before, func(old *lang.Diagnostic) bool {
+			return old.Message == failure.Message && old.Source() == failure.Source()
+		}) {
+			s.FailingTests, failure.Warning = append(s.FailingTests, failure.Error()), true
 		}
 	}
 	s.Diagnostics = append(s.Diagnostics, failures...)

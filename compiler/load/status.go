@@ -26,7 +26,7 @@ type Status struct {
 	Diagnostics lang.Diagnostics `json:"diagnostics,omitempty"`
 	Empty       []string         `json:"empty,omitempty"` // files that were saved empty, and keep their text
 
-	// FailingTests fail only because a layer below has changed, and so do not keep the folder from serving.
+	// FailingTests were not broken by an edit, as far as is known, and so do not keep the folder from serving.
 	FailingTests []string `json:"failing_tests,omitempty"`
 
 	Managed *Status `json:"managed,omitempty"`
@@ -39,6 +39,14 @@ func (s *Status) Notice() string {
 		return own
 	}
 	return cmp.Or(s.Managed.notice("the managed policy", "tell whoever looks after "+s.Managed.Dir), own)
+}
+
+// Warning returns the notice or, failing that, word of a test that fails although the folder serves.
+func (s *Status) Warning() string {
+	if notice := s.Notice(); notice != "" || len(s.FailingTests) == 0 {
+		return notice
+	}
+	return fmt.Sprintf("your policy is in force, but fails a test (%s); run bdsl test", s.FailingTests[0])
 }
 
 func (s *Status) notice(whose, remedy string) string {

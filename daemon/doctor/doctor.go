@@ -125,7 +125,7 @@ func (c *checkup) foundRemarks(subject string, status *load.Status) {
 		c.found(remark, subject, "%s is empty, and keeps its previous text; to drop that, delete it", name)
 	}
 	for _, failure := range status.FailingTests {
-		c.found(remark, subject, "a test fails since a layer below changed, but the folder still serves: %s", failure)
+		c.found(remark, subject, "a test fails, perhaps since a layer below changed, but the folder still serves: %s", failure)
 	}
 }
 
