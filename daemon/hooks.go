@@ -38,9 +38,13 @@ func (d *Daemon) postHook(r *http.Request) (any, error) {
 	hook.Remote = clientOf(r) == nil
 	passing := relay.New(hook, d.options.StateDir, governor{d}, hosts.Governed())
 	passing.Tell(relay.Outage, "")
-	passing.Tell(relay.PolicyFault, d.folder.Load().Notice())
+	passing.Tell(relay.PolicyFault, d.folder.Load().Warning())
 	if passing.WantsNoInputs() && !d.options.OmitInputs {
 		passing.Tell(relay.KeptInputs, fmt.Sprintf("serve_flags has --no-inputs, but the daemon was started without it, and stores inputs until you stop it (pid %d)", os.Getpid()))
+	}
+	if serving := d.layers.Managed.Dir; hook.Managed != "" && !load.SameFolder(hook.Managed, serving) {
+		passing.Tell(relay.Unmanaged, fmt.Sprintf("BDSL_MANAGED names %s, which is not in force: the daemon's managed folder is %s; "+
+			"if it should be, run bdsl install with it set, and stop the daemon (pid %d)", hook.Managed, serving, os.Getpid()))
 	}
 	return hosts.Answer(passing, input)
 }

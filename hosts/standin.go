@@ -32,12 +32,15 @@ func StandIn(request *hook.Request) (any, error) {
 	})
 	r := relay.New(request.Hook, request.State, s, Governed())
 	r.Remark = "(Decided in-process: the daemon was unavailable.)"
-	if errors.Is(request.Outage, hook.ErrOtherFolder) {
+	switch {
+	case errors.Is(request.Outage, hook.ErrUnvouched):
+		r.Tell(relay.Outage, fmt.Sprintf("%v (%s), so calls are decided in-process, which is slower; if it is yours, give the hook --policy, or run bdsl serve", request.Outage, request.Config))
+	case errors.Is(request.Outage, hook.ErrOtherFolder):
 		r.Tell(relay.OtherFolder, fmt.Sprintf("%v, so calls are decided in-process, which is slower; stop it, or give it another --state", request.Outage))
-	} else {
+	default:
 		r.Tell(relay.Outage, fmt.Sprintf("the daemon is unavailable (%v), so calls are decided in-process, which is slower; run bdsl doctor", cause(request.Outage)))
 	}
-	if notice, err := within(s, func(e *local.Engine) (string, error) { return e.Status.Notice(), nil }); err == nil {
+	if notice, err := within(s, func(e *local.Engine) (string, error) { return e.Status.Warning(), nil }); err == nil {
 		r.Tell(relay.PolicyFault, notice)
 	}
 	output, err := Answer(r, request.Input)

@@ -13,7 +13,7 @@ import (
 type hookCmd struct {
 	Format string `arg:"" enum:"${hooked},event" help:"What standard input holds: ${hooked} (a hook's payload) or event."`
 	Host   string `help:"The section of hosts.json that applies to an event." placeholder:"NAME"`
-	Policy string `env:"BDSL_POLICY" placeholder:"DIR" help:"Policy folder to go by; by default, the one that the daemon serves or last served."`
+	Policy string `placeholder:"DIR" help:"Policy folder to go by (BDSL_POLICY); by default, the one that the daemon serves or last served."`
 	stateFlag
 }
 

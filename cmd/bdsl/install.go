@@ -10,6 +10,8 @@ import (
 
 	"github.com/bdsl-lang/bdsl/hosts"
 	"github.com/bdsl-lang/bdsl/hosts/install"
+	"github.com/bdsl-lang/bdsl/hosts/settings"
+	"github.com/bdsl-lang/bdsl/internal/dirs"
 )
 
 type hostArg struct {
@@ -67,7 +69,25 @@ func (c *installCmd) install(host install.Adapter, setup install.Setup) (changed
 		}
 	}
 	paths, err := host.Install(setup)
+	if err == nil {
+		err = noteManaged(setup.State)
+	}
 	return append(slices.Compact(changed), paths...), err
+}
+
+// noteManaged passes BDSL_MANAGED on to the daemons that hooks start, which take it from no environment.
+func noteManaged(state string) (err error) {
+	if dirs.Managed() == dirs.SystemManaged() {
+		return nil
+	}
+	served := settings.LastServed(state)
+	if served.Managed, err = filepath.Abs(dirs.Managed()); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(state, 0o700); err != nil {
+		return err
+	}
+	return writeServed(state, served)
 }
 
 type uninstallCmd struct{ hostArg }

@@ -125,11 +125,15 @@ func noteServed(options daemon.Options) error {
 	if options.OmitInputs {
 		served.Flags = append(served.Flags, "--no-inputs")
 	}
+	return writeServed(options.StateDir, served)
+}
+
+func writeServed(state string, served settings.Served) error {
 	text, err := json.Marshal(served)
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(filepath.Join(options.StateDir, settings.ServedFile), text, 0o600)
+	return atomicfile.Write(filepath.Join(state, settings.ServedFile), text, 0o600)
 }
 
 func (c *serveCmd) greet(d *daemon.Daemon, state string) {

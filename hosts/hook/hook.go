@@ -39,7 +39,7 @@ func init() { //nolint:gochecknoinits // see above
 type Options struct {
 	Format string // one of [Hosts], or "event"
 	Host   string // whose section of the settings applies to an "event"
-	Policy string // may be empty
+	Policy string // empty without the flag
 	State  string
 }
 
@@ -51,7 +51,7 @@ func parse(args []string) (options Options, ok bool) {
 	if len(args) < 2 || len(args)%2 != 0 || args[0] != "hook" || args[1] != "event" && !slices.Contains(Hosts(), args[1]) {
 		return options, false
 	}
-	options = Options{Format: args[1], Policy: os.Getenv("BDSL_POLICY"), State: dirs.State()}
+	options = Options{Format: args[1], State: dirs.State()}
 	flags := map[string]*string{"--host": &options.Host, "--policy": &options.Policy, "--state": &options.State}
 	for rest := args[2:]; len(rest) > 0; rest = rest[2:] {
 		if flags[rest[0]] == nil {
@@ -74,15 +74,17 @@ type Request struct {
 
 	// BadSettings is why Settings are only the defaults.
 	BadSettings error
+
+	flagged bool // Config comes from the command line, and not from the environment
 }
 
 // Pipe has the daemon answer standard input. If none does, it prints nothing and returns the request.
 func Pipe(options Options) *Request {
 	r := &Request{
 		Hook:  wire.Hook{Client: wire.ThisClient(), Format: options.Format, Config: reach.Absolute(cmp.Or(options.Policy, dirs.Policy()))},
-		State: reach.Absolute(options.State),
+		State: reach.Absolute(options.State), flagged: options.Policy != "",
 	}
-	if options.Policy != "" {
+	if r.flagged || os.Getenv("BDSL_POLICY") != "" {
 		r.Policy = r.Config
 	}
 	if r.Host = options.Host; r.Format != "event" {
@@ -90,7 +92,7 @@ func Pipe(options Options) *Request {
 	}
 	r.Home, _ = os.UserHomeDir()
 	r.Dir, _ = os.Getwd()
-	r.Project = os.Getenv("CLAUDE_PROJECT_DIR")
+	r.Project, r.Managed = os.Getenv("CLAUDE_PROJECT_DIR"), os.Getenv("BDSL_MANAGED")
 	r.Input, _ = io.ReadAll(os.Stdin) // what is cut short does not decode, and is answered as such
 	r.Settings, r.BadSettings = settings.Read(r.Config, r.Host)
 	r.Settings.Manage(r.State)
@@ -112,6 +114,9 @@ func (r *Request) ask() ([]byte, error) {
 	// Settings that do not load may have told a daemon what not to store.
 	if !errors.Is(err, reach.ErrNoDaemon) || !r.Settings.StartDaemon || r.BadSettings != nil {
 		return output, err
+	}
+	if !r.mayStart() {
+		return nil, ErrUnvouched
 	}
 	if err := r.awaitDaemon(limit); err != nil {
 		return nil, fmt.Errorf("no daemon would start: %w", err)

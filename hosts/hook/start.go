@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/bdsl-lang/bdsl/hosts/settings"
+	"github.com/bdsl-lang/bdsl/internal/dirs"
 	"github.com/bdsl-lang/bdsl/internal/reach"
 )
 
@@ -20,6 +21,31 @@ const (
 
 	unexplained = "it left no word of why; the disk may be full"
 )
+
+// ErrUnvouched is why a hook starts no daemon on a policy folder that only its environment names.
+var ErrUnvouched = errors.New("a hook starts no daemon on a policy folder that only its environment names")
+
+// mayStart keeps a repository, which can set a hook's environment, from choosing the policy and the
+// serve_flags of a daemon that the user's other work shares.
+func (r *Request) mayStart() bool {
+	last := settings.LastServed(r.State).Policy
+	switch {
+	case r.flagged, r.Config == last:
+		return true
+	case r.Config == dirs.UsualPolicy():
+		return last == "" || r.Policy == ""
+	}
+	// An unused state folder that the same environment names is nobody else's.
+	return last == "" && r.State == reach.Absolute(dirs.State()) && !sameFolder(r.State, dirs.UsualState())
+}
+
+// sameFolder makes the first, so that no other spelling of a folder that is yet to exist escapes it.
+func sameFolder(a, b string) bool {
+	_ = os.MkdirAll(a, 0o700)
+	first, err1 := os.Stat(a)
+	second, err2 := os.Stat(b)
+	return err1 == nil && err2 == nil && os.SameFile(first, second)
+}
 
 // awaitDaemon returns once a daemon listens. Of all the hooks that come meanwhile, one starts it and the others sleep.
 func (r *Request) awaitDaemon(limit time.Time) error {

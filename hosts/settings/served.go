@@ -10,7 +10,7 @@ import (
 // ServedFile is where, in the state folder, bdsl serve leaves a [Served].
 const ServedFile = "served.json"
 
-// Served is what must carry over from the last daemon to whatever stands in for it.
+// Served is what must carry over from the last daemon, or from bdsl install, to whatever a hook starts or does in its place.
 type Served struct {
 	Policy  string   `json:"policy"`
 	Managed string   `json:"managed,omitempty"` // if it was not the system's

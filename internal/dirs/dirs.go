@@ -9,10 +9,16 @@ import (
 )
 
 // Policy returns the user's policy folder.
-func Policy() string { return folder("BDSL_POLICY", "XDG_CONFIG_HOME", ".config") }
+func Policy() string { return folder("BDSL_POLICY", "XDG_CONFIG_HOME", UsualPolicy) }
+
+// UsualPolicy returns that folder as it is when no variable moves it.
+func UsualPolicy() string { return underHome(".config/bdsl") }
 
 // State returns the user's state folder.
-func State() string { return folder("BDSL_STATE", "XDG_STATE_HOME", ".local/state") }
+func State() string { return folder("BDSL_STATE", "XDG_STATE_HOME", UsualState) }
+
+// UsualState returns that folder as it is when no variable moves it.
+func UsualState() string { return underHome(".local/state/bdsl") }
 
 // Managed returns the folder of the organisation's policy: the system's or, only if that is missing, BDSL_MANAGED.
 func Managed() string {
@@ -35,15 +41,19 @@ func SystemManaged() string {
 	return "/etc/bdsl"
 }
 
-func folder(setting, xdg, underHome string) string {
+func folder(setting, xdg string, usual func() string) string {
 	if dir := os.Getenv(setting); dir != "" {
 		return dir
 	}
 	if base := os.Getenv(xdg); strings.HasPrefix(base, "/") {
 		return join(base, "bdsl")
 	}
+	return usual()
+}
+
+func underHome(below string) string {
 	home, _ := os.UserHomeDir()
-	return join(home, underHome+"/bdsl")
+	return join(home, below)
 }
 
 // join stands in for path/filepath, which would slow the start of package hook.

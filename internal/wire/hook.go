@@ -14,6 +14,7 @@ type Hook struct {
 	Home    string
 	Dir     string // where the hook runs
 	Project string // the project's root, if the host names it
+	Managed string // the managed folder that its environment names, which it cannot vouch for
 
 	// Remote is set by a daemon that the hook reached from another machine.
 	Remote bool
@@ -32,7 +33,7 @@ type header struct {
 func (h *Hook) headers() []header {
 	return []header{
 		{"Bdsl-Host", &h.Host}, {"Bdsl-Policy", &h.Policy}, {"Bdsl-Config", &h.Config},
-		{"Bdsl-Home", &h.Home}, {"Bdsl-Dir", &h.Dir}, {"Bdsl-Project", &h.Project},
+		{"Bdsl-Home", &h.Home}, {"Bdsl-Dir", &h.Dir}, {"Bdsl-Project", &h.Project}, {"Bdsl-Managed", &h.Managed},
 		{"Bdsl-Ci", &h.CI}, {"Bdsl-Kubeconfig", &h.Kubeconfig},
 	}
 }
