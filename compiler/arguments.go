@@ -6,8 +6,8 @@ import (
 
 	"github.com/google/cel-go/common/types"
 
+	"github.com/bdsl-lang/bdsl/compiler/internal/celgraph"
 	"github.com/bdsl-lang/bdsl/compiler/partial"
-	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
@@ -43,19 +43,12 @@ func (d *definition) word(n *lang.Node) string {
 	return n.Text
 }
 
-// otherNames are what other policy languages call the verdicts.
-var otherNames = map[string][]string{
-	wire.Proceed: {"allow", "permit", "approve", "accept", "pass"},
-	wire.Ask:     {"confirm", "prompt", "warn", "review"},
-	wire.Block:   {"deny", "forbid", "reject", "refuse", "stop"},
-}
-
 // oneOf reads a word that must be among options.
 func (d *definition) oneOf(n *lang.Node, options ...string) string {
 	word := d.word(n)
 	if word != "" && !slices.Contains(options, word) {
 		d.check(lang.Errorf(n.Span, "unknown-value", "%q is not one of %s", word, strings.Join(options, ", ")).
-			SuggestAny(word, options, func(option string) bool { return slices.Contains(otherNames[option], word) }))
+			SuggestAny(word, options, func(option string) bool { return celgraph.IsOtherName(word, option) }))
 		return ""
 	}
 	return word

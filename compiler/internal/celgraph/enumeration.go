@@ -10,6 +10,7 @@ import (
 	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/common/types"
 
+	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
@@ -84,9 +85,18 @@ func (e *Enumeration) refuse(at lang.Span, word, format string, args ...any) *la
 	values := slices.DeleteFunc(slices.Clone(e.Values), func(value string) bool { return value == "" })
 	problem := lang.Errorf(at, "unknown-value", format+": it is one of %s", append(args, strings.Join(values, ", "))...)
 	return problem.SuggestAny(word, values, func(value string) bool {
-		return slices.ContainsFunc(e.Tests[value], func(test *runtime.Node) bool { return looksFor(test, word) })
+		return IsOtherName(word, value) || slices.ContainsFunc(e.Tests[value], func(test *runtime.Node) bool { return looksFor(test, word) })
 	})
 }
+
+var otherNames = map[string][]string{
+	wire.Proceed: {"allow", "permit", "approve", "accept", "pass"},
+	wire.Ask:     {"confirm", "prompt", "warn", "review"},
+	wire.Block:   {"deny", "forbid", "reject", "refuse", "stop"},
+}
+
+// IsOtherName reports whether word is what other policy languages call a verdict.
+func IsOtherName(word, verdict string) bool { return slices.Contains(otherNames[verdict], word) }
 
 func looksFor(test *runtime.Node, word string) bool {
 	return slices.ContainsFunc(test.Args, func(arg *runtime.Node) bool {
