@@ -33,6 +33,7 @@ type Scope struct {
 	Client   *wire.Client // nil unless the event comes from this machine
 	Facts    *world.Facts // nil where there is no event to ask for
 	Blind    bool         // no file's contents may be read
+	Binding  bool         // the rules are a bound's
 	Deadline *runtime.Deadline
 
 	observer world.Observer
@@ -166,6 +167,7 @@ func eventInputs() []Input {
 
 		textInput("governor.policy_dir", "The policy folder in use, or ''.", Always, func(s *Scope) string { return s.Governor.PolicyDir }),
 		textInput("governor.managed_dir", "The managed policy folder, or ''.", Always, func(s *Scope) string { return s.Governor.ManagedDir }),
+		boolInput("governor.binding", "Whether this is read for a managed rule, or an untrusted project's.", Always, func(s *Scope) bool { return s.Binding }),
 		textInput("governor.state_dir", "The state folder in use, or ''.", Always, func(s *Scope) string { return s.Governor.StateDir }),
 		textInput("governor.address", "The daemon's host:port, or ''.", Always, func(s *Scope) string { return s.Governor.Address }),
 

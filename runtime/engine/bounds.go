@@ -23,6 +23,7 @@ func (t *turn) within(bound *policy.Bound, fitted *beliefs, past *session.State)
 	b.scope.Event, b.scope.Call = event, unclaimed(t.scope.Call)
 	b.deadline = t.newDeadline(t.deadline.Context(), event)
 	b.bind(fitted)
+	b.scope.Binding = true
 	t.shareFacts(b, bound)
 	if !bound.Untrusted {
 		b.prepareJudges()
