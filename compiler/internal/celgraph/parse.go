@@ -1,6 +1,7 @@
 package celgraph
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -48,8 +49,26 @@ func parse(text string) *syntax {
 		return s
 	}
 	s.tree = parsed.NativeRep()
+	if doublings(s.tree.Expr()) > maxDoublings {
+		s.errors = []*common.Error{{Location: common.NewLocation(1, 0), Message: fmt.Sprintf("more than %d maps have a computed key; move some to a define", maxDoublings)}}
+		return s
+	}
 	s.gather(s.tree.Expr(), nil)
 	return s
+}
+
+// A map such as {x: x} has a type twice the size of x's. The type checker cannot be interrupted,
+// and a short chain of them would keep it busy for hours.
+const maxDoublings = 8
+
+func doublings(e ast.Expr) (count int) {
+	if e.Kind() == ast.MapKind && slices.ContainsFunc(e.AsMap().Entries(), func(entry ast.EntryExpr) bool {
+		return entry.AsMapEntry().Key().Kind() != ast.LiteralKind
+	}) {
+		count++
+	}
+	children(e, nil, func(part ast.Expr, _ []string) { count += doublings(part) })
+	return count
 }
 
 func (s *syntax) gather(e ast.Expr, locals []string) {
