@@ -16,7 +16,7 @@ import (
 type repository struct {
 	*View
 	root     string
-	settings [][2]string // override its own
+	filters  []string // the names of its settings for them, once it is disarmed
 	disarmed bool
 
 	listings int  // of parts of HEAD, so far
@@ -30,7 +30,7 @@ func (v *View) repository(dir string) *repository {
 		return r
 	}
 	if _, err := os.Lstat(path.Join(dir, ".git")); err == nil {
-		r = &repository{View: v, root: dir, settings: [][2]string{{"core.fsmonitor", ""}, {"core.hooksPath", os.DevNull}}}
+		r = &repository{View: v, root: dir}
 	} else if parent := path.Dir(dir); parent != dir && parent != "." {
 		r = v.repository(parent)
 	}
@@ -57,20 +57,25 @@ func (v *View) workingIn(dir string) (*repository, string, error) {
 // The call may make one before it runs git.
 var errNoRepository = fmt.Errorf("the repository %w", ErrUnknown)
 
+var errNoGit = fmt.Errorf("without git 2.31 or later, what git has %w", ErrUnknown)
+
 // git runs a command in dir, and returns its output. Only plumbing is safe here, and whatever
 // compares the working tree needs [repository.disarm] first.
 func (r *repository) git(dir, input string, args ...string) (string, error) {
-	cmd := exec.CommandContext(r.ctx, "git", args...)
-	cmd.Dir, cmd.WaitDelay = dir, time.Second
+	// Git enters the folder itself: until a child has started, Go can neither kill it nor collect garbage.
+	// A git too old for --config-env refuses it, where it would pass over settings in the environment.
+	options := []string{"-C", dir, "--config-env=core.hooksPath=NOWHERE", "--config-env=core.fsmonitor=NOTHING"}
+	for _, filter := range r.filters {
+		options = append(options, "--config-env="+filter+"=NOTHING")
+	}
+	cmd := exec.CommandContext(r.ctx, "git", append(options, args...)...)
+	cmd.WaitDelay = time.Second
 	cmd.Env = []string{
 		"GIT_DIR=" + path.Join(r.root, ".git"), "GIT_WORK_TREE=" + r.root,
 		"GIT_OPTIONAL_LOCKS=0", "GIT_NO_REPLACE_OBJECTS=1", "LC_ALL=C",
 		// A partial clone fetches what it lacks, through a program that its configuration names.
 		"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=",
-		fmt.Sprint("GIT_CONFIG_COUNT=", len(r.settings)),
-	}
-	for i, setting := range r.settings {
-		cmd.Env = append(cmd.Env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, setting[0]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, setting[1]))
+		"NOWHERE=" + os.DevNull, "NOTHING=",
 	}
 	for _, name := range []string{"PATH", "HOME", "USERPROFILE", "XDG_CONFIG_HOME"} {
 		if value, set := os.LookupEnv(name); set {
@@ -88,10 +93,13 @@ func (r *repository) git(dir, input string, args ...string) (string, error) {
 		if bytes.HasPrefix(exit.Stderr, []byte("fatal: not a git repository")) {
 			return "", errNoRepository
 		}
+		if bytes.HasPrefix(bytes.ToLower(exit.Stderr), []byte("unknown option: --config-env")) {
+			return "", errNoGit
+		}
 		complaint, _, _ := bytes.Cut(exit.Stderr, []byte("\n"))
 		err = fmt.Errorf("git %s: %s", args[0], cmp.Or(string(complaint), exit.String()))
 	} else if errors.Is(err, exec.ErrNotFound) {
-		err = fmt.Errorf("git %w", ErrUnknown)
+		err = errNoGit
 	}
 	return string(out), err
 }
@@ -121,7 +129,7 @@ func (r *repository) disarm() error {
 	filters, err := r.config(`^filter\.`)
 	r.disarmed = err == nil
 	for _, filter := range filters {
-		r.settings = append(r.settings, [2]string{filter[0], ""})
+		r.filters = append(r.filters, filter[0])
 	}
 	return err
 }

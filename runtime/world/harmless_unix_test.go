@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"syscall"
 	"testing"
@@ -85,6 +86,24 @@ func TestLookingRunsAndChangesNothing(t *testing.T) {
 		r.try("add -A")
 		assert.FileExists(t, mark, "%s is no trap", setting)
 	}
+}
+
+func TestAnOldGitIsNotAsked(t *testing.T) {
+	program, mark := trap(t)
+	r := newRepository(t, "a", "1").git("config core.fsmonitor", program)
+	git, err := exec.LookPath("git")
+	require.NoError(t, err)
+	old := newFolder(t).write("git", `#!/bin/sh
+case "$*" in *--config-env*) echo "unknown option: --config-env" >&2; exit 129; esac
+unset GIT_CONFIG_COUNT
+exec '`+git+`' "$@"`)
+	require.NoError(t, os.Chmod(old.path("git"), 0o700))
+	t.Setenv("PATH", old.dir)
+	r.askEverything()
+	assert.NoFileExists(t, mark)
+	_, err = world.Look(t.Context(), new(world.Observer), func(v *world.View) (string, error) { return v.Branch(r.dir) })
+	require.ErrorIs(t, err, world.ErrUnknown)
+	assert.Equal(t, "a", r.deleted("a"))
 }
 
 func TestAPartialCloneFetchesNothing(t *testing.T) {
