@@ -74,17 +74,23 @@ func (v *View) Remotes(dir string) ([]string, error) {
 	return about(v, dir, func(r *repository) (urls []string, _ error) {
 		settings, err := r.config(`^remote\..*\.(push)?url$`)
 		for _, setting := range settings {
-			address := setting[1]
-			if parsed, err := url.Parse(address); err == nil && parsed.User != nil {
-				parsed.User = nil
-				address = parsed.String()
-			}
-			if !slices.Contains(urls, address) {
+			if address := withoutCredentials(setting[1]); !slices.Contains(urls, address) {
 				urls = append(urls, address)
 			}
 		}
 		return urls, err
 	})
+}
+
+func withoutCredentials(address string) string {
+	scheme, rest, isURL := strings.Cut(address, "://")
+	if parsed, err := url.Parse(address); !isURL || err == nil && parsed.User == nil {
+		return address
+	} else if err == nil {
+		parsed.User = nil
+		return parsed.String()
+	}
+	return scheme + "://" + rest[strings.LastIndexByte(rest, '@')+1:] // git takes passwords that are not escaped
 }
 
 // Stranded counts the commits that no branch or tag, here or on a remote, would hold without some branches.

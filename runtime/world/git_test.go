@@ -20,6 +20,7 @@ func TestBranches(t *testing.T) {
 		assert.Empty(t, newFolder(t).fact(of))
 	}
 	r := newRepository(t).git("remote add origin https://dev:word@example.com/a.git").git("remote add fork git@example.com:b.git").publish("release/2")
+	r.git("config remote.origin.pushurl https://dev:w^r%d@example.com/a.git")
 	assert.Equal(t, []string{"https://example.com/a.git", "git@example.com:b.git"}, see(t, func(v *world.View) ([]string, error) { return v.Remotes(r.dir) }))
 	assert.Equal(t, "main", r.fact((*world.View).DefaultBranch))
 	assert.Empty(t, r.fact((*world.View).Upstream))
