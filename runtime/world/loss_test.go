@@ -114,11 +114,21 @@ func TestDiscarding(t *testing.T) {
 	r.write("a", "2", "d/b.go", "2", "d/added", "1").git("add d/added")
 	assert.Equal(t, "a d/added d/b.go", r.discarded())
 	assert.Equal(t, "a d/added d/b.go theirs", r.discarded("other", ":/"))
+	assert.Equal(t, "a d/added d/b.go theirs", r.discarded("-", ":/"))
 	assert.Empty(t, r.discarded("other"))
 	assert.Equal(t, "a", r.discarded("HEAD", "a", "same"))
 	assert.Equal(t, "d/b.go", r.discarded("*.go"))
 	assert.Equal(t, "added b.go", r.in("d").discarded("."))
 	assert.Empty(t, r.discarded("--output=x"))
+}
+
+func TestDiscardingRemovesWhatStandsWhereAFolderBelongs(t *testing.T) {
+	r := newRepository(t, "file/d/a", "1", "link/a", "1", "folder", "1")
+	for _, name := range []string{"file", "link", "folder"} {
+		require.NoError(t, os.RemoveAll(r.path(name)))
+	}
+	r.write("file", "2", "folder/new", "2", "elsewhere/a", "2").link("link", "elsewhere")
+	assert.Equal(t, "file folder/new link", r.discarded())
 }
 
 func TestCleaning(t *testing.T) {

@@ -117,6 +117,8 @@ func (v *View) Discarded(dir string, operands []string) (Loss, error) {
 			files = append(files, name)
 		} else if operand == "HEAD" {
 			continue
+		} else if operand == "-" && r.isRevision(previousBranch) {
+			revisions = append(revisions, previousBranch)
 		} else if err == nil || !r.isRevision(operand) {
 			pathspecs = append(pathspecs, operand)
 		} else {
@@ -128,9 +130,21 @@ func (v *View) Discarded(dir string, operands []string) (Loss, error) {
 		if err != nil {
 			return Loss{}, err
 		}
-		files = append(files, changed...)
+		for _, name := range changed {
+			files = append(files, r.inTheWayOf(name))
+		}
 	}
 	return v.survey(files, nil)
+}
+
+// inTheWayOf returns what git removes to write a file: a file or link where one of its folders belongs, or else itself.
+func (r *repository) inTheWayOf(name string) string {
+	for dir := path.Dir(name); len(dir) > len(r.root); dir = path.Dir(dir) {
+		if info, err := os.Lstat(dir); err == nil && !info.IsDir() {
+			name = dir
+		}
+	}
+	return name
 }
 
 func (r *repository) isRevision(operand string) bool {
@@ -190,7 +204,10 @@ func (r *repository) changed(dir string, revisions, pathspecs []string) ([]strin
 	return files, nil
 }
 
-const submoduleMode = "160000"
+const (
+	submoduleMode  = "160000"
+	previousBranch = "@{-1}"
+)
 
 // Cleaned returns what is lost if git, run in dir, deletes the files that some pathspecs match and that it does
 // not track: those that it does not ignore, those that it does, or both.
