@@ -13,6 +13,12 @@ var starters = []string{
 	"systemlist", "jobstart", "shell-command", "shell-command-to-string", "call-process", "PROGRAM",
 }
 
+// removers end the names of those with which they delete a file or a tree.
+var removers = []string{
+	"os.remove", "os.Remove", "os.RemoveAll", "File.delete", "unlink", "unlinkSync", "rmtree", "remove_tree",
+	"fs.rm", "rmSync", "rmdirSync", "removeSync", "rm_f", "rm_r", "rm_rf",
+}
+
 // inline notes code in another language. That is not parsed, but its string literals are read:
 // for paths, for URLs, and for commands where they follow a function such as system.
 func (w *walker) inline(c *Command, code word, in stream) {
@@ -49,8 +55,11 @@ func (w *walker) literals(c *Command, code string, others role, in stream) {
 			continue
 		}
 		callee := strings.TrimRight(before, " ([f")
-		if !backquoted && !slices.ContainsFunc(starters, func(s string) bool { return strings.HasSuffix(callee, s) }) {
+		if !backquoted && !endsWithAny(callee, starters) {
 			w.apply(c, []argument{{word: word{text: text}, role: others}})
+			if isRemoved(before, after) {
+				w.threaten(c, word{text: text}, c.Dir, true)
+			}
 			continue
 		}
 		args := []word{{text: text}}
@@ -68,6 +77,17 @@ func (w *walker) literals(c *Command, code string, others role, in stream) {
 			return w.run(args, in)
 		})
 	}
+}
+
+func endsWithAny(text string, ends []string) bool {
+	return slices.ContainsFunc(ends, func(end string) bool { return strings.HasSuffix(text, end) })
+}
+
+// isRemoved reports whether the code around a string deletes the path that is all of that string.
+func isRemoved(before, after string) bool {
+	callee, after := strings.TrimRight(before, " ("), strings.TrimLeft(after, " ")
+	return strings.HasSuffix(callee, "Path") && strings.HasPrefix(after, ").unlink(") ||
+		endsWithAny(strings.TrimSuffix(callee, "(Path"), removers) && (after == "" || strings.ContainsAny(after[:1], "),;\n"))
 }
 
 var (

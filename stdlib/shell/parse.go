@@ -77,6 +77,10 @@ type walker struct {
 type scope struct {
 	dir, home   string
 	previous    string // the directory before the last cd
+	fallback    string // where the script still is if that cd failed
+	mayStray    bool   // it would have gone on all the same
+	errexit     bool   // set -e
+	dotglob     bool   // * matches hidden names
 	via         []string
 	operator    string // before the statement being walked
 	positional  []word // $1 and on; nil if unknown

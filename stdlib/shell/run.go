@@ -126,6 +126,8 @@ func (w *walker) builtin(c *Command, args []word, in stream) {
 	switch c.usual {
 	case "exit":
 		w.springTraps(0)
+	case "shopt":
+		w.dotglob = w.dotglob || slices.Contains(c.Args, "dotglob")
 	case "alias":
 		for _, definition := range c.Operands {
 			if name, text, ok := strings.Cut(definition, "="); ok {
@@ -144,6 +146,10 @@ func (w *walker) builtin(c *Command, args []word, in stream) {
 			to = cmp.Or(w.previous, "$OLDPWD")
 		}
 		w.dir, w.previous = w.resolve(to, w.dir), cmp.Or(w.dir, ".")
+		w.fallback, w.mayStray = w.previous, false
+		if _, made := w.files[w.dir]; made || w.errexit {
+			w.fallback = ""
+		}
 	case "read", "mapfile", "readarray":
 		for _, name := range c.Operands {
 			value := word{"$" + name, true, in.from}
@@ -159,6 +165,7 @@ func (w *walker) builtin(c *Command, args []word, in stream) {
 			w.bind(name, variable{})
 		}
 	case "set":
+		w.errexit = w.errexit || slices.Contains(c.Flags(), "-e") || slices.Contains(c.Args, "errexit")
 		if at := slices.Index(c.Args, "--"); at >= 0 {
 			w.positional = args[at+1:]
 		}

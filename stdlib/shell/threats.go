@@ -114,10 +114,14 @@ func (w *walker) threat(name word, dir string) Threat {
 
 func (w *walker) threaten(c *Command, name word, dir string, deletes bool) {
 	if t := w.threat(name, dir); name.text != "" && name.text != "-" && !isStandardStream(t.Path) && !w.stopped {
-		if t.Deletes = deletes; strings.HasSuffix(t.Path, "/*") && (c.usual == "find" || slices.Contains(c.Via, "find")) {
-			t.Path += "*" // unlike a shell, it finds hidden files
+		if t.Deletes = deletes; strings.HasSuffix(t.Path, "/*") && (w.dotglob || c.usual == "find" || slices.Contains(c.Via, "find")) {
+			t.Path += "*" // so that it matches hidden files
 		}
 		c.threats = append(c.threats, t)
+		if rest, below := strings.CutPrefix(t.Path, w.dir); w.mayStray && below && !t.Unresolved && path.IsAbs(w.fallback) &&
+			t.Path != w.threat(name, w.fallback).Path && (rest == "" || rest[0] == '/') {
+			c.threats = append(c.threats, Threat{Path: w.fallback + rest, Deletes: deletes, Unless: w.dir})
+		}
 	}
 }
 
@@ -149,9 +153,15 @@ func (w *walker) land(c *Command, target argument, arguments []argument) {
 	}
 }
 
-// follow notes the operator before the next command. After any but &&, an earlier move may have failed.
+// follow notes the operator before the next command. After any but &&, an earlier move or cd may have failed.
 func (w *walker) follow(operator string) {
 	if w.operator = operator; operator != "&&" {
 		w.unsure = len(w.moves)
+	}
+	switch operator {
+	case "||": // the script deals with the failure, as in cd a || exit
+		w.fallback = ""
+	case ";":
+		w.mayStray = true
 	}
 }
