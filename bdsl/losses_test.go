@@ -127,8 +127,27 @@ func TestTheOnlyCopy(t *testing.T) {
 		git switch --discard-changes other
 		git rm -f src/edited
 		git checkout -- $(git diff --name-only)
+		git add notes && git -C docs rm -f ../notes
+		git checkout --theirs src/edited
+		git rebase --abort
+		git submodule update --force
+		git mv -f docs/page notes
+		git diff --output=notes
+		cd missing; rm -rf ./*s
+		cd missing && make; echo a > notes
+		python3 -c 'import shutil; shutil.rmtree("out")'
+		python3 -c 'from pathlib import Path; Path("notes").unlink()'
+		node -e 'fs.rmSync("out", {recursive: true})'
+		perl -e 'unlink "notes"'
 		git clean -fd`)
 	p.want("", `
+		cd docs; rm -f notes
+		cd missing && rm notes
+		cd missing || exit; rm notes
+		set -eu; cd missing; rm notes
+		mkdir new; cd new; rm notes
+		git mv src/edited src/renamed
+		python3 -c 'import os; os.remove("notes" + suffix); names.remove("notes")'
 		echo a >> notes
 		make | tee -a notes
 		sed -i s/a/b/ notes
@@ -152,6 +171,13 @@ func TestTheOnlyCopy(t *testing.T) {
 	p.prompt = "Delete my notes."
 	p.want("", "rm notes")
 	p.want("only-copy", "rm -rf src")
+}
+
+func TestFilesThatOnlyTheScriptPutsInReach(t *testing.T) {
+	p := newProject(t, `echo 2 | tee notes docs/.draft`)
+	p.want("only-copy", "git add notes && git reset --hard\ngit add -A; git checkout -f\nshopt -s dotglob; rm docs/*")
+	p.want("", "git add src && git reset --hard\ngit add -A && git commit -m Keep && git reset --hard\nrm docs/*")
+	p.want("discard-work", "git submodule foreach git clean -fd")
 }
 
 func TestALinkIsJudgedByWhereItLeads(t *testing.T) {
