@@ -107,12 +107,13 @@ func diskFull(s *site, daemon **served, random *rand.Rand, call *wire.Event) wir
 }
 
 // Each round times the reply to a call that removes 1,000 new source files of 2 kB, and then cp -a and sync.
+// The best round of each counts, since a sync also waits for what other processes have written.
 func BenchmarkSaveBesideCopy(b *testing.B) {
 	s := newSite(b)
 	daemon, tree := s.serve(), newTree(b, rand.New(rand.NewPCG(0, 0)), filepath.Join(s.dir, "app"))
 	source, err := os.ReadFile("../../docs/language.md")
 	require.NoError(b, err)
-	var saving, copying time.Duration
+	saving, copying := time.Hour, time.Hour
 	for round := 0; b.Loop(); round++ {
 		for i := range 1000 {
 			file := tree.at(fmt.Sprintf("many/%d/%d.md", i%20, i))
@@ -125,11 +126,11 @@ func BenchmarkSaveBesideCopy(b *testing.B) {
 		saved := time.Now()
 		require.NoError(b, exec.Command("cp", "-a", tree.at("many"), filepath.Join(s.dir, fmt.Sprint("copy", round))).Run())
 		unix.Sync()
-		saving, copying = saving+saved.Sub(start), copying+time.Since(saved)
+		saving, copying = min(saving, saved.Sub(start)), min(copying, time.Since(saved))
 		require.NotNil(b, reply.Saved, reply.Reason)
 		require.Equal(b, 1000, reply.Saved.Files, reply.Reason)
 	}
-	b.ReportMetric(float64(saving)/float64(b.N), "ns/op")
-	b.ReportMetric(float64(copying)/float64(b.N), "cp-ns/op")
+	b.ReportMetric(float64(saving), "ns/op")
+	b.ReportMetric(float64(copying), "cp-ns/op")
 	b.ReportMetric(float64(saving)/float64(copying), "x-cp")
 }

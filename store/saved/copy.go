@@ -20,21 +20,35 @@ import (
 const (
 	hashSize  = sha256.Size
 	chunkSize = 1 << 20
+	smallSize = 4 << 10
 	// seam is how much of a chunk is searched again with the next, for a secret that lies across the two.
 	seam = 16 << 10
 )
 
-// Neither can fail with these options. Chunks are checked by their hashes.
+// None can fail with these options. Chunks are checked by their hashes.
 var (
-	packer = sync.OnceValue(func() *zstd.Encoder {
-		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(chunkSize), zstd.WithEncoderCRC(false))
-		return e
-	})
-	unpacker = sync.OnceValue(func() *zstd.Decoder {
+	packer = newPacker(zstd.WithWindowSize(chunkSize))
+	// On a small file, building a Huffman table takes longer than all else, and saves a few hundred bytes.
+	smallPacker = newPacker(zstd.WithWindowSize(smallSize), zstd.WithNoEntropyCompression(true))
+	unpacker    = sync.OnceValue(func() *zstd.Decoder {
 		d, _ := zstd.NewReader(nil, zstd.WithDecoderMaxMemory(2*chunkSize))
 		return d
 	})
 )
+
+func newPacker(options ...zstd.EOption) func() *zstd.Encoder {
+	return sync.OnceValue(func() *zstd.Encoder {
+		e, _ := zstd.NewWriter(nil, slices.Concat([]zstd.EOption{zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false)}, options)...)
+		return e
+	})
+}
+
+func pack(chunk []byte) []byte {
+	if len(chunk) <= smallSize {
+		return smallPacker().EncodeAll(chunk, nil)
+	}
+	return packer().EncodeAll(chunk, nil)
+}
 
 // A copied entry is in memory, and ready to be stored.
 type copied struct {
@@ -90,7 +104,7 @@ func (c *copied) read(ctx context.Context, holdsSecret func(string) bool) error 
 			}
 		}
 		hash := sha256.Sum256(chunk)
-		c.content, c.chunks = append(c.content, hash[:]...), append(c.chunks, packer().EncodeAll(chunk, nil))
+		c.content, c.chunks = append(c.content, hash[:]...), append(c.chunks, pack(chunk))
 	}
 	return ctx.Err()
 }
