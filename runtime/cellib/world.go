@@ -146,12 +146,17 @@ func (m *machine) repositoryRoot() (string, error) {
 func (m *machine) kubeContext() (string, error) {
 	files := []string{"~/.kube/config"}
 	if client := m.Client; client != nil && client.Kubeconfig != "" {
-		files = filepath.SplitList(client.Kubeconfig)
+		files = slices.DeleteFunc(filepath.SplitList(client.Kubeconfig), func(file string) bool { return file == "" })
 	}
 	for i, file := range files {
 		files[i] = m.absolute(file)
 	}
-	return seen(m.Scope, world.Key{"kube_context"}, func(v *world.View) (string, error) { return v.KubeContext(files) })
+	return seen(m.Scope, world.Key{"kube_context"}, func(v *world.View) (string, error) {
+		if slices.Contains(files, "") {
+			return "", errUnresolved
+		}
+		return v.KubeContext(files)
+	})
 }
 
 // A file is a path that can be asked about.
