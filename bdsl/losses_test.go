@@ -89,6 +89,7 @@ func TestNothingToLoseMeansNoAsk(t *testing.T) {
 		git clean -fdx`)
 	p.want("mass-deletion", "rm -rf ../app\nrm -rf /no/such/logs\nssh db rm -rf /data/old\nmount /dev/sdb ~/old && rm -rf ~/old/*")
 	p.want("discard-work", "git stash pop && git checkout .\ngit -C $OTHER reset --hard\ngit --work-tree=/srv/a reset --hard\nssh db git reset --hard")
+	p.want("discard-work", "find . -name .git -execdir git reset --hard ';'")
 	p.want("untold-loss", "rm -rf $DIR\ncat stale | xargs rm")
 }
 
@@ -187,6 +188,21 @@ func TestALinkIsJudgedByWhereItLeads(t *testing.T) {
 	p.want("", "rm settings")
 }
 
+func TestALinkInScratchIsNoScratch(t *testing.T) {
+	p, link := newProject(t, `echo 2 >docs/notes`), t.TempDir()+"/docs"
+	require.NoError(t, os.Symlink(p.root+"/docs", link))
+	p.want("only-copy", "rm -rf "+link+"/*\necho a >"+link+"/notes")
+}
+
+func TestWhatGitIgnoresForNow(t *testing.T) {
+	p := newProject(t, `git checkout -qb old; echo 1 >.env; git add -f .env; git commit -qm Add; git checkout -q main; echo 2 >.env`)
+	p.want("only-copy", "git restore --source=old .\ngit checkout -f -\ncp docs/page .gitignore && git clean -fd")
+	p.want("", "git reset --hard && git clean -fd")
+	p = newProject(t, `echo data >>.gitignore; echo 2 >data`)
+	p.want("", "git clean -fd")
+	p.want("only-copy", "git stash && git clean -fd")
+}
+
 func TestBranchesAreJudgedByTheRepository(t *testing.T) {
 	p := newProject(t, `
 		git update-ref refs/remotes/origin/develop HEAD; git symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/develop
@@ -203,6 +219,9 @@ func TestBranchesAreJudgedByTheRepository(t *testing.T) {
 	p.want("delete-refs", `
 		git checkout main && git branch -D local
 		git branch -D unheard-of
+		git fetch --prune && git branch -D pushed
+		git remote remove origin && git branch -D pushed
+		git submodule foreach git branch -D merged
 		git push origin :pushed
 		git push origin --delete develop`)
 	p.want("rewrite-history", `
@@ -210,4 +229,8 @@ func TestBranchesAreJudgedByTheRepository(t *testing.T) {
 		git push --force-with-lease origin HEAD:develop
 		git checkout develop && git push --force-with-lease`)
 	p.want("discard-work", "git reset --hard HEAD~1\ngit reset --hard origin/main")
+
+	p = newProject(t, `git commit -q --allow-empty -m A; git branch copy`)
+	p.want("", "git branch -D copy\ngit reset --hard HEAD~1")
+	p.want("discard-work", "git reset --hard HEAD~1 && git branch -D copy")
 }
