@@ -32,6 +32,7 @@ func (c *compiler) linkSaving() *policy.Saving {
 		Files: number("save-max-files"), MB: number("save-max-mb"), Seconds: number("save-max-seconds"),
 		TotalMB: number("saved-total-mb"), Days: number("saved-days"),
 		Also:     c.required("also-saved", cellib.AtCall, cellib.StringsType),
+		Drafts:   c.required("written-whole", cellib.AtCall, cellib.StringsType),
 		Obstacle: c.required("cannot-save", cellib.AtCall, runtime.TextType),
 	}
 	var err error

@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bdsl-lang/bdsl/internal/page"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/cellib"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
@@ -41,7 +43,7 @@ func (t *turn) save() {
 	if t.reply.Save, err = t.policy.Saving.Paths(t.frame, trace); len(t.reply.Save) > 0 {
 		err = cmp.Or(t.saveFiles(t.reply.Save), err)
 	}
-	if saved := t.reply.Saved; saved != nil {
+	if saved, redrafts := t.reply.Saved, t.draft(); saved != nil && !redrafts {
 		t.reply.Notice = fmt.Sprintf("Saved %s that this call would destroy; to restore, run: bdsl undo %s", page.Count(saved.Files, "file"), saved.Name)
 	}
 	if err == nil || t.reply.Save == nil && t.reply.Cause == wire.CauseError { // the reason has it already
@@ -56,6 +58,24 @@ func (t *turn) save() {
 	} else {
 		t.reply.Reason += " " + t.sentence(unsaved)
 	}
+}
+
+// draft notes the paths that the call writes whole, and reports whether it destroys nothing but the session's own
+// earlier drafts of them. That is no news to the user. They are saved all the same, as somebody may have edited them.
+func (t *turn) draft() (redrafts bool) {
+	paths, _ := cellib.StringsOf(t.frame.Eval(t.policy.Saving.Drafts).CEL()) // a failure only costs a notice
+	if len(paths) == 0 {
+		return false
+	}
+	others := len(t.reply.Save)
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
+		if hash := t.scope.Hasher.Pair("draft", path); !slices.Contains(t.past.Drafts, hash) {
+			t.change.Drafted = append(t.change.Drafted, hash)
+		} else if slices.Contains(t.reply.Save, path) {
+			others--
+		}
+	}
+	return others == 0
 }
 
 // decideUnsaved lets the rules that saving would have lifted count, if that makes the verdict stricter.

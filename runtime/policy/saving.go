@@ -18,6 +18,7 @@ type Saving struct {
 	TotalMB, Days      *runtime.Node
 	Obstacle           *runtime.Node // why nothing can be saved here, or ""
 	Also               *runtime.Node // paths that are saved if they can be
+	Drafts             *runtime.Node // paths that the call writes whole
 	Never              *shell.Globs  // files that are secret by their names
 }
 

@@ -4,6 +4,7 @@ import "slices"
 
 const (
 	keptTools   = 5
+	keptDrafts  = 512
 	keptChanges = 16 // and so the longest cycle of actions that is recognised
 	keptResults = 16 // the most that SameResults counts
 )

@@ -25,6 +25,7 @@ type State struct {
 	History  History
 	Taint    Taint
 	Issued   map[uint64]bool // the placeholders that the agent has been given for secrets, hashed
+	Drafts   []uint64        // the latest paths that it has written whole, hashed
 	Routing  Routing
 	TurnCost float64
 	Spend    float64
@@ -52,7 +53,8 @@ type Change struct {
 	Time    time.Time `json:"time,omitzero"`
 	Trusted Hashes    `json:"trusted,omitempty"`
 
-	Call Run `json:"call,omitzero"`
+	Call    Run    `json:"call,omitzero"`
+	Drafted Hashes `json:"drafted,omitempty"`
 
 	Result  Outcome          `json:"result,omitzero"`
 	Tainted []Tainted        `json:"tainted,omitempty"`
@@ -92,6 +94,9 @@ func (s *State) Apply(c *Change) {
 	if c.Call != (Run{}) {
 		s.History.call(c.Call)
 		s.Fault = ""
+	}
+	for _, path := range c.Drafted {
+		s.Drafts = appendRecent(s.Drafts, path, keptDrafts)
 	}
 	if c.Result != (Outcome{}) {
 		s.History.result(c.Result)
@@ -156,7 +161,7 @@ func (s *State) SincePrompt(now time.Time) float64 {
 
 // Size estimates the bytes that s holds.
 func (s *State) Size() int {
-	size := 64*len(s.History.calls) + 32*(s.Taint.count+len(s.Issued))
+	size := 64*len(s.History.calls) + 32*(s.Taint.count+len(s.Issued)) + 8*len(s.Drafts)
 	for _, prompt := range s.Prompts {
 		size += len(prompt)
 	}
