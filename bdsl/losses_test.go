@@ -131,6 +131,7 @@ func TestTheOnlyCopy(t *testing.T) {
 		git add notes && git -C docs rm -f ../notes
 		git checkout --theirs src/edited
 		git rebase --abort
+		git diff | git apply -R
 		git submodule update --force
 		git mv -f docs/page notes
 		git diff --output=notes
@@ -148,6 +149,7 @@ func TestTheOnlyCopy(t *testing.T) {
 		set -eu; cd missing; rm notes
 		mkdir new; cd new; rm notes
 		git mv src/edited src/renamed
+		git apply -R fix.patch
 		python3 -c 'import os; os.remove("notes" + suffix); names.remove("notes")'
 		echo a >> notes
 		make | tee -a notes
@@ -179,6 +181,12 @@ func TestFilesThatOnlyTheScriptPutsInReach(t *testing.T) {
 	p.want("only-copy", "git add notes && git reset --hard\ngit add -A; git checkout -f\nshopt -s dotglob; rm docs/*")
 	p.want("", "git add src && git reset --hard\ngit add -A && git commit -m Keep && git reset --hard\nrm docs/*")
 	p.want("discard-work", "git submodule foreach git clean -fd")
+}
+
+func TestRemovingASubmoduleTakesWhatIsUntrackedInIt(t *testing.T) {
+	p := newProject(t, `git clone -q . ../lib; git -c protocol.file.allow=always submodule -q add ~/lib; git commit -qm Add; echo 2 >lib/notes`)
+	p.want("only-copy", "git rm -f lib")
+	p.want("", "git rm -r src\ngit rm --cached lib")
 }
 
 func TestALinkIsJudgedByWhereItLeads(t *testing.T) {
