@@ -1,5 +1,5 @@
 // Package shell works out what a shell script would run, read, write and contact, without
-// running it and without touching a file.
+// running it and without touching a file. [Follow] adds what is in the files that it runs.
 //
 // [Parse] walks the script as a shell would, following variables, functions, directory changes,
 // pipes and redirects, and returns one [Command] for each program started. Every branch is taken.
@@ -35,6 +35,9 @@ type Command struct {
 	Code  string // the inline program of an interpreter other than a shell
 	File  string // the file that it runs: a program named by path, or an interpreter's script
 
+	Script    string // the file that it is written in, if it was read from one
+	Committed bool   // that file is in the latest commit, unchanged
+
 	Wraps   bool   // it starts other commands, which follow it
 	Remote  bool   // it runs on another machine or in a container
 	Guessed bool   // it was found in inline code, or among the arguments of an unknown program
@@ -54,6 +57,9 @@ type Command struct {
 	unsure   int        // how many of those may have failed
 	executes []*Command // direct sources of the code that it runs
 	origin   origin
+
+	queryFiles []string // of statements for it
+	unread     *job     // if it runs a file, and there was no disk to read it from
 }
 
 // program returns the name by which c's program is usually known.

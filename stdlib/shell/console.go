@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// consoleInclude is how clients of databases name a further file of statements.
+var consoleInclude = regexp.MustCompile(`(?im)(?:^|;|^--?[\w-]+=)\s*(?:\\i|\\ir|\\include|\\include_relative|\\\.|\.read|source|:r)\s+["']?([^\s"';]+)`)
+
 // consoleLead is what may come before a console's command: the option that gives it, a modifier, a range of lines.
 const consoleLead = `(?m)(?:^(?:--[\w-]+=|-[a-z])?|[;|])[ \t+:]*(?:sil\w*!? *)?[%\d,.$]*`
 

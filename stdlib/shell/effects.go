@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"path"
@@ -31,6 +32,9 @@ func (w *walker) apply(c *Command, arguments []argument) {
 			}
 		case roleInto:
 			w.receive(c, a, arguments)
+		case roleQueries:
+			c.queryFiles = append(c.queryFiles, text)
+			w.touch(c, roleRead, text)
 		case roleItems:
 			w.touch(c, roleRead, text)
 		case roleMapping:
@@ -56,7 +60,7 @@ func (w *walker) apply(c *Command, arguments []argument) {
 					w.touch(c, roleRead, file)
 				}
 			}
-		case roleAny:
+		case roleAny, roleTask, roleGoal, roleMakefile:
 			if host := remoteHost(text); host != "" && isAddress(text) && !strings.Contains(text, "unix:") {
 				c.contact(host)
 			} else if file, ok := socketFile(text); ok && file != text {
@@ -150,8 +154,8 @@ func (w *walker) socket(c *Command, addresses string) {
 
 // resolve is [Resolve] within the limits.
 func (w *walker) resolve(name, dir string) string {
-	if w.paths++; w.paths > maxPaths {
-		w.stop(fmt.Sprintf("it names more than the limit of %d paths", maxPaths))
+	if w.paths++; w.paths > w.room(maxPaths) {
+		w.stop(fmt.Sprintf("it names more than the limit of %d paths", w.room(maxPaths)))
 	}
 	if !w.spend(len(dir) + len(name)) {
 		return ""
@@ -190,7 +194,7 @@ func (c *Command) contact(host string) {
 
 // record notes c as the source of the files that it writes.
 func (w *walker) record(c *Command, in, out stream) {
-	if len(c.Deletes) > 0 {
+	if len(c.Deletes) > 0 || c.usual == "chmod" {
 		return
 	}
 	if c.usual == "tee" {
@@ -198,7 +202,13 @@ func (w *walker) record(c *Command, in, out stream) {
 	}
 	for _, file := range c.Writes {
 		if len(c.Reads) == 0 || c.Reads[0] != file {
-			w.store(file, stream{text: out.text, known: out.known, from: w.union(w.files[file].from, out.from)})
+			data := stream{text: out.text, known: out.known, from: w.union(w.files[file].from, out.from)}
+			if len(c.Reads) == 1 && slices.Contains([]string{"cp", "mv", "ln", "install"}, c.usual) {
+				original := w.files[c.Reads[0]]
+				data.text, data.known, data.appended = original.text, original.known, original.appended
+				data.copyOf = cmp.Or(original.copyOf, c.Reads[0])
+			}
+			w.store(file, data)
 		}
 	}
 }

@@ -32,6 +32,9 @@ func (w *walker) inline(c *Command, code word, in stream) {
 	if code.text == placeholder || code.text == "$(…)" {
 		c.Opaque = true
 		w.execute(c, code.from)
+		for _, s := range w.loadInput(c, stream{from: code.from}) {
+			w.runSource(c, s, nil, in, roleCode)
+		}
 	}
 	if c.usual == "perl" || c.usual == "ruby" {
 		code.text = commandQuote.ReplaceAllString(code.text, "`$1$2`")

@@ -20,10 +20,11 @@ import (
 // A single operand is left out when an option has filled its role, as with cp -t. The other words
 // are a pattern (see [Patterns]), and the first synopsis whose pattern matches is used. The options
 // of a synopsis that has nothing else apply to all of that program's synopses. A line may instead
-// end in a trait, or give programs other names.
+// end in a trait, or in RUNS and the names of package scripts, or give programs other names.
 type Manual struct {
 	programs map[string]*entry
 	aliases  map[string]string
+	implied  map[string][]*implied // by program
 	traits   [len(traitNames)]Patterns
 }
 
@@ -36,15 +37,16 @@ type synopsis struct {
 
 // An entry holds one program's synopses. The last matches every command.
 type entry struct {
-	shared   map[string]slot
-	synopses []*synopsis
-	wrapping *synopsis // the one without conditions, if it ends in something that is run
-	bundles  bool
+	shared     map[string]slot
+	synopses   []*synopsis
+	wrapping   *synopsis // the one without conditions, if it ends in something that is run
+	bundles    bool
+	readsFiles bool // it may run a package's scripts, a makefile or a file of statements
 }
 
 // NewManual returns a manual of the given synopses.
 func NewManual(synopses []string) (*Manual, error) {
-	m := &Manual{programs: map[string]*entry{}, aliases: map[string]string{}}
+	m := &Manual{programs: map[string]*entry{}, aliases: map[string]string{}, implied: map[string][]*implied{}}
 	for _, line := range synopses {
 		if err := m.add(strings.Fields(line)); err != nil {
 			return nil, fmt.Errorf("synopsis %q: %w", line, err)
@@ -52,6 +54,9 @@ func NewManual(synopses []string) (*Manual, error) {
 	}
 	for name, e := range m.programs {
 		e.bundles = m.has(traitBundles, name)
+		e.readsFiles = m.implied[name] != nil || m.has(traitClient, name) || slices.ContainsFunc(e.synopses, func(s *synopsis) bool {
+			return slices.ContainsFunc(s.slots, func(p slot) bool { return p.role == roleTask || p.role == roleGoal })
+		})
 		e.complete(m.has(traitAbbreviates, name))
 	}
 	return m, nil
@@ -89,6 +94,13 @@ func (m *Manual) add(tokens []string) error {
 			}
 		}
 		return nil
+	}
+	if at := slices.Index(tokens, "RUNS"); at > 0 {
+		rule := &implied{scripts: tokens[at+1:]}
+		for name := range strings.SplitSeq(tokens[0], "|") {
+			m.implied[name] = append(m.implied[name], rule)
+		}
+		return rule.when.add(tokens[:at])
 	}
 	if last > 0 {
 		if t := slices.Index(traitNames[:], tokens[last]); t >= 0 {

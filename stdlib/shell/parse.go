@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"sync"
@@ -25,32 +26,42 @@ func Parse(script, cwd, home string) []*Command { return new(Manual).Parse(scrip
 // the manual explains them. The folders cwd and home may be empty: paths then stay relative, or
 // start with "~". If the script is invalid or past a limit, a Command has a Problem.
 func (m *Manual) Parse(script, cwd, home string) []*Command {
-	return m.walk(script, cwd, home, (*walker).script)
+	return job{m, script, cwd, home, (*walker).script}.walk(nil)
 }
 
 // ParsePowerShell is like [Manual.Parse] for PowerShell and cmd.exe.
 func (m *Manual) ParsePowerShell(script, cwd, home string) []*Command {
-	return m.walk(script, cwd, home, (*walker).powerShell)
+	return job{m, script, cwd, home, (*walker).powerShell}.walk(nil)
 }
 
-func (m *Manual) walk(script, cwd, home string, read func(*walker, string, stream) stream) []*Command {
-	w := &walker{manual: m}
-	w.home = Resolve(home, "", "")
-	w.dir = Resolve(cwd, "", w.home)
-	if len(script) > maxScript {
+// A job is a script to walk.
+type job struct {
+	manual              *Manual
+	text, cwd, userHome string
+	read                func(*walker, string, stream) stream
+}
+
+func (j job) walk(disk Disk) []*Command {
+	w := &walker{job: j, disk: disk}
+	if disk != nil {
+		w.loaded = map[string]source{}
+	}
+	w.home = Resolve(j.userHome, "", "")
+	w.dir = Resolve(j.cwd, "", w.home)
+	if len(j.text) > maxScript {
 		w.stop(fmt.Sprintf("it is longer than the limit of %d MiB", maxScript>>20))
 		return w.commands
 	}
-	read(w, script, stream{})
+	j.read(w, j.text, stream{})
 	w.springTraps(0)
-	w.uncalledFunctions()
+	w.uncalledFunctions(0)
 	return w.commands
 }
 
 // A walker follows one script.
 type walker struct {
 	scope
-	manual   *Manual
+	job
 	commands []*Command
 	origin   origin
 
@@ -62,6 +73,11 @@ type walker struct {
 	aliases     map[string]string
 	files       map[string]stream // what the script wrote, by path
 	descriptors map[string]*syntax.Redirect
+
+	disk    Disk
+	loaded  map[string]source // from it, by path
+	source  source            // of the statement being walked
+	running []string          // the files around that
 
 	moves  []move
 	unsure int // how many of the moves may have failed
@@ -99,6 +115,9 @@ type stream struct {
 	from  []*Command // who produced it
 	file  string     // the file redirected into it
 	names []word     // the paths that it lists
+
+	appended bool   // text comes after what the file held before the script
+	copyOf   string // the file on disk that it was copied from
 }
 
 func (s stream) connected() bool { return s.known || len(s.from) > 0 || s.file != "" }
@@ -159,7 +178,7 @@ func (w *walker) script(text string, in stream) stream {
 	stmts, err := parse(text)
 	out := w.list(stmts, in)
 	if err != nil && !w.guessed {
-		w.problem("it is not valid shell (" + err.Error() + ")")
+		w.problem(cmp.Or(w.source.file, "it") + " is not valid shell (" + err.Error() + ")")
 	}
 	return out
 }
@@ -179,12 +198,13 @@ func (w *walker) emit(name string) *Command {
 		Name: name, Dir: w.dir, Via: w.via, Remote: w.remote, Guessed: w.guessed,
 		Operator: w.operator, values: w.values, moves: w.moves, unsure: w.unsure,
 		Env: w.assigned[:len(w.assigned):len(w.assigned)], origin: w.origin,
+		Script: w.source.file, Committed: w.source.committed,
 	}
 	if w.background && w.endless {
 		c.Forks = "loop"
 	}
-	if len(w.commands) >= maxCommands {
-		w.stop(fmt.Sprintf("it has more than the limit of %d commands", maxCommands))
+	if limit := w.room(maxCommands); len(w.commands) >= limit {
+		w.stop(fmt.Sprintf("it has more than the limit of %d commands", limit))
 	}
 	if !w.stopped {
 		w.commands = append(w.commands, c)
@@ -192,9 +212,17 @@ func (w *walker) emit(name string) *Command {
 	return c
 }
 
+// room returns a limit, which is higher once a file has been read.
+func (w *walker) room(limit int) int {
+	if len(w.loaded) > 0 {
+		return limit * roomForFiles
+	}
+	return limit
+}
+
 func (w *walker) problem(why string) {
 	if !w.stopped {
-		w.commands = append(w.commands, &Command{Unknown: true, Problem: why})
+		w.commands = append(w.commands, &Command{Unknown: true, Problem: why, Script: w.source.file, Committed: w.source.committed})
 	}
 }
 

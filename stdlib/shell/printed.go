@@ -2,6 +2,7 @@ package shell
 
 import (
 	"encoding/base64"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +18,18 @@ func (w *walker) printed(c *Command, in stream) (text string, known bool) {
 		return w.lookup("PWD").text + "\n", true
 	case "mktemp":
 		return "/tmp/tmp.XXXXXXXX\n", !slices.ContainsFunc(c.Args, func(arg string) bool { return arg == "-p" || strings.Contains(arg, "/") })
+	case "dirname", "basename", "realpath", "readlink":
+		if len(c.Operands) != 1 || c.Unknown || isGlob(c.Operands[0]) || w.source.file == "" {
+			break
+		}
+		switch name := c.Operands[0]; c.usual {
+		case "dirname":
+			return path.Dir(path.Clean(name)) + "\n", true
+		case "basename":
+			return path.Base(name) + "\n", true
+		default: // links aside
+			return w.resolve(name, w.dir) + "\n", true
+		}
 	case "which":
 		if len(c.Args) == 1 && !c.Unknown {
 			return "/usr/bin/" + c.Args[0] + "\n", true

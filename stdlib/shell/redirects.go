@@ -123,6 +123,9 @@ func (w *walker) output(r *syntax.Redirect, data stream, dir string) bool {
 	if appends || w.conditional {
 		if before, ok := w.files[file]; ok {
 			data = w.then(before, data)
+			data.appended, data.copyOf = before.appended, before.copyOf
+		} else {
+			data.appended = appends
 		}
 	}
 	w.store(file, data)

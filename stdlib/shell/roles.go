@@ -17,24 +17,30 @@ const (
 	roleWrite
 	roleReplace // written anew, whatever it held
 	roleDelete
-	roleMove       // read, and gone afterwards
-	roleInto       // written, or the folder that takes what is read or downloaded
-	roleFrom       // read, or host:path
-	roleTo         // as roleInto, or host:path
-	roleData       // text, or @file
-	roleHost       // also makes what the program starts remote
-	roleDownload   // a URL that is saved under the last name in it
-	roleSocket     // an address of socat's, such as OPEN:file or TCP:host:port
-	roleMapping    // fields of which some are paths, such as 80:/run/a.sock or src=/a,dst=/b
-	roleSetting    // NAME=VALUE, where the value may be a command
-	roleHook       // a value that may be a command
-	roleAlias      // arguments for the same program, or shell code after "!"
-	roleTarget     // a container or machine in which the command runs
-	roleDir        // the working directory
-	roleMarker     // what each item of the input replaces
-	roleSeparator  // what ends an item of the input
-	roleBatch      // how many items one command takes
-	roleItems      // a file that holds the items
+	roleMove      // read, and gone afterwards
+	roleInto      // written, or the folder that takes what is read or downloaded
+	roleFrom      // read, or host:path
+	roleTo        // as roleInto, or host:path
+	roleData      // text, or @file
+	roleHost      // also makes what the program starts remote
+	roleDownload  // a URL that is saved under the last name in it
+	roleSocket    // an address of socat's, such as OPEN:file or TCP:host:port
+	roleMapping   // fields of which some are paths, such as 80:/run/a.sock or src=/a,dst=/b
+	roleSetting   // NAME=VALUE, where the value may be a command
+	roleHook      // a value that may be a command
+	roleAlias     // arguments for the same program, or shell code after "!"
+	roleTarget    // a container or machine in which the command runs
+	roleDir       // the working directory
+	roleMarker    // what each item of the input replaces
+	roleSeparator // what ends an item of the input
+	roleBatch     // how many items one command takes
+	roleItems     // a file that holds the items
+	roleQueries   // a file of statements for a database
+	roleTask      // a script in package.json
+	rolePackage   // the folder from which package.json is looked for
+	roleWorkspace // the name or folder of a package among the workspaces
+	roleGoal      // a target of make, or NAME=VALUE
+	roleMakefile
 	roleEdits      // a sed script
 	roleCode       // code in another language
 	roleHelper     // shell code that is run on the side
@@ -58,7 +64,8 @@ const (
 
 var roleNames = []string{
 	"TEXT", "NONE", "ARG", "PATH", "READ", "WRITE", "REPLACE", "DELETE", "MOVE", "INTO", "FROM", "TO", "DATA", "HOST", "DOWNLOAD", "SOCKET",
-	"MAPPING", "SETTING", "HOOK", "ALIAS", "TARGET", "DIR", "MARKER", "SEPARATOR", "BATCH", "ITEMS", "EDITS", "CODE", "HELPER", "TRAP",
+	"MAPPING", "SETTING", "HOOK", "ALIAS", "TARGET", "DIR", "MARKER", "SEPARATOR", "BATCH", "ITEMS",
+	"QUERIES", "TASK", "PACKAGE", "WORKSPACE", "GOAL", "MAKEFILE", "EDITS", "CODE", "HELPER", "TRAP",
 	"ENCODED", "COMMAND", "SHELL", "SPLIT", "LOGIN", "EACH", "FOUND", "JOBS", "LINE", "POWERSHELL", "SCRIPT", "PATCH", "STDIN",
 	"SOURCE", "PROGRAM",
 }
@@ -105,9 +112,14 @@ const (
 	traitDispatches               // the program NAME-SUB is its subcommand SUB
 	traitAssigns                  // an operand may be a setting
 	traitConsole                  // its arguments and input are commands of its own, which can escape to a shell
+	traitClient                   // its standard input is statements for a database
+	traitMakes                    // it runs a makefile
+	traitForwards                 // it passes options on to a package's script
+	traitRecurses                 // it runs a package's script in every workspace
 	traitProse                    // this is no program, but a word that marks a text as a sentence
 )
 
 var traitNames = [...]string{
-	"ABBREVIATES", "BUNDLES", "PIPED", "KNOWN", "LAUNCHES", "WRAPS", "QUOTES", "VARIABLE", "DISPATCHES", "ASSIGNS", "CONSOLE", "PROSE",
+	"ABBREVIATES", "BUNDLES", "PIPED", "KNOWN", "LAUNCHES", "WRAPS", "QUOTES", "VARIABLE", "DISPATCHES", "ASSIGNS", "CONSOLE",
+	"CLIENT", "MAKES", "FORWARDS", "RECURSES", "PROSE",
 }

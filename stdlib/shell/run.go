@@ -94,7 +94,7 @@ func (w *walker) run(args []word, in stream) stream {
 	}
 	out := stream{from: []*Command{c}}
 	if strings.Contains(program.text, "/") {
-		w.runFile(c, program, in, shebang)
+		w.runFile(c, argument{word: program, rest: args}, in, shebang)
 	}
 	if c.usual == "find" {
 		return w.find(c, args, out)
@@ -107,6 +107,13 @@ func (w *walker) run(args []word, in stream) stream {
 		return inner
 	}
 	w.behind(c, args, in)
+	if entry != nil && entry.readsFiles {
+		w.tasks(c, arguments, args, in)
+		w.goals(c, arguments, in)
+		if w.manual.traits[traitClient].Match(c) {
+			w.queries(c, args, in)
+		}
+	}
 	if entry == nil || w.manual.traits[traitLaunches].Match(c) {
 		out.from = w.union(w.guess(c, args, in), out.from)
 	}

@@ -15,7 +15,7 @@ func Spellings(script string) (words []Spelled) {
 	if len(script) > maxScript {
 		return nil
 	}
-	w := &walker{manual: new(Manual)}
+	w := &walker{job: job{manual: new(Manual)}}
 	note := func(x *syntax.Word, value word, variable string) {
 		if start, end := x.Pos().Offset(), x.End().Offset(); !value.unknown && start <= end && end <= uint(len(script)) {
 			words = append(words, Spelled{script[start:end], value.text, variable})

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"slices"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -69,15 +70,7 @@ func (w *walker) compound(cmd syntax.Command, in stream) stream {
 		}
 		return out
 	case *syntax.CaseClause:
-		var out stream
-		w.substitutions(x.Word)
-		for _, item := range x.Items {
-			for _, pattern := range item.Patterns {
-				w.substitutions(pattern)
-			}
-			out = w.then(out, w.branch(item.Stmts, in))
-		}
-		return out
+		return w.cases(x, in)
 	case *syntax.WhileClause:
 		w.list(x.Cond, in)
 		return w.loop(x.Do, in, len(x.Cond) == 1 && constant(x.Cond[0], !x.Until))
@@ -94,6 +87,30 @@ func (w *walker) compound(cmd syntax.Command, in stream) stream {
 	default:
 		return stream{from: w.substitutions(cmd)}
 	}
+}
+
+// cases walks each branch of a case. In a file, whose arguments so often choose one, it leaves out those that cannot match.
+func (w *walker) cases(x *syntax.CaseClause, in stream) (out stream) {
+	w.sawRival = false
+	subject := w.joined(x.Word)
+	settled := w.source.file != "" && !w.conditional && !subject.unknown && !w.sawRival && !isGlob(subject.text)
+	for _, item := range x.Items {
+		may, must := !settled, false
+		for _, written := range item.Patterns {
+			pattern := w.joined(written)
+			matches := matchStars(pattern.text, subject.text)
+			may = may || matches || pattern.unknown || strings.ContainsAny(pattern.text, "?[")
+			must = must || matches && !pattern.unknown && (written.Lit() == pattern.text || pattern.text == subject.text)
+		}
+		if !may {
+			continue
+		}
+		out = w.then(out, w.branch(item.Stmts, in))
+		if settled = settled && item.Op == syntax.Break; settled && must {
+			break
+		}
+	}
+	return out
 }
 
 // chain walks a && b || c, or a | b | c. The tree leans left, and is flattened so that a long
@@ -218,6 +235,7 @@ type function struct {
 	name            string
 	body            *syntax.Stmt
 	in              *listing
+	source          source
 	called, running bool
 }
 
@@ -225,7 +243,7 @@ func (w *walker) declareFunction(x *syntax.FuncDecl, in stream) {
 	if x.Name == nil { // zsh runs a function with no name at once
 		w.statement(x.Body, in)
 	} else if w.spend(maxWork / maxCommands) {
-		w.functions = append(w.functions, &function{name: x.Name.Value, body: x.Body, in: w.origin.in})
+		w.functions = append(w.functions, &function{name: x.Name.Value, body: x.Body, in: w.origin.in, source: w.source})
 	}
 }
 
@@ -240,17 +258,19 @@ func (w *walker) function(name string) *function {
 
 func (w *walker) invoke(f *function, args []word, in stream) stream {
 	defer w.from(w.from(origin{in: f.in}))
-	outer := w.positional
-	f.called, f.running, w.positional = true, true, args
+	outer, caller := w.positional, w.source
+	f.called, f.running, w.positional, w.source = true, true, args, f.source
+	w.source.committed = f.source.committed && (caller.committed || caller.file == "")
 	out := w.statement(f.body, in)
-	f.running, w.positional = false, outer
+	f.running, w.positional, w.source = false, outer, caller
 	return out
 }
 
-// uncalledFunctions walks what a trap, a hook or a later call in the same shell could run.
-func (w *walker) uncalledFunctions() {
-	for i := 0; i < len(w.functions); i++ {
-		if f := w.functions[i]; !f.called {
+// uncalledFunctions walks what a trap, a hook or a later call in the same shell could run, from the given
+// function on. A committed file may be a library, most of which is never called.
+func (w *walker) uncalledFunctions(first int) {
+	for i := first; i < len(w.functions); i++ {
+		if f := w.functions[i]; !f.called && !f.source.committed {
 			w.conditional = true
 			w.invoke(f, nil, stream{})
 		}

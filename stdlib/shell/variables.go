@@ -167,7 +167,7 @@ func (w *walker) parameter(p *syntax.ParamExp) word {
 		return word{text: "$_", unknown: true, from: w.substitutions(p)}
 	}
 	value := w.lookup(p.Param.Value)
-	if p.Length || p.Excl || p.Index != nil || p.Slice != nil || p.Repl != nil || p.Flags != nil || p.Modifiers != nil {
+	if p.Length || p.Excl || p.Index != nil && p.Param.Value != "BASH_SOURCE" || p.Slice != nil || p.Repl != nil || p.Flags != nil || p.Modifiers != nil {
 		return word{text: "$" + p.Param.Value, unknown: true, from: w.union(value.from, w.substitutions(p))}
 	}
 	if p.Exp == nil {
@@ -193,6 +193,10 @@ func (w *walker) parameter(p *syntax.ParamExp) word {
 		operand.unknown = operand.unknown || value.unknown
 		return operand
 	case syntax.RemSmallSuffix, syntax.RemLargeSuffix, syntax.RemSmallPrefix, syntax.RemLargePrefix:
+		if at := strings.LastIndexByte(value.text, '/'); at > 0 && !value.unknown && operand.text == "/*" && p.Exp.Op == syntax.RemSmallSuffix {
+			value.text = value.text[:at]
+			return value
+		}
 		if value.unknown || operand.unknown || isGlob(operand.text) {
 			break
 		}

@@ -16,12 +16,12 @@ func (w *walker) start(c *Command, arguments []argument, in stream) (out stream,
 		case roleCode:
 			w.inline(c, a.word, in)
 		case roleProgram:
-			w.runFile(c, a.word, in, roleCode)
+			w.runFile(c, a, in, roleCode)
 			w.guess(c, a.rest, in)
 		case roleEdits:
 			w.edits(c, a.text)
 		case roleSource, roleStdin:
-			out, ok = w.runFile(c, a.word, in, roleScript)
+			out, ok = w.runFile(c, a, in, roleScript)
 			w.guess(c, a.rest, in)
 		case rolePatch:
 			for _, file := range PatchedFiles(a.text + "\n" + in.text + w.files[w.resolve(a.text, c.Dir)].text) {
@@ -174,6 +174,11 @@ func (w *walker) execute(c *Command, from []*Command) {
 
 // runText walks shell code that c runs. Stand-ins in it parse as variables, and so stay unknown.
 func (w *walker) runText(c *Command, code word, in stream) stream {
+	if code.text == "$(…)" {
+		for _, s := range w.loadInput(c, stream{from: code.from}) {
+			w.runSource(c, s, nil, in, roleScript)
+		}
+	}
 	if code.unknown {
 		code.text = strings.NewReplacer("$(…)", "${_}", "$((…))", "${_}").Replace(code.text)
 		w.bind("_", variable{word: word{"$(…)", true, code.from}})
@@ -192,20 +197,29 @@ func (w *walker) runText(c *Command, code word, in stream) stream {
 // shebang is the language of a file that is run by its own name.
 const shebang = roleAny
 
-// runFile follows the file that c runs, or its standard input, as far as the script spelled it out.
-func (w *walker) runFile(c *Command, name word, in stream, language role) (stream, bool) {
+// runFile follows the file that c runs, or its standard input, as far as the script spelled it out or the disk shows it.
+func (w *walker) runFile(c *Command, name argument, in stream, language role) (stream, bool) {
 	code := in
 	if name.text != "" && name.text != "-" && name.text != "/dev/stdin" {
 		c.File = w.resolve(name.text, c.Dir)
 		c.Paths, code = append(c.Paths, c.File), w.content(c.File)
+		if !isStandardStream(c.File) {
+			code.file = c.File
+		}
 	} else if in = (stream{}); !code.connected() {
 		return in, false
 	} else if c.File = code.file; !code.known && code.file == "" {
 		c.Unknown, c.Opaque = true, true
 	}
 	w.execute(c, code.from)
-	if !code.known {
-		return stream{}, false
+	if !code.known || code.appended {
+		sources := w.loadInput(c, code)
+		for _, s := range sources {
+			w.runSource(c, s, name.rest, in, language)
+		}
+		if !code.known || len(sources) > 0 {
+			return stream{}, false
+		}
 	}
 	if first, _, _ := strings.Cut(code.text, "\n"); language == roleCode ||
 		language == shebang && strings.HasPrefix(first, "#!") && !strings.Contains(first, "sh") {
