@@ -11,6 +11,7 @@ import (
 	"github.com/bdsl-lang/bdsl/runtime/belief"
 	"github.com/bdsl-lang/bdsl/runtime/session"
 	"github.com/bdsl-lang/bdsl/runtime/world"
+	"github.com/bdsl-lang/bdsl/stdlib/secrets"
 	"github.com/bdsl-lang/bdsl/stdlib/taint"
 )
 
@@ -26,6 +27,7 @@ type Scope struct {
 	Beliefs  Beliefs
 	Hasher   Hasher
 	Scanner  *taint.Scanner
+	Secrets  *secrets.Masker
 	Marks    Marks
 	Route    *Route
 	Judge    Judge

@@ -42,16 +42,21 @@ func (q *query[T]) answer() (none T, _ error) {
 	if q.dir == "" {
 		return none, errUnresolved
 	}
-	key := world.Key{"repositories", q.dir, strings.Join(q.words, " ")}
-	if q.dir == q.cwd() {
-		key = world.Key{key[2]}
+	return seen(q.Scope, q.key(q.words), q.look)
+}
+
+func (r *repository) key(words []string) world.Key {
+	if r.dir == r.cwd() {
+		return world.Key{strings.Join(words, " ")}
 	}
-	return seen(q.Scope, key, func(v *world.View) (T, error) {
-		if standsIn(v, q.dir) {
-			return none, errUnresolved
-		}
-		return q.see(v, q.dir)
-	})
+	return world.Key{"repositories", r.dir, strings.Join(words, " ")}
+}
+
+func (q *query[T]) look(v *world.View) (none T, _ error) {
+	if standsIn(v, q.dir) {
+		return none, errUnresolved
+	}
+	return q.see(v, q.dir)
 }
 
 func repositoryFact[T any](name, doc string, typ *types.Type, wrap func(T) ref.Val, see func(*world.View, string) (T, error)) Field {
@@ -84,7 +89,10 @@ func repositoryObjects() []Object {
 	return []Object{
 		{repositoryType, repositoryFields()},
 		{commitsType, []Field{fact("count", "How many there are.", types.IntType, (*query[int]).answer, whole)}},
-		{carriedType, []Field{fact("changes", "Each version of each file.", types.NewListType(changeType), carried, changes)}},
+		{carriedType, []Field{
+			fact("changes", "Each version of each file.", types.NewListType(changeType), carried, changes),
+			fact("findings", "The secrets in each of those.", findingsType, carriedFindings, findingList),
+		}},
 		{changeType, []Field{
 			textField("path", "The file.", func(c *world.Change) string { return c.Path }),
 			textField("added", "The lines that its earlier version lacks.", func(c *world.Change) string { return c.Added }),

@@ -57,6 +57,8 @@ func shellObjects() []Object {
 		textField("input", "Its standard input, where the script spells that out.", func(c command) string { return c.Input }),
 		textField("code", "The inline program of an interpreter other than a shell.", func(c command) string { return c.Code }),
 		textField("file", "The file that it runs, if it names one.", func(c command) string { return c.File }),
+		textField("script", "The file that it is written in, or '' if it is in the call itself.", func(c command) string { return c.Script }),
+		boolField("committed", "Whether that file is in the latest commit, unchanged.", func(c command) bool { return c.Committed }),
 		field("feeds", "The commands whose output reaches it.", commandsType, func(c command) ref.Val { return commandList(c.Feeds()) }),
 		field("executes", "The commands whose output it runs as code.", commandsType,
 			func(c command) ref.Val { return commandList(c.Executes()) }),

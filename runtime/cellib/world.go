@@ -23,17 +23,19 @@ var (
 // A machine is what CEL calls world.
 type machine struct {
 	*Scope
-	tables []ref.Val // of globs for what tools make again, by [world.Standing]
-	globs  []func() (*shell.Globs, error)
+	tables   []ref.Val // of globs for what tools make again, by [world.Standing]
+	standIns string    // a pattern for what only looks like a secret
+	globs    []func() (*shell.Globs, error)
 }
 
 func worldInputs() []Input {
 	return []Input{
+		commandsInput(),
 		{
 			Name: "world", Doc: "Facts about the machine. Each is fetched when it is read, and may be unknown.",
-			Type: worldType, When: Always, Outside: true, Needs: []string{"rebuilt_paths", "disposable_paths", "output_paths"},
+			Type: worldType, When: Always, Outside: true, Needs: []string{"rebuilt_paths", "disposable_paths", "output_paths", "stand_in_secrets"},
 			Get: func(s *Scope, tables []ref.Val) ref.Val {
-				return &object{worldType, &machine{Scope: s, tables: slices.Clone(tables)}}
+				return &object{worldType, &machine{Scope: s, tables: slices.Clone(tables[:3]), standIns: String(tables[3])}}
 			},
 		},
 		{
@@ -106,7 +108,7 @@ func worldObjects() []Object {
 		f.Known = func(m any) bool { return known(m.(*machine).in("")) }
 		fields = append(fields, f)
 	}
-	return slices.Concat([]Object{{worldType, fields}, {fileType, fileFields()}}, repositoryObjects(), lossObjects())
+	return slices.Concat([]Object{{worldType, fields}, {fileType, fileFields()}, findingObject()}, repositoryObjects(), lossObjects())
 }
 
 // told is a fact that the client tells of itself.
@@ -177,6 +179,7 @@ func fileFields() []Field {
 		fileFact("committed", "Whether it is a file that is in the latest commit, unchanged.", types.BoolType, truth, (*world.View).Committed),
 		fileFact("only_copy", "Whether it is, or holds, anything that git could not bring back.", types.BoolType, truth, (*world.View).OnlyCopy),
 		fileFact("text", "Its contents. It is an error if it is no regular file, or is over 1 MiB.", types.StringType, text, (*world.View).Text),
+		fact("findings", "The secrets in each file that it is, holds or matches.", findingsType, (*file).findings, findingList),
 	}
 }
 
@@ -205,6 +208,7 @@ func question[O any](name, doc string, params []*types.Type, result *types.Type,
 
 func worldFunctions() []Function {
 	return slices.Concat(repositoryFunctions(), lossFunctions(), []Function{
+		secretsFunction(),
 		question("file", "Whatever is at a path.", []*types.Type{worldType, types.StringType}, fileType,
 			func(m *machine, args []ref.Val) any { return &file{m, m.absolute(String(args[0]))} }),
 	})

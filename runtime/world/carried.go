@@ -70,10 +70,18 @@ func (v *View) Unstaged(dir string, pathspecs []string, untracked, forced bool) 
 }
 
 // Unpushed returns what pushing some revisions from dir would carry: every version of a file in the commits
-// that no remote has.
+// that no remote has. "--branches" and "--tags" stand for all of those.
 func (v *View) Unpushed(dir string, revisions []string) ([]Change, error) {
 	return about(v, dir, func(r *repository) ([]Change, error) {
-		commits, err := r.git(r.root, "", slices.Concat([]string{"rev-list", "--not", "--remotes", "--not", "--end-of-options"}, revisions, []string{"--"})...)
+		options, names := []string{"rev-list", "--ignore-missing", "--not", "--remotes", "--not"}, []string{"--end-of-options"}
+		for _, revision := range revisions {
+			if revision == "--branches" || revision == "--tags" {
+				options = append(options, revision)
+			} else {
+				names = append(names, revision)
+			}
+		}
+		commits, err := r.git(r.root, "", slices.Concat(options, names, []string{"--"})...)
 		if err != nil || commits == "" {
 			return nil, err
 		}

@@ -1,6 +1,9 @@
 package secrets
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // shortestRun is the least text that is worth searching in a binary file. A secret with its name is longer.
 const shortestRun = 8
@@ -36,4 +39,18 @@ func textRuns(binary string) string {
 		}
 	}
 	return runs.String()
+}
+
+// Kinds returns the names of the patterns that find a secret in a file's contents, but for values that are stand-ins.
+func (m *Masker) Kinds(contents string, standIn func(value string) bool) (names []string) {
+	if strings.Contains(contents, "\x00") {
+		contents = textRuns(contents)
+	}
+	for _, s := range m.outsideMarkers(contents, merged(m.find(contents))) {
+		name := strings.TrimSuffix(strings.TrimPrefix(m.markers[s.pattern], markerStart), "]")
+		if !slices.Contains(names, name) && !standIn(contents[s.start:s.end]) {
+			names = append(names, name)
+		}
+	}
+	return names
 }

@@ -46,12 +46,12 @@ type source struct {
 }
 
 // onDisk reports whether the files that c names can be looked for. If they only cannot yet, it notes that.
-func (w *walker) onDisk(c *Command) bool {
-	if w.disk == nil && !w.remote {
+func (w *walker) onDisk(c *Command, remote bool) bool {
+	if w.disk == nil && !remote {
 		again := w.job
 		c.unread = &again
 	}
-	return w.disk != nil && !w.remote && !w.stopped
+	return w.disk != nil && !remote && !w.stopped
 }
 
 // load returns a file as the script has left it so far. One that is there and cannot be read is a problem.
@@ -93,10 +93,10 @@ func (w *walker) loadInput(c *Command, in stream) (all []source) {
 		if len(in.from) != 1 || in.from[0].usual != "cat" || in.known {
 			return nil
 		}
-		files = in.from[0].Reads
+		files, in.remote = in.from[0].Reads, in.from[0].Remote
 	}
 	for _, file := range files {
-		if w.onDisk(c) {
+		if w.onDisk(c, in.remote) {
 			if s, ok := w.load(file); ok {
 				all = append(all, s)
 			}
@@ -182,7 +182,7 @@ func interpreterOf(text string) string {
 func (w *walker) queries(c *Command, args []word, in stream) {
 	sources := w.loadInput(c, in)
 	include := func(name string) {
-		if name != "-" && w.onDisk(c) {
+		if name != "-" && w.onDisk(c, w.remote) {
 			file := w.resolve(name, c.Dir)
 			if s, ok := w.load(file); ok && !slices.ContainsFunc(sources, func(s source) bool { return s.file == file }) {
 				sources = append(sources, s)

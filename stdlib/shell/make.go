@@ -9,7 +9,7 @@ import (
 
 // goals walks the recipes that c runs, if it is make. Every target is taken to be out of date.
 func (w *walker) goals(c *Command, arguments []argument, in stream) {
-	if !w.manual.traits[traitMakes].Match(c) || !w.onDisk(c) {
+	if !w.manual.traits[traitMakes].Match(c) || !w.onDisk(c, w.remote) {
 		return
 	}
 	var names, goals []string

@@ -44,7 +44,7 @@ func (w *walker) tasks(c *Command, arguments []argument, args []word, in stream)
 			names = append(names, rule.scripts...)
 		}
 	}
-	if len(names) == 0 || !w.onDisk(c) {
+	if len(names) == 0 || !w.onDisk(c, w.remote) {
 		return
 	}
 	var passed []word
@@ -59,8 +59,13 @@ func (w *walker) tasks(c *Command, arguments []argument, args []word, in stream)
 	found := false
 	for _, m := range w.packages(dir, workspaces) {
 		for _, script := range slices.Sorted(maps.Keys(m.scripts)) {
-			if slices.ContainsFunc(names, func(name string) bool { return matchStars(name, script) }) {
+			if slices.ContainsFunc(names[:named], func(name string) bool { return matchStars(name, script) }) {
 				found = true
+				w.runTask(c, m, script, passed, in)
+			}
+		}
+		for _, script := range names[named:] {
+			if !slices.Contains(names[:named], script) || m.scripts[script] == "" {
 				w.runTask(c, m, script, passed, in)
 			}
 		}

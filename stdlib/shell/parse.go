@@ -116,6 +116,7 @@ type stream struct {
 	file  string     // the file redirected into it
 	names []word     // the paths that it lists
 
+	remote   bool   // file is on another machine
 	appended bool   // text comes after what the file held before the script
 	copyOf   string // the file on disk that it was copied from
 }

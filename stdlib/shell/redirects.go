@@ -83,7 +83,7 @@ func (w *walker) input(r *syntax.Redirect) stream {
 		name := w.joined(r.Word)
 		file := w.resolve(name.text, w.dir)
 		in := w.content(file)
-		in.file, in.from = file, w.union(in.from, name.from)
+		in.file, in.remote, in.from = file, w.remote, w.union(in.from, name.from)
 		return in
 	case r.Op == syntax.WordHdoc:
 		text = w.concat(w.joined(r.Word), word{text: "\n"})

@@ -204,7 +204,7 @@ func (w *walker) runFile(c *Command, name argument, in stream, language role) (s
 		c.File = w.resolve(name.text, c.Dir)
 		c.Paths, code = append(c.Paths, c.File), w.content(c.File)
 		if !isStandardStream(c.File) {
-			code.file = c.File
+			code.file, code.remote = c.File, w.remote
 		}
 	} else if in = (stream{}); !code.connected() {
 		return in, false
