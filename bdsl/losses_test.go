@@ -196,6 +196,13 @@ func TestALinkIsJudgedByWhereItLeads(t *testing.T) {
 	p.want("", "rm settings")
 }
 
+func TestAProjectIsNotDisposableForWhereItLies(t *testing.T) {
+	p := newProject(t, `mkdir -p ~/coverage/paper/dist; cd ~/coverage/paper; echo 1 | tee notes dist/a`)
+	p.root = p.home + "/coverage/paper"
+	p.want("only-copy", "rm notes")
+	p.want("", "rm -r dist")
+}
+
 func TestALinkInScratchIsNoScratch(t *testing.T) {
 	p, link := newProject(t, `echo 2 >docs/notes`), t.TempDir()+"/docs"
 	require.NoError(t, os.Symlink(p.root+"/docs", link))

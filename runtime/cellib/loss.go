@@ -40,8 +40,12 @@ func (m *machine) rebuilt() world.Rebuilt {
 			m.globs = append(m.globs, sync.OnceValues(func() (*shell.Globs, error) { return shell.NewGlobs(texts(table)) }))
 		}
 	}
-	home := m.home()
+	home, root := m.home(), m.root()
 	return func(name string, standing world.Standing) bool {
+		// As in a repository, the folders above a project say nothing of its files, even if one is called dist.
+		if standing == world.Unversioned && shell.Within(name, root) && !shell.Within(home, root) {
+			name = strings.TrimPrefix(strings.TrimPrefix(name, root), "/")
+		}
 		name = shell.Abbreviate(name, home)
 		return slices.ContainsFunc(m.globs[:standing+1], func(compile func() (*shell.Globs, error)) bool {
 			globs, err := compile()
