@@ -148,6 +148,9 @@ func TestTheOnlyCopy(t *testing.T) {
 		cd missing || exit; rm notes
 		set -eu; cd missing; rm notes
 		mkdir new; cd new; rm notes
+		cd "$(mktemp -d)"; echo a > notes
+		python3 -c '# os.remove("notes")'
+		cp docs/page D:/page
 		git mv src/edited src/renamed
 		git apply -R fix.patch
 		python3 -c 'import os; os.remove("notes" + suffix); names.remove("notes")'

@@ -4,6 +4,10 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/bdsl-lang/bdsl"
 )
 
 // writing returns a script that writes the files of an archive, in which a line "== NAME" starts each.
@@ -170,6 +174,19 @@ X := $(shell rm -rf ~)`)+commitAll+`mkdir data; echo 1 >data/a; cp Makefile new.
 	p.want("mass-deletion", "make careless")
 	p.want("only-copy", "make -f new.mk clean")
 	p.want("", "make\nmake clean\nmake -n reset\nmake choose MODE=some\nmake missing")
+}
+
+func TestWhatAProgramPlainlyDeletesIsSaved(t *testing.T) {
+	p := newProject(t, writing(`
+== tools/reset.py
+import shutil
+shutil.rmtree("data")`)+commitAll+`mkdir data; echo 1 >data/a; cp tools/reset.py copy.py`)
+	p.want("only-copy", "python3 copy.py\nuv run copy.py")
+	for _, command := range []string{"python3 tools/reset.py", "uv run tools/reset.py"} {
+		reply := p.call("Bash", map[string]any{"command": command})
+		assert.Equal(t, bdsl.Proceed, reply.Action, command)
+		assert.Equal(t, []string{p.root + "/data/a"}, reply.Save, command)
+	}
 }
 
 func TestCommittedScriptsAreQuietInsideTheProject(t *testing.T) {

@@ -1,6 +1,7 @@
 package cellib
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -29,7 +30,12 @@ func (l *loss) fetch() (world.Loss, error) {
 	}
 	key := world.Key{"losses", strings.Join(append([]string{l.how, l.path}, l.details...), " ")}
 	rebuilt := l.rebuilt()
-	return seen(l.Scope, key, func(v *world.View) (world.Loss, error) { return l.see(v, rebuilt) })
+	return seen(l.Scope, key, func(v *world.View) (world.Loss, error) {
+		if !filepath.IsAbs(l.path) { // another system's drive, or a host of one letter
+			return world.Loss{}, errUnresolved
+		}
+		return l.see(v, rebuilt)
+	})
 }
 
 // rebuilt tests a path against the table for its standing, and those before it.

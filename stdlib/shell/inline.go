@@ -88,6 +88,9 @@ func endsWithAny(text string, ends []string) bool {
 
 // isRemoved reports whether the code around a string deletes the path that is all of that string.
 func isRemoved(before, after string) bool {
+	if line := strings.TrimSpace(before[strings.LastIndexByte(before, '\n')+1:]); strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//") {
+		return false
+	}
 	callee, after := strings.TrimRight(before, " ("), strings.TrimLeft(after, " ")
 	return strings.HasSuffix(callee, "Path") && strings.HasPrefix(after, ").unlink(") ||
 		endsWithAny(strings.TrimSuffix(callee, "(Path"), removers) && (after == "" || strings.ContainsAny(after[:1], "),;\n"))

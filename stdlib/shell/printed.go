@@ -9,6 +9,9 @@ import (
 	"unicode/utf8"
 )
 
+// temporaryName stands for whatever mktemp makes.
+const temporaryName = "/tmp/tmp.XXXXXXXX"
+
 // printed returns c's output, for the few commands with which scripts build text and code.
 func (w *walker) printed(c *Command, in stream) (text string, known bool) {
 	switch c.usual {
@@ -17,7 +20,7 @@ func (w *walker) printed(c *Command, in stream) (text string, known bool) {
 	case "pwd":
 		return w.lookup("PWD").text + "\n", true
 	case "mktemp":
-		return "/tmp/tmp.XXXXXXXX\n", !slices.ContainsFunc(c.Args, func(arg string) bool { return arg == "-p" || strings.Contains(arg, "/") })
+		return temporaryName + "\n", !slices.ContainsFunc(c.Args, func(arg string) bool { return arg == "-p" || strings.Contains(arg, "/") })
 	case "dirname", "basename", "realpath", "readlink":
 		if len(c.Operands) != 1 || c.Unknown || isGlob(c.Operands[0]) || w.source.file == "" {
 			break

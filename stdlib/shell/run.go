@@ -93,7 +93,9 @@ func (w *walker) run(args []word, in stream) stream {
 		w.execute(c, program.from)
 	}
 	out := stream{from: []*Command{c}}
-	if strings.Contains(program.text, "/") {
+	if strings.HasSuffix(program.text, ".py") && slices.Contains(c.Via, "uv") { // it needs no #! line there
+		w.runFile(c, argument{word: program, rest: args}, in, roleCode)
+	} else if strings.Contains(program.text, "/") {
 		w.runFile(c, argument{word: program, rest: args}, in, shebang)
 	}
 	if c.usual == "find" {
@@ -154,7 +156,7 @@ func (w *walker) builtin(c *Command, args []word, in stream) {
 		}
 		w.dir, w.previous = w.resolve(to, w.dir), cmp.Or(w.dir, ".")
 		w.fallback, w.mayStray = w.previous, false
-		if _, made := w.files[w.dir]; made || w.errexit {
+		if _, made := w.files[w.dir]; made || w.errexit || w.dir == temporaryName {
 			w.fallback = ""
 		}
 	case "read", "mapfile", "readarray":
