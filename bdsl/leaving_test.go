@@ -29,6 +29,12 @@ password = "k7Qm2Vx9Lp4"`)+`yes row | head -c 1100000 | tee dump.csv >plain/phot
 	p.want("", "git commit -m Fix\ngit add plain && git commit -m Fix\ngit add -A\ngit push\ngit commit -a --dry-run")
 }
 
+func TestSecretsAreFoundInAFirstCommit(t *testing.T) {
+	p := newProject(t, `mkdir ../bare ../careful; echo KEY=`+madeUpKey+` | tee ../bare/.env >../careful/.env; echo .env >../careful/.gitignore`)
+	p.want("commit-secrets", "cd ../bare && git init && git add . && git commit -m Start")
+	p.want("", "cd ../careful && git init && git add . && git commit -m Start")
+}
+
 func TestSecretsAreFoundInWhatAPushCarries(t *testing.T) {
 	p := newProject(t, `git switch -qc leaky; echo `+madeUpKey+` >key; `+commitAll+`rm key; `+commitAll+`git tag v1; git switch -q main`)
 	p.want("commit-secrets", "git push origin leaky\ngit push origin leaky:other\ngit push --all\ngit push --tags\ngit switch leaky && git push")
