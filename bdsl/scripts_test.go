@@ -204,3 +204,8 @@ esac`)+commitAll+`mkdir data ../other; echo 1 | tee data/a a.gen ../other/a; cp 
 	p.want("destroy-resources", "./tasks.sh down\n./tasks.sh $TASK")
 	p.want("wipe-home-or-system", "./copy.sh clean\nsed -i s/a/b/ tasks.sh && ./tasks.sh clean")
 }
+
+func TestAFileThatCannotBeReadIsNoRoutine(t *testing.T) {
+	p := newProject(t, `echo 'sh next.sh' >first.sh; `+commitAll+`mkfifo next.sh`)
+	p.want("unreadable-command", "sh first.sh")
+}

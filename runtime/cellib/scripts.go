@@ -41,7 +41,7 @@ type scripts struct {
 }
 
 func (s scripts) Text(file string) (string, error) {
-	if s.installed.Match(shell.Abbreviate(file, s.home())) {
+	if s.isInstalled(file) {
 		return "", fs.ErrNotExist
 	}
 	readable, err := seen(s.Scope, world.Key{"files", file, "is_text"}, func(v *world.View) (bool, error) { return v.IsText(file) })
@@ -53,6 +53,12 @@ func (s scripts) Text(file string) (string, error) {
 		return "", fs.ErrNotExist
 	}
 	return text, err
+}
+
+// isInstalled also goes by where a link leads, since the text that is read is recorded.
+func (s scripts) isInstalled(file string) bool {
+	matches := func(name string) bool { return s.installed.Match(shell.Abbreviate(name, s.home())) }
+	return matches(file) || slices.ContainsFunc(texts(s.followed("runs "+file, Strings([]string{file}), Empty)), matches)
 }
 
 func (s scripts) Committed(file string) bool {
