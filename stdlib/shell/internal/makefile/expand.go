@@ -46,9 +46,10 @@ func closing(text string) int {
 		closer = '}'
 	}
 	for i := range len(text) {
-		if text[i] == opener {
+		switch text[i] {
+		case opener:
 			depth++
-		} else if text[i] == closer {
+		case closer:
 			if depth--; depth == 0 {
 				return i
 			}
