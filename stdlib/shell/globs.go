@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Globs is a table of path patterns, such as
@@ -17,13 +18,13 @@ import (
 // that matches a line with "!" does not match the table. Case does not matter.
 type Globs struct {
 	all, excepted [][]string
-	byName        map[string][][]string // by the last name in them that has no "*"
+	byName        index[[]string] // by the last name in them that has no "*"
 	nameless      [][]string
 }
 
 // NewGlobs compiles a table.
 func NewGlobs(lines []string) (*Globs, error) {
-	g := &Globs{byName: map[string][][]string{}}
+	g := &Globs{}
 	for _, line := range lines {
 		text, negated := strings.CutPrefix(strings.ToLower(line), "!")
 		choices := expandBraces(text)
@@ -45,7 +46,7 @@ func (g *Globs) add(glob []string, negated bool) {
 	g.all = append(g.all, glob)
 	for _, name := range slices.Backward(glob) {
 		if name != "" && !strings.Contains(name, "*") {
-			g.byName[name] = append(g.byName[name], glob)
+			g.byName.add(name, glob)
 			return
 		}
 	}
@@ -58,7 +59,7 @@ func (g *Globs) Match(file string) bool {
 	names := splitNames(buffer[:0], file)
 	found := matchAny(g.nameless, names, false)
 	for i := 0; i < len(names) && !found; i++ {
-		found = matchAny(g.byName[names[i]], names, false)
+		found = matchAny(g.byName.get(names[i]), names, false)
 	}
 	return found && !matchAny(g.excepted, names, false)
 }
@@ -80,9 +81,20 @@ func (g *Globs) MayMatch(file string) bool {
 // maxNames bounds the time that a path takes: the middle of a deeper one is left out.
 const maxNames = 64
 
+// splitNames fills an empty buffer with a path's names, in lower case.
 func splitNames(names []string, file string) []string {
-	for name := range strings.SplitSeq(strings.ToLower(file), "/") {
-		names = append(names, name)
+	start, plain := 0, true
+	for i := range len(file) {
+		if b := file[i]; b == '/' {
+			names, start = append(names, file[start:i]), i+1
+		} else if b-'A' < 26 || b >= utf8.RuneSelf {
+			plain = false
+		}
+	}
+	if names = append(names, file[start:]); !plain {
+		for i, name := range names {
+			names[i] = strings.ToLower(name)
+		}
 	}
 	if len(names) > maxNames {
 		return slices.Delete(names, maxNames/2, len(names)-maxNames/2)

@@ -73,7 +73,9 @@ func hasDrive(name string) bool {
 
 func isLetter(b byte) bool { return b|0x20 >= 'a' && b|0x20 <= 'z' }
 
-func isGlob(s string) bool { return strings.ContainsAny(s, "*?[") }
+func isGlob(s string) bool {
+	return strings.IndexByte(s, '*') >= 0 || strings.IndexByte(s, '?') >= 0 || strings.IndexByte(s, '[') >= 0
+}
 
 func looksLikePath(s string) bool {
 	return len(s) > 1 && len(s) < 1024 && (s[0] == '.' || strings.Contains(s, "/")) && !strings.ContainsAny(s, " \n|(<")

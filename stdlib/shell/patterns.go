@@ -21,7 +21,7 @@ import (
 // The end of a word may be in brackets, and can then be cut short. Options in brackets come last,
 // and say that the command has no others.
 type Patterns struct {
-	byProgram map[string][]*pattern
+	byProgram index[*pattern]
 	wildcards []wildcard
 }
 
@@ -69,14 +69,11 @@ func NewPatterns(lines []string) (*Patterns, error) {
 
 func (t *Patterns) add(tokens []string) error {
 	programs, p, err := parsePattern(tokens)
-	if t.byProgram == nil {
-		t.byProgram = map[string][]*pattern{}
-	}
 	for _, name := range programs {
 		if strings.Contains(name, "*") {
 			t.wildcards = append(t.wildcards, wildcard{choice{text: name, wild: true}, &p})
 		} else {
-			t.byProgram[name] = append(t.byProgram[name], &p)
+			t.byProgram.add(name, &p)
 		}
 	}
 	return err
@@ -85,7 +82,7 @@ func (t *Patterns) add(tokens []string) error {
 // Match reports whether any pattern matches c, by its own name or its usual one.
 func (t *Patterns) Match(c *Command) bool {
 	matches := func(p *pattern) bool { return p.match(c) }
-	if slices.ContainsFunc(t.byProgram[c.Name], matches) || c.program() != c.Name && slices.ContainsFunc(t.byProgram[c.usual], matches) {
+	if slices.ContainsFunc(t.byProgram.get(c.Name), matches) || c.program() != c.Name && slices.ContainsFunc(t.byProgram.get(c.usual), matches) {
 		return true
 	}
 	for _, p := range t.wildcards {
@@ -267,6 +264,9 @@ func (c *choice) match(s string) bool {
 
 // matchStars matches s, in any case, with a lower-case pattern in which "*" is any text.
 func matchStars(pattern, s string) bool {
+	if end := len(pattern) - 1; end >= 0 && s != "" && pattern[end] != '*' && !sameByte(pattern[end], s[len(s)-1]) {
+		return false // as most names do against "*.pem", without a search
+	}
 	p, i, star, resume := 0, 0, -1, 0
 	for i < len(s) {
 		switch {
@@ -275,7 +275,7 @@ func matchStars(pattern, s string) bool {
 				return true
 			}
 			star, resume = p, i
-		case p < len(pattern) && (pattern[p] == s[i] || isLetter(s[i]) && pattern[p] == s[i]|0x20):
+		case p < len(pattern) && sameByte(pattern[p], s[i]):
 			p, i = p+1, i+1
 		case star < 0:
 			return false
@@ -286,3 +286,5 @@ func matchStars(pattern, s string) bool {
 	}
 	return strings.TrimLeft(pattern[p:], "*") == ""
 }
+
+func sameByte(lower, b byte) bool { return lower == b || isLetter(b) && lower == b|0x20 }
