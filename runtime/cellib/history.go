@@ -32,7 +32,12 @@ func historyInputs() []Input {
 			func(r session.Repeats) int { return r.SameResults }),
 		textInput("call.agent", "The subagent that makes the call, or ''.", WithCall, func(s *Scope) string { return s.Call.Agent }),
 		textsInput("call.supplied", "The features whose values the event supplies.", WithCall,
-			func(s *Scope) []string { return slices.Sorted(maps.Keys(s.Call.Features)) }),
+			func(s *Scope) []string {
+				if len(s.Call.Features) == 0 {
+					return nil // without the iterator's allocations
+				}
+				return slices.Sorted(maps.Keys(s.Call.Features))
+			}),
 		nameInput("history.last_tool", "The tool of the call before, or ''.", WithCall,
 			func(s *Scope) string { return s.Session.History.LastTool() }),
 		input("history.same_tool", "How many of the last five calls used this tool.", types.IntType, WithCall,

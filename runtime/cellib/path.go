@@ -87,13 +87,22 @@ func keepTexts(list ref.Val, keep func(string) bool) ref.Val {
 	if len(all) == 0 {
 		return list
 	}
-	var kept []string
-	for _, s := range all {
-		if keep(s) {
-			kept = append(kept, s)
+	return Strings(filter(all, keep))
+}
+
+// filter returns the items to keep, in a slice that must not be changed. It copies none until one is dropped.
+func filter[T any](items []T, keep func(T) bool) []T {
+	kept := items[:0:0]
+	for i, item := range items {
+		switch {
+		case !keep(item):
+		case len(kept) == i:
+			kept = items[: i+1 : i+1]
+		default:
+			kept = append(kept, item)
 		}
 	}
-	return Strings(kept)
+	return kept
 }
 
 // eachText maps the list in the first argument, and drops what becomes empty.

@@ -155,13 +155,7 @@ func commandFilter(name, doc string, keep bool) Function {
 		Prepare: func(table ref.Val) (Prepared, error) {
 			patterns, err := shell.NewPatterns(texts(table))
 			return Prepared{Call: func(args ...ref.Val) ref.Val {
-				var kept []command
-				for _, item := range Elements(args[0]) {
-					if c := item.Value().(command); patterns.Match(c) == keep {
-						kept = append(kept, c)
-					}
-				}
-				return commandList(kept)
+				return List(filter(Elements(args[0]), func(c ref.Val) bool { return patterns.Match(c.Value().(command)) == keep }))
 			}}, err
 		},
 	}
