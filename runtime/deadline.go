@@ -38,7 +38,8 @@ const (
 // Steps report their work to it before they do it. A nil Deadline never runs out.
 type Deadline struct {
 	ctx     context.Context
-	allowed time.Duration
+	limit   Limit
+	allowed time.Duration // zero until the limit is first asked
 	counted bool
 
 	unseen Work      // since the clock was last read
@@ -48,10 +49,27 @@ type Deadline struct {
 	misses int
 }
 
-// NewDeadline returns a deadline that runs out after the time allowed, or when ctx is done.
+// A Limit says how long an event may take. That may be work to find out, so a quick event never asks.
+type Limit interface{ Allowed() time.Duration }
+
+// Fixed is a limit that is known beforehand.
+type Fixed time.Duration
+
+// Allowed implements [Limit].
+func (f Fixed) Allowed() time.Duration { return time.Duration(f) }
+
+// NewDeadline returns a deadline that runs out at the limit, or when ctx is done.
 // If counted, it goes by the work reported, and so runs out at the same step however busy the machine is.
-func NewDeadline(ctx context.Context, allowed time.Duration, counted bool) Deadline {
-	return Deadline{ctx: ctx, allowed: allowed, counted: counted, budget: slack * Work(allowed)}
+func NewDeadline(ctx context.Context, limit Limit, counted bool) Deadline {
+	return Deadline{ctx: ctx, limit: limit, counted: counted}
+}
+
+func (d *Deadline) allowance() time.Duration {
+	if d.allowed == 0 {
+		d.allowed = d.limit.Allowed()
+		d.budget = slack * Work(d.allowed)
+	}
+	return d.allowed
 }
 
 // Context returns the context of whoever waits for the event.
@@ -79,7 +97,7 @@ func (d *Deadline) Spend(work Work) error {
 func (d *Deadline) look() error {
 	work := d.unseen
 	d.unseen = 0
-	if work > slack*Work(d.allowed) {
+	if work > slack*Work(d.allowance()) {
 		d.misses++ // it is not begun, and so takes no time from the rest
 		return ErrLate
 	}
@@ -92,7 +110,7 @@ func (d *Deadline) look() error {
 
 func (d *Deadline) remaining() time.Duration {
 	if d.ends.IsZero() {
-		d.ends = time.Now().Add(d.patience(d.allowed))
+		d.ends = time.Now().Add(d.patience(d.allowance()))
 	}
 	return time.Until(d.ends)
 }
@@ -107,7 +125,7 @@ func (d *Deadline) patience(allowed time.Duration) time.Duration {
 func (d *Deadline) miss() error {
 	d.unseen = -lastGasp
 	if d.misses++; d.misses <= overtimes {
-		share := d.allowed / overtimeShare
+		share := d.allowance() / overtimeShare
 		d.spent, d.budget, d.ends = 0, slack*Work(share), time.Now().Add(d.patience(share))
 	}
 	return ErrLate

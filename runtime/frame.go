@@ -47,7 +47,7 @@ func (g *Graph) Frame(scope any) *Frame {
 
 // ConstantFrame returns a frame in which only constants can be evaluated. It needs no release.
 func ConstantFrame() *Frame {
-	f := &Frame{Deadline: new(NewDeadline(context.Background(), time.Second, true))}
+	f := &Frame{Deadline: new(NewDeadline(context.Background(), Fixed(time.Second), true))}
 	f.cel.Activation = f
 	return f
 }

@@ -22,8 +22,15 @@ var (
 )
 
 func (e *Engine) newDeadline(ctx context.Context, event *wire.Event) runtime.Deadline {
-	size := sizeOf(event.Input) + sizeOf(event.Output) + len(event.Text) + len(event.Prompt)
-	return runtime.NewDeadline(ctx, timePerEvent+timePerMiB*time.Duration(size)>>20, e.options.Frozen || e.options.Repeatable)
+	return runtime.NewDeadline(ctx, bySize{event}, e.options.Frozen || e.options.Repeatable)
+}
+
+// bySize gives a larger event more time.
+type bySize struct{ *wire.Event }
+
+func (e bySize) Allowed() time.Duration {
+	size := sizeOf(e.Input) + sizeOf(e.Output) + len(e.Text) + len(e.Prompt)
+	return timePerEvent + timePerMiB*time.Duration(size)>>20
 }
 
 // late reports whether any of the turn has run out of time.

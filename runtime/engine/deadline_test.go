@@ -63,7 +63,7 @@ func TestNoFunctionEscapesTheDeadline(t *testing.T) {
 			// A short allowance keeps the test quick, and counted work keeps it the same on any machine.
 			event := rowsCall(name, 20_000)
 			turn := New(policy, Options{}).newTurn(event)
-			turn.frame.Deadline = new(runtime.NewDeadline(t.Context(), timePerEvent/20, true))
+			turn.frame.Deadline = new(runtime.NewDeadline(t.Context(), runtime.Fixed(timePerEvent/20), true))
 			turn.decide(policy.ToolCall)
 			assert.Equal(t, wire.Ask, turn.reply.Action)
 			assert.Regexp(t, `rule slow-`+name+` failed at p\.bdsl:\d+:\d+: this takes too long`, turn.reply.Reason)
