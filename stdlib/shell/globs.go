@@ -59,7 +59,7 @@ func (g *Globs) Match(file string) bool {
 	names := splitNames(buffer[:0], file)
 	found := matchAny(g.nameless, names, false)
 	for i := 0; i < len(names) && !found; i++ {
-		found = matchAny(g.byName.get(names[i]), names, false)
+		found = g.byName.mayHave(names[i]) && matchAny(g.byName.get(strings.ToLower(names[i])), names, false)
 	}
 	return found && !matchAny(g.excepted, names, false)
 }
@@ -70,7 +70,7 @@ func (g *Globs) MayMatch(file string) bool {
 	if !isGlob(file) {
 		return g.Match(file)
 	}
-	names := splitNames(nil, file)
+	names := splitNames(nil, strings.ToLower(file))
 	if matchAny(g.all, names, true) && !matchAny(g.excepted, names, false) {
 		return true
 	}
@@ -81,17 +81,17 @@ func (g *Globs) MayMatch(file string) bool {
 // maxNames bounds the time that a path takes: the middle of a deeper one is left out.
 const maxNames = 64
 
-// splitNames fills an empty buffer with a path's names, in lower case.
+// splitNames fills an empty buffer with a path's names. It lowers their case only where [matchStars] could not.
 func splitNames(names []string, file string) []string {
-	start, plain := 0, true
+	start, ascii := 0, true
 	for i := range len(file) {
 		if b := file[i]; b == '/' {
 			names, start = append(names, file[start:i]), i+1
-		} else if b-'A' < 26 || b >= utf8.RuneSelf {
-			plain = false
+		} else if b >= utf8.RuneSelf {
+			ascii = false
 		}
 	}
-	if names = append(names, file[start:]); !plain {
+	if names = append(names, file[start:]); !ascii {
 		for i, name := range names {
 			names[i] = strings.ToLower(name)
 		}

@@ -17,17 +17,23 @@ func (x *index[T]) add(name string, line T) {
 }
 
 func (x *index[T]) get(name string) []T {
-	if word, bit := sieveHole(name); x.sieve[word]&bit == 0 {
+	if !x.mayHave(name) {
 		return nil
 	}
 	return x.byName[name]
+}
+
+// mayHave reports false only if the index lacks the name, in whatever case its ASCII letters are.
+func (x *index[T]) mayHave(name string) bool {
+	word, bit := sieveHole(name)
+	return x.sieve[word]&bit != 0
 }
 
 // sieveHole goes by a name's length and its two ends.
 func sieveHole(name string) (word uint, bit uint64) {
 	n := uint(len(name))
 	if n > 0 {
-		n = (n*31+uint(name[0]))*31 + uint(name[n-1])
+		n = (n*31+uint(name[0]|0x20))*31 + uint(name[n-1]|0x20)
 	}
 	return n / 64 % 8, 1 << (n % 64)
 }
