@@ -238,13 +238,23 @@ func frequency(b byte) float64 {
 	return 0.1
 }
 
-// withoutSupersets drops each text that holds another.
-func withoutSupersets(texts []string, holds func(text, other string) bool) []string {
+// withoutExtensions sorts texts, and drops each that starts with another.
+func withoutExtensions(texts []string) (kept []string) {
 	slices.Sort(texts)
-	texts = slices.Compact(texts)
+	for _, text := range texts {
+		if kept == nil || !strings.HasPrefix(text, kept[len(kept)-1]) {
+			kept = append(kept, text)
+		}
+	}
+	return kept
+}
+
+// withoutSupersets drops each text that holds another.
+func withoutSupersets(texts []string) []string {
+	texts = withoutExtensions(texts)
 	var kept []string
 	for _, text := range texts {
-		if !slices.ContainsFunc(texts, func(other string) bool { return other != text && holds(text, other) }) {
+		if !slices.ContainsFunc(texts, func(other string) bool { return other != text && strings.Contains(text, other) }) {
 			kept = append(kept, text)
 		}
 	}

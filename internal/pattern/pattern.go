@@ -17,6 +17,7 @@ type Pattern struct {
 	tree     *syntax.Regexp
 	regexp   func() *regexp.Regexp
 	literals func() []string
+	folded   func() need // what a set searches for
 	matcher  func() func(string) bool
 
 	// These match only at the start of a text, and only after its first character.
@@ -47,7 +48,12 @@ func Compile(expr string) (*Pattern, error) {
 	p = &Pattern{tree: tree}
 	p.regexp = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 	p.atStart, p.afterOne = following(`\A`, expr), following(`\A(?s:.)`, expr)
-	p.literals = sync.OnceValue(func() []string { return withoutSupersets(caseSensitive.needs(tree).texts, strings.Contains) })
+	p.literals = sync.OnceValue(func() []string { return withoutSupersets(caseSensitive.needs(tree).texts) })
+	p.folded = sync.OnceValue(func() need {
+		n := caseFolded.needs(tree)
+		n.texts = withoutExtensions(n.texts)
+		return n
+	})
 	p.matcher = sync.OnceValue(p.newMatcher)
 
 	cache.Lock()

@@ -3,7 +3,6 @@ package pattern
 import (
 	"regexp/syntax"
 	"slices"
-	"strings"
 	"sync"
 	"unicode/utf8"
 )
@@ -34,8 +33,8 @@ func NewSet(patterns ...*Pattern) *Set {
 		m := &s.members[i]
 		m.Pattern = p
 		m.alphabet.add(p.tree)
-		n := caseFolded.needs(p.tree)
-		for _, text := range withoutSupersets(n.texts, strings.HasPrefix) {
+		n := p.folded()
+		for _, text := range n.texts {
 			literals = append(literals, literal{text, i})
 		}
 		if n.texts == nil {
