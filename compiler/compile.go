@@ -166,6 +166,7 @@ func (c *compiler) read() {
 		}
 	}
 	c.cache.cel.Begin(expressions)
+	go shippedCounts() // while the definitions are evaluated, which takes only one core
 }
 
 func (c *compiler) readFolder(folder Sources) {

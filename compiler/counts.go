@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"sync"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -32,6 +33,17 @@ type parsedCounts struct {
 	Counts
 	err error
 }
+
+// shippedCounts holds the shipped policy's counts by file name.
+var shippedCounts = sync.OnceValue(func() map[string]parsedCounts {
+	counts := map[string]parsedCounts{}
+	for name, text := range shippedPolicy().sources.Files {
+		if !isBDSL(name) {
+			counts[name] = parseCounts(text)
+		}
+	}
+	return counts
+})
 
 func parseCounts(text []byte) (parsed parsedCounts) {
 	text, _, parsed.err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
@@ -71,17 +83,20 @@ func (c *compiler) linkBeliefs() {
 const SetAside = "set-aside"
 
 func (c *compiler) loadCounts(b *policy.Belief, at lang.Span) {
-	text, found := shippedPolicy().sources.Files[b.CountsFile]
+	counts, found := shippedCounts()[b.CountsFile]
+	var own []byte
+	var replaced bool
 	for _, layer := range c.sources.stack() {
-		if own, ok := layer.Files[b.CountsFile]; ok && !c.untrusted(layer.Layer) {
-			text, found = own, true
+		if text, ok := layer.Files[b.CountsFile]; ok && !c.untrusted(layer.Layer) {
+			own, replaced = text, true
 		}
 	}
-	if !found {
+	if replaced {
+		counts = c.cache.counts.get(b.CountsFile, own, func() parsedCounts { return parseCounts(own) })
+	} else if !found {
 		c.warn(at, "no-counts", "the policy folder has no %s, so %s starts untrained; bdsl train writes such files, whose names end in .counts.json", b.CountsFile, b.Name)
 		return
 	}
-	counts := c.cache.counts.get(b.CountsFile, text, func() parsedCounts { return parseCounts(text) })
 	if counts.err != nil {
 		_ = c.report(lang.Errorf(at, "bad-counts", "%s: %v", b.CountsFile, counts.err))
 		return
