@@ -44,6 +44,9 @@ func TestGlobs(t *testing.T) {
 		assert.False(t, table.MayMatch(file), file)
 	}
 	assert.False(t, table.Match("/e*"))
+	for file, want := range map[string]bool{"/a/KEY": true, "/a/\u212aey": true, "/é/.ENV": true, "/a/kay": false, "~/.SSH/ID_A.PUB": false} {
+		assert.Equal(t, want, table.Match(file), file)
+	}
 }
 
 func TestPaths(t *testing.T) {
