@@ -1,6 +1,7 @@
 PREFIX    ?= $(HOME)/.local
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
-PACKAGES  ?= ./...
+
+RACE := CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -timeout 30m
 
 LINT_VERSION := v2.16.0
 LINT := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/bdsl-tools/golangci-lint-$(LINT_VERSION)/golangci-lint
@@ -16,8 +17,10 @@ run: build ## Build, and serve the shipped policy
 test: ## Run the Go tests
 	go test ./...
 
-test-race: ## Run them under the race detector, which needs gcc
-	CGO_ENABLED=1 go test -race -timeout 30m $(PACKAGES)
+# The detector makes each of the scripts' hundreds of processes ten times slower, so only those that share state get it.
+test-race: ## Run the tests of concurrent code under the race detector, which needs gcc
+	$(RACE) . ./compiler/load ./daemon/... ./hosts/... ./internal/... ./lsp ./runtime/... ./store/...
+	$(RACE) ./cmd/bdsl -run 'TestSoak(Kills|Reloads)|TestNoOutage|TestARequestInHand|TestScripts/^(serve-reload|layers-reload|projects|undo|world|judges)$$'
 
 lint: $(LINT) ## Check the Go code with golangci-lint
 	$(LINT) run

@@ -1,4 +1,4 @@
 #!/usr/bin/env bash
-# The Go tests under the race detector.
+# The tests of concurrent code, under the race detector.
 .ci/need gcc libc6-dev
 make test-race
