@@ -20,7 +20,7 @@ test: ## Run the Go tests
 # The detector makes each of the scripts' hundreds of processes ten times slower, so only those that share state get it.
 test-race: ## Run the tests of concurrent code under the race detector, which needs gcc
 	$(RACE) . ./compiler/load ./daemon/... ./hosts/... ./internal/... ./lsp ./runtime/... ./store/...
-	$(RACE) ./cmd/bdsl -run 'TestSoak(Kills|Reloads)|TestNoOutage|TestARequestInHand|TestScripts/^(serve-reload|layers-reload|projects|undo|world|judges)$$'
+	$(RACE) ./cmd/bdsl -run 'TestSoak(Kills|Reloads)|TestNoOutage|TestARequestInHand|TestScripts/^(serve-reload|undo|world|judges)$$'
 
 lint: $(LINT) ## Check the Go code with golangci-lint
 	$(LINT) run

@@ -31,6 +31,7 @@ type governed struct {
 func govern(t testing.TB) *governed {
 	g := &governed{Stack: New(t.TempDir(), t.TempDir())}
 	g.Managed.Dir, g.Compiled = t.TempDir(), func(*Project) { g.compiled.Add(1) }
+	g.after = func(time.Duration) <-chan time.Time { return nil } // however slow the machine is
 	p, _ := g.LoadNow()
 	g.Engine = engine.New(p, engine.Options{Projects: g.PolicyAt, Repeatable: true})
 	return g
