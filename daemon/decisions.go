@@ -31,7 +31,7 @@ func (d *Daemon) postDecision(r *http.Request) (any, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	batch, isBatch := event.Input.([]any)
+	batch, isBatch := event.Batch()
 	switch {
 	case !isBatch:
 		reply, err := d.Handle(&event)

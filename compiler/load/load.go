@@ -6,7 +6,6 @@ package load
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync/atomic"
@@ -214,12 +213,7 @@ func firstError(found lang.Diagnostics) error {
 
 // SameFolder reports whether two paths lead to one folder.
 func SameFolder(a, b string) bool {
-	if filepath.Clean(a) == filepath.Clean(b) {
-		return true
-	}
-	first, err1 := os.Stat(a)
-	second, err2 := os.Stat(b)
-	return err1 == nil && err2 == nil && os.SameFile(first, second)
+	return filepath.Clean(a) == filepath.Clean(b) || dirs.Same(a, b)
 }
 
 // A Reading is what a folder held at one moment.

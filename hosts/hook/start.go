@@ -42,9 +42,7 @@ func (r *Request) mayStart() bool {
 // sameFolder makes the first, so that no other spelling of a folder that is yet to exist escapes it.
 func sameFolder(a, b string) bool {
 	_ = os.MkdirAll(a, 0o700)
-	first, err1 := os.Stat(a)
-	second, err2 := os.Stat(b)
-	return err1 == nil && err2 == nil && os.SameFile(first, second)
+	return dirs.Same(a, b)
 }
 
 // awaitDaemon returns once a daemon listens. Of all the hooks that come meanwhile, one starts it and the others sleep.

@@ -170,7 +170,7 @@ func (r *Relay) enforced(reply Reply) Reply {
 
 // rank gives nothing after an error: named decisions are advisory, and most policies define none.
 func (r *Relay) rank(event *wire.Event) Reply {
-	inputs, isList := event.Input.([]any)
+	inputs, isList := event.Batch()
 	if !isList {
 		inputs = []any{event.Input}
 	}

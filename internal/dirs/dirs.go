@@ -61,3 +61,10 @@ func join(dir, below string) string {
 	const separator = string(os.PathSeparator)
 	return strings.TrimRight(dir, separator) + separator + strings.ReplaceAll(below, "/", separator)
 }
+
+// Same reports whether two paths lead to one folder that exists.
+func Same(a, b string) bool {
+	first, err1 := os.Stat(a)
+	second, err2 := os.Stat(b)
+	return err1 == nil && err2 == nil && os.SameFile(first, second)
+}
