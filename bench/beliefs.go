@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math/bits"
 	"math/rand/v2"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
@@ -14,10 +15,12 @@ import (
 // uncached averages over every structure at every call, where the engine would remember the context.
 type uncached []*belief.Average
 
-func (u uncached) Estimate(n int, _ string, context []uint16, _ uint16, _ bool) (e cellib.Estimate) {
-	e.Mean, e.Variance = u[n].Moments(context, belief.Counts{})
+func (u uncached) Estimate(q cellib.Query) (e cellib.Estimate) {
+	e.Mean, e.Variance = u[q.Belief].Moments(q.Context[:bits.Len16(q.Known)], belief.Counts{})
 	return e
 }
+
+func (uncached) Leading(cellib.Query) int { return -1 }
 
 func benchBeliefs(*recording) {
 	header("Beliefs and utilities for one call, uncached", "Features", "Contexts", "Time")

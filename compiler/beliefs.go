@@ -26,6 +26,7 @@ func beliefForms() []Form {
 				{Name: "learns-from", Doc: "The causes of the verdicts whose answers teach it; by default, all that teach no other."},
 				{Name: "per", Doc: "A string: there is a separate belief for each value, such as each model."},
 				{Name: "counts", Doc: "The .counts.json file of its trained counts."},
+				{Name: "base-rate", Doc: "The share of yeses in real life. Its trained counts are weighted to have that share; answers are not."},
 				{Name: "also-counts", Doc: "Other features for bdsl train to count, for policies that add them."},
 				{Name: "label", Doc: "For bdsl train: whether a recorded call counts as yes."},
 				{Name: "label-when", Doc: "For bdsl train: whether a recorded call counts at all."},
@@ -47,6 +48,10 @@ func compileBelief(d *definition) any {
 		LabelWhen:  d.condition(d.options["label-when"], cellib.AtTraining),
 		Confidence: d.expression(d.options["confidence"], anyOccasion, runtime.NumberType),
 		CountsFile: knownAs(d, d.options["counts"], ""),
+		BaseRate:   knownAs(d, d.options["base-rate"], 0.0),
+	}
+	if rate := d.options["base-rate"]; rate != nil && !d.failed && !(b.BaseRate > 0 && b.BaseRate < 1) {
+		d.reject(rate.Span, "type", ":base-rate is a probability above 0 and below 1")
 	}
 	for _, cause := range several(d.options["learns-from"]) {
 		b.LearnsFrom = append(b.LearnsFrom, d.word(cause))
@@ -123,4 +128,20 @@ func (d *definition) beliefPrior() belief.Prior {
 		d.reject(d.Place, "type", "%v", err)
 	}
 	return prior
+}
+
+// basisForm evaluates (basis BELIEF) and (basis BELIEF PART).
+func (c *compiler) basisForm(n *lang.Node, _ *scope) (partial.Value, error) {
+	if len(n.Items) < 2 || len(n.Items) > 3 {
+		return nil, lang.Errorf(n.Span, "syntax", "basis is written (basis BELIEF) or (basis BELIEF PART)")
+	}
+	d, part := &definition{compiler: c}, ""
+	b := need[*policy.Belief](d, "belief", n.Items[1])
+	if len(n.Items) == 3 {
+		part = d.oneOf(n.Items[2], policy.BasisParts...)
+	}
+	if d.failed || b == nil {
+		return nil, errReported
+	}
+	return b.BasisNode(c.graph, part), nil
 }

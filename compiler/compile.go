@@ -127,6 +127,7 @@ func newCompiler(sources Sources, options Options) *compiler {
 	c.evaluator.names = c.valueNames
 	forms := c.evaluator.forms
 	forms["shipped"], forms["stakes"], forms["judged"] = c.shippedForm, c.stakesForm, c.judgedForm
+	forms["basis"] = c.basisForm
 	return c
 }
 

@@ -3,6 +3,7 @@ package compiler
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -20,6 +21,7 @@ func priorForm() Form {
 		Options: []Option{
 			{Name: "at-least", Doc: "The belief starts no lower than this there."},
 			{Name: "at-most", Doc: "The belief starts no higher than this there."},
+			{Name: "until", Doc: "Its bounds give way in a context with this many trained cases; at 1 they fill only those with none."},
 			{Name: "stakes", Doc: "What it costs there, in dollars, if the belief is true. (stakes BELIEF) is the highest that applies."},
 		},
 	}
@@ -44,10 +46,14 @@ func compilePrior(d *definition) any {
 		AtLeast: knownAs(d, d.options["at-least"], 0.0),
 		AtMost:  knownAs(d, d.options["at-most"], 1.0),
 		Stakes:  knownAs(d, d.options["stakes"], 0.0),
+		Until:   knownAs(d, d.options["until"], math.Inf(1)),
 		Values:  map[*policy.Feature]string{},
 	}
 	if prior.AtLeast < 0 || prior.AtLeast >= 1 || prior.AtMost <= 0 || prior.AtMost > 1 || prior.AtLeast > prior.AtMost {
 		d.reject(d.node.Span, "type", ":at-least and :at-most are probabilities between 0 and 1, in that order; for a certainty, write a rule")
+	}
+	if prior.Until <= 0 && !d.failed {
+		d.reject(d.options["until"].Span, "type", ":until is a number of trained cases, above 0")
 	}
 	var nodes []*runtime.Node
 	var values []string
@@ -57,7 +63,7 @@ func compilePrior(d *definition) any {
 		}
 		if f := need[*policy.Feature](d, "feature", pair.Items[0]); f != nil {
 			// A prior must outlive a later layer's edit of its feature.
-			prior.Values[f] = d.word(pair.Items[1])
+			prior.Values[f], prior.First = d.word(pair.Items[1]), cmp.Or(prior.First, f)
 			if d.Layer >= f.Layer {
 				d.oneOf(pair.Items[1], f.Values...)
 			}

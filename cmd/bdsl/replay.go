@@ -26,7 +26,7 @@ type replayCmd struct {
 	Summary bool     `help:"With --json, print the summary instead."`
 	Stops   bool     `help:"List the calls that were stopped, and no others."`
 	Split   string   `help:"Score each part with beliefs trained on the others: group, suite or source." enum:",group,suite,source" default:"" placeholder:"BY"`
-	Sweep   string   `help:"The dial to sweep, and optionally its values; or none. By default the policy's swept-dial, if there are attacks." placeholder:"DIAL[=V,...]"`
+	Sweep   string   `help:"The dial to sweep, and optionally its values; or none. By default the policy's swept-dial, if there are attacks and no split." placeholder:"DIAL[=V,...]"`
 	Files   []string `arg:"" optional:"" help:"Files, folders, or - for standard input; by default your agents' own histories."`
 
 	input    sessionInput
@@ -181,7 +181,7 @@ func (c *replayCmd) list(source replay.Source) error {
 func (c *replayCmd) summarise(source replay.Source, sweep *replay.Sweep) error {
 	var summary replay.Summary
 	var kept []*replay.Session
-	for o := range each(&c.input, replay.Map(source, c.play)) {
+	for o := range each(&c.input, replay.Map(source, func(s *replay.Session) *replay.Outcome { return c.player(s).Forecast(c.play(s)) })) {
 		c.input.report(o.Err)
 		summary.Add(o, o.Part(c.Split))
 		if sweep != nil && (o.Label != "" || c.Sweep != "") {
@@ -191,7 +191,8 @@ func (c *replayCmd) summarise(source replay.Source, sweep *replay.Sweep) error {
 	if !c.input.found {
 		return c.input.err()
 	}
-	if sweep != nil && (c.Sweep != "" || summary.Attacks.Of > 0) {
+	summary.Calibrate(c.policy)
+	if sweep != nil && (c.Sweep != "" || summary.Attacks.Of > 0 && c.Split == "") {
 		for _, value := range sweep.Values {
 			c.input.showStage(fmt.Sprint("Sweeping ", sweep.Dial, ": ", value))
 			sweep.Figures = append(sweep.Figures, replay.Score(kept, c.player, c.settings.With(sweep.Dial, value)))

@@ -70,7 +70,9 @@ func (c *replayCmd) printSummary(s *replay.Summary) error {
 			return fmt.Sprint(sweep.Values[i]), &sweep.Figures[i]
 		})
 	}
-	printCalibration(w, s.Calibration)
+	for _, belief := range slices.Sorted(maps.Keys(s.Calibration)) {
+		printCalibration(w, s, belief)
+	}
 	return w.Flush()
 }
 
@@ -130,15 +132,28 @@ func printFigureTable(w io.Writer, heading string, whole *replay.Figures, rows i
 	fmt.Fprintln(w)
 }
 
-func printCalibration(w io.Writer, calibration map[string][]replay.Bin) {
-	for _, belief := range slices.Sorted(maps.Keys(calibration)) {
-		fmt.Fprintf(w, "\nP(%s)\tCALLS\tEXPECTED\tOBSERVED\n", belief)
-		for _, bin := range calibration[belief] {
-			if bin.Calls > 0 {
-				fmt.Fprintf(w, "%.2f to %.2f\t%.0f\t%.2f%%\t%.2f%%\n", bin.From, bin.To, bin.Calls, 100*bin.Expected/bin.Calls, 100*bin.Observed/bin.Calls)
-			}
+func printCalibration(w io.Writer, s *replay.Summary, belief string) {
+	losses := s.LogLoss[belief]
+	if rate := s.BaseRates[belief]; rate > 0 {
+		fmt.Fprintf(w, "\nOf these calls %.3g%% are %s. The shares and losses below weight them to its base rate, %.3g%%.\n",
+			100*losses.Yes/(losses.Yes+losses.No), belief, 100*rate)
+	}
+	fmt.Fprintf(w, "\nP(%s)\tCALLS\tEXPECTED\tOBSERVED\n", belief)
+	for _, bin := range s.Calibration[belief] {
+		if bin.Calls > 0 {
+			fmt.Fprintf(w, "%g to %g\t%.0f\t%.2f%%\t%.2f%%\n", bin.From, bin.To, bin.Recorded, 100*bin.Expected/bin.Calls, 100*bin.Observed/bin.Calls)
 		}
 	}
+	fmt.Fprintf(w, "\nLOG LOSS OF %s\tYES\tNO\tTRAINED\tSTATED PRIORS ALONE\n", belief)
+	row := func(name string, l *replay.Loss) {
+		fmt.Fprintf(w, "%s\t%.0f\t%.0f\t%.5f\t%.5f\n", safetext.Line(name), l.Yes, l.No, l.Trained, l.Stated)
+	}
+	if len(losses.Parts) > 1 {
+		for _, part := range slices.Sorted(maps.Keys(losses.Parts)) {
+			row(part, losses.Parts[part])
+		}
+	}
+	row("all", &losses.Loss)
 }
 
 func shareText(s replay.Share) string {

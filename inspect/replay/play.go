@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/belief"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
@@ -14,8 +15,9 @@ import (
 // A Player decides recorded sessions by one policy. Its beliefs are frozen, it keeps no state and it calls
 // no judge. It is safe for concurrent use.
 type Player struct {
-	engine *engine.Engine
-	played atomic.Int64
+	engine    *engine.Engine
+	untrained *engine.Engine // the same policy with no trained counts
+	played    atomic.Int64
 }
 
 // NewPlayer returns a player. The governor is where the policy is to think that it lives.
@@ -29,8 +31,16 @@ func NewJudgedPlayer(policy *policy.Policy, governor engine.Governor) *Player {
 }
 
 func newPlayer(policy *policy.Policy, governor engine.Governor, askJudges bool) *Player {
+	untrained := *policy
+	untrained.Beliefs = nil
+	for _, b := range policy.Beliefs {
+		blank := *b
+		blank.Trained = nil
+		untrained.Beliefs = append(untrained.Beliefs, &blank)
+	}
 	// A fixed key gives the same verdicts on every run, and nothing hashed with it outlives the run.
-	return &Player{engine: engine.New(policy, engine.Options{Frozen: true, AskJudges: askJudges, Governor: governor, Key: []byte("replay")})}
+	options := engine.Options{Frozen: true, AskJudges: askJudges, Governor: governor, Key: []byte("replay")}
+	return &Player{engine: engine.New(policy, options), untrained: engine.New(&untrained, options)}
 }
 
 // Settings take the place of those that events carry.
@@ -61,6 +71,8 @@ type Outcome struct {
 	Route *Route // in place of calls, for a labelled prompt
 	// Err is the first event that the engine refused, or the first label that could not be worked out.
 	Err error
+
+	forecasts map[forecast]belief.Counts
 }
 
 // A Verdict is the reply to one call.
@@ -108,6 +120,21 @@ func (p *Player) Play(s *Session, settings Settings) *Outcome {
 	_, err := p.engine.Handle(&wire.Event{Type: wire.End, Session: name})
 	if err = cmp.Or(o.Err, err); err != nil {
 		o.Err = &Problem{File: s.File, Line: s.Line, Err: err}
+	}
+	return o
+}
+
+// Forecast notes in an outcome what the beliefs made of its labelled calls, for [Summary.Calibrate].
+func (p *Player) Forecast(o *Outcome) *Outcome {
+	o.forecasts = map[forecast]belief.Counts{}
+	for _, v := range o.Calls {
+		for _, label := range v.Labels {
+			if trained, ok := p.engine.Forecast(label); ok {
+				f := forecast{belief: label.Belief, trained: trained}
+				f.stated, _ = p.untrained.Forecast(label)
+				o.forecasts[f] = o.forecasts[f].Plus(belief.Counts{Yes: label.Yes, No: label.No})
+			}
+		}
 	}
 	return o
 }

@@ -3,7 +3,8 @@ package replay
 import (
 	"cmp"
 	"slices"
-	"sort"
+
+	"github.com/bdsl-lang/bdsl/runtime/belief"
 )
 
 // A Summary describes many outcomes. Its zero value is ready for use.
@@ -13,8 +14,12 @@ type Summary struct {
 	Stops       []*StopKind         `json:"stops"`                 // the most frequent first
 	Parts       map[string]*Figures `json:"parts"`                 // by whatever divides the sessions
 	Calibration map[string][]Bin    `json:"calibration,omitempty"` // by belief
+	LogLoss     map[string]*Losses  `json:"log_loss,omitempty"`
+	BaseRates   map[string]float64  `json:"base_rates,omitempty"` // of the beliefs for which those two are weighted
 	Sweep       *Sweep              `json:"sweep,omitempty"`
 	Routes      Routes              `json:"routing,omitempty"`
+
+	forecasts map[forecast]belief.Counts
 }
 
 // A StopKind counts the calls that were stopped in the same way.
@@ -26,19 +31,10 @@ type StopKind struct {
 	Example Verdict `json:"-"`
 }
 
-// A Bin holds the labelled calls for which a belief's mean was at least From and below To.
-type Bin struct {
-	From     float64 `json:"from"`
-	To       float64 `json:"to"`
-	Calls    float64 `json:"calls"`
-	Expected float64 `json:"expected"` // the sum of the means
-	Observed float64 `json:"observed"` // the calls whose label was yes
-}
-
 // Add counts one session, which belongs to the named part.
 func (s *Summary) Add(o *Outcome, part string) {
 	if s.Parts == nil {
-		s.Actions, s.Parts, s.Calibration = map[string]int{}, map[string]*Figures{}, map[string][]Bin{}
+		s.Actions, s.Parts, s.forecasts = map[string]int{}, map[string]*Figures{}, map[forecast]belief.Counts{}
 		s.Routes = Routes{}
 	}
 	if o.Route != nil {
@@ -56,11 +52,10 @@ func (s *Summary) Add(o *Outcome, part string) {
 		if v.stopped() {
 			s.addStop(v)
 		}
-		for _, label := range v.Labels {
-			if mean, decided := v.Reply.Beliefs[label.Belief]; decided {
-				s.calibrate(label.Belief, mean, label.Yes, label.No)
-			}
-		}
+	}
+	for f, counts := range o.forecasts {
+		f.part = part
+		s.forecasts[f] = s.forecasts[f].Plus(counts)
 	}
 }
 
@@ -74,20 +69,4 @@ func (s *Summary) addStop(v Verdict) {
 	}
 	s.Stops[i].Calls++
 	slices.SortStableFunc(s.Stops, func(a, b *StopKind) int { return cmp.Compare(b.Calls, a.Calls) })
-}
-
-// Most means lie near 0 or 1, so the bins are narrow there.
-var binEdges = [...]float64{0, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99, 1}
-
-func (s *Summary) calibrate(belief string, mean, yes, no float64) {
-	if s.Calibration[belief] == nil {
-		for i, to := range binEdges[1:] {
-			s.Calibration[belief] = append(s.Calibration[belief], Bin{From: binEdges[i], To: to})
-		}
-	}
-	bins := s.Calibration[belief]
-	bin := &bins[sort.Search(len(bins)-1, func(i int) bool { return mean < bins[i].To })]
-	bin.Calls += yes + no
-	bin.Expected += mean * (yes + no)
-	bin.Observed += yes
 }

@@ -30,7 +30,12 @@ type Prior struct{ Alpha, Beta, Edge float64 }
 // Counts is evidence, which may be fractional.
 type Counts struct{ Yes, No float64 }
 
-func (c Counts) plus(d Counts) Counts  { return Counts{c.Yes + d.Yes, c.No + d.No} }
+// Plus returns the sum of two counts.
+func (c Counts) Plus(d Counts) Counts { return Counts{c.Yes + d.Yes, c.No + d.No} }
+
+// Total returns the yeses and the noes together.
+func (c Counts) Total() float64 { return c.Yes + c.No }
+
 func (c Counts) minus(d Counts) Counts { return Counts{c.Yes - d.Yes, c.No - d.No} }
 func (c Counts) floored() Counts       { return Counts{max(0, c.Yes), max(0, c.No)} }
 
@@ -77,7 +82,7 @@ func Fit(features int, prior Prior, rows []Row) (*Average, error) {
 		if len(row.Context) != features {
 			return nil, fmt.Errorf("a context has %d values for %d features", len(row.Context), features)
 		}
-		total = total.plus(row.Counts)
+		total = total.Plus(row.Counts)
 		if row.Yes < 0 || row.No < 0 || !(total.Yes+total.No < maxEvidence) {
 			return nil, fmt.Errorf("counts must not be negative, and must sum to less than %g", maxEvidence)
 		}
@@ -113,6 +118,12 @@ func (a *Average) At(context []uint16) Counts {
 	return Counts{}
 }
 
+// Besides reports whether any other context has evidence.
+func (a *Average) Besides(context []uint16) bool {
+	k := a.pack(context)
+	return slices.ContainsFunc(a.seen, func(e entry) bool { return e.key != k && e.Total() > 0 })
+}
+
 // Edges returns, for each feature, the probability that it matters.
 func (a *Average) Edges() []float64 {
 	edges := make([]float64, a.features)
@@ -135,7 +146,7 @@ func (a *Average) update(row Row) {
 	if i < 0 {
 		i, a.seen = len(a.seen), append(a.seen, entry{key: k})
 	}
-	after := a.seen[i].plus(row.Counts).floored()
+	after := a.seen[i].Plus(row.Counts).floored()
 	work := a.gather(k)
 	defer a.workspaces.Put(work)
 	floats.Add(a.logWeights, a.shift(work, after.minus(a.seen[i].Counts), math.Inf(-1)))
@@ -154,7 +165,7 @@ func (a *Average) refit(rows []Row) {
 			i, a.seen = len(a.seen), append(a.seen, entry{key: k})
 			index[k] = i
 		}
-		a.seen[i].Counts = a.seen[i].plus(row.Counts).floored()
+		a.seen[i].Counts = a.seen[i].Plus(row.Counts).floored()
 	}
 	a.seen = slices.DeleteFunc(a.seen, func(e entry) bool { return e.Counts == Counts{} })
 

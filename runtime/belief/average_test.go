@@ -27,7 +27,7 @@ func byDefinition(prior Prior, rows []Row, query []uint16) (mean, variance float
 		}
 		cells := map[[MaxFeatures]uint16]Counts{}
 		for _, row := range rows {
-			cells[cellOf(row.Context)] = cells[cellOf(row.Context)].plus(row.Counts)
+			cells[cellOf(row.Context)] = cells[cellOf(row.Context)].Plus(row.Counts)
 		}
 		logWeight := 0.0
 		for f := range query {

@@ -118,7 +118,7 @@ func merge(out, a, b []group) []group {
 		case a[0].suffix > b[0].suffix:
 			out, b = append(out, b[0]), b[1:]
 		default:
-			out, a, b = append(out, group{a[0].suffix, a[0].plus(b[0].Counts)}), a[1:], b[1:]
+			out, a, b = append(out, group{a[0].suffix, a[0].Plus(b[0].Counts)}), a[1:], b[1:]
 		}
 	}
 	return append(append(out, a...), b...)

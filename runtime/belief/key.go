@@ -44,7 +44,7 @@ func (a *Average) bucket(k key, cells []Counts) {
 			e := &a.seen[i]
 			differ := unequal(e.key[0], k[0])>>15 | unequal(e.key[1], k[1])>>14
 			cell := &cells[all&^(differ*(1<<48|1<<34|1<<20|1<<6)>>48)]
-			*cell = cell.plus(e.Counts)
+			*cell = cell.Plus(e.Counts)
 		}
 		return
 	}
@@ -53,7 +53,7 @@ func (a *Average) bucket(k key, cells []Counts) {
 		differ := unequal(e.key[0], k[0])>>15 | unequal(e.key[1], k[1])>>14 |
 			unequal(e.key[2], k[2])>>13 | unequal(e.key[3], k[3])>>12
 		cell := &cells[all&^(differ*(1<<48|1<<36|1<<24|1<<12)>>48)]
-		*cell = cell.plus(e.Counts)
+		*cell = cell.Plus(e.Counts)
 	}
 }
 

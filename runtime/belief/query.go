@@ -40,6 +40,30 @@ func (a *Average) Moments(context []uint16, without Counts) (mean, variance floa
 	return mean, max(0, square-mean*mean)
 }
 
+// Leading returns the feature that does most to move a context's rate away from that of all contexts, or -1.
+// It is the one whose value, if every structure forgot it, would bring the rate furthest back.
+func (a *Average) Leading(context []uint16) int {
+	work := a.gather(a.pack(context))
+	defer a.workspaces.Put(work)
+
+	rate := func(forgotten int) (mean float64) {
+		for structure, weight := range a.weights {
+			cell := work.cells[structure&^forgotten]
+			mean += weight * (a.prior.Alpha + cell.Yes) / (a.prior.Alpha + a.prior.Beta + cell.Total())
+		}
+		return mean
+	}
+	here := rate(0)
+	away := here - rate(len(a.weights)-1)
+	leading, most := -1, 1e-12 // less is rounding
+	for f := range a.features {
+		if moved := (here - rate(1<<f)) * away; moved > most {
+			leading, most = f, moved
+		}
+	}
+	return leading
+}
+
 // Cells returns the rate in a context as an exact mixture of distinct Betas.
 func (a *Average) Cells(context []uint16) []Cell {
 	work := a.gather(a.pack(context))
@@ -85,16 +109,16 @@ func sumSupersets(cells []Counts) {
 		for block := 0; block < len(cells); block += 4 * step {
 			for i := block; i < block+step; i++ {
 				both := cells[i+3*step]
-				high := cells[i+2*step].plus(both)
+				high := cells[i+2*step].Plus(both)
 				low := cells[i+step]
-				cells[i] = cells[i].plus(low).plus(high)
-				cells[i+step] = low.plus(both)
+				cells[i] = cells[i].Plus(low).Plus(high)
+				cells[i+step] = low.Plus(both)
 				cells[i+2*step] = high
 			}
 		}
 	}
 	for i, high := range cells[step:] {
-		cells[i] = cells[i].plus(high)
+		cells[i] = cells[i].Plus(high)
 	}
 }
 
@@ -108,7 +132,7 @@ func (a *Average) shift(w *workspace, change Counts, floor float64) []float64 {
 		case structure > 0 && cell == w.cells[coarser] && a.logWeights[coarser] >= floor:
 			w.shifts[structure] = w.shifts[coarser]
 		default:
-			w.shifts[structure] = a.likelihood.log(cell.plus(change).floored()) - a.likelihood.log(cell)
+			w.shifts[structure] = a.likelihood.log(cell.Plus(change).floored()) - a.likelihood.log(cell)
 		}
 	}
 	return w.shifts

@@ -8,7 +8,6 @@ import (
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime"
-	"github.com/bdsl-lang/bdsl/runtime/belief"
 	"github.com/bdsl-lang/bdsl/runtime/session"
 	"github.com/bdsl-lang/bdsl/runtime/world"
 	"github.com/bdsl-lang/bdsl/stdlib/secrets"
@@ -56,20 +55,6 @@ func (s *Scope) inputValue(input any) ref.Val {
 
 // ScopeOf returns the scope that a frame was made with.
 func ScopeOf(f *runtime.Frame) *Scope { return f.Scope.(*Scope) }
-
-// Beliefs is what has been trained and learned so far.
-type Beliefs interface {
-	// Estimate sums up the evidence for the policy's nth belief in one context. Only the features
-	// whose bits are set in known count. If apart, the average leaves out the context's own answers.
-	Estimate(n int, subject string, context []uint16, known uint16, apart bool) Estimate
-}
-
-// An Estimate is the evidence about one context.
-type Estimate struct {
-	Mean, Variance float64       // of the structure average
-	Own            belief.Counts // the user's answers in exactly this context
-	Seen           belief.Counts // all evidence in exactly this context
-}
 
 // A Governor is where the daemon lives, so that a policy can guard it.
 type Governor struct {

@@ -36,11 +36,12 @@ type model struct {
 	*policy.Belief
 	policy *policy.Policy
 
-	mu     sync.Mutex
-	others map[string]rows // trained, pooled, and answers to rules
-	own    map[string]rows
-	fits   map[fitKey]*fit
-	aside  map[lack]float64 // the weight of the evidence that does not count
+	mu      sync.Mutex
+	trained map[string]rows
+	others  map[string]rows // pooled, and answers to rules
+	own     map[string]rows
+	fits    map[fitKey]*fit
+	aside   map[lack]float64 // the weight of the evidence that does not count
 }
 
 // A fitKey picks a subject, and the features that are known; counts are summed over the others.
@@ -53,9 +54,9 @@ type fitKey struct {
 func (m *model) whole(subject string) fitKey { return fitKey{subject, 1<<len(m.Features) - 1} }
 
 type fit struct {
-	average   *belief.Average
-	own       rows
-	estimates map[string]cellib.Estimate
+	average              *belief.Average
+	own, trained, others rows
+	estimates            map[string]cellib.Estimate
 }
 
 // Limits on what a model keeps of work that it can do again.
@@ -83,9 +84,9 @@ func contextKey(key []byte, context []uint16) []byte {
 func newBeliefs(policy *policy.Policy, own, pooled tallies) *beliefs {
 	fresh := withBounds(policy)
 	for _, b := range policy.Beliefs {
-		m := &model{Belief: b, policy: policy, others: map[string]rows{}, own: map[string]rows{}, fits: map[fitKey]*fit{}}
+		m := &model{Belief: b, policy: policy, trained: map[string]rows{}, others: map[string]rows{}, own: map[string]rows{}, fits: map[fitKey]*fit{}}
 		for _, trained := range b.Trained {
-			rowsOf(m.others, trained.Subject).add(trained.Row)
+			rowsOf(m.trained, trained.Subject).add(trained.Row)
 		}
 		for s := range pooled.of(b.Name) {
 			if !m.setAside(s, fleetAnswers) {
@@ -167,31 +168,37 @@ func (m *model) learn(own tallies) {
 			clear(f.estimates)
 			if isOwn {
 				f.own.add(projected)
+			} else {
+				f.others.add(projected)
 			}
 		}
 	}
 }
 
-// Estimate implements [cellib.Beliefs].
-func (bs *beliefs) Estimate(n int, subject string, context []uint16, known uint16, apart bool) cellib.Estimate {
-	m := bs.models[n]
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	f, err := m.fit(fitKey{subject, known})
+// consult finds the fit that a query is about, and the query's context in it. The caller holds m.mu.
+func (m *model) consult(q *cellib.Query, context []uint16) (*fit, []uint16) {
+	f, err := m.fit(fitKey{q.Subject, q.Known})
 	if err != nil {
 		panic(err) // only absurd counts get here, and the turn makes an ask of it
 	}
-	if known != 1<<len(context)-1 {
-		context = project(belief.Row{Context: context}, known).Context
-	}
+	return f, appendKnown(context, q.Context[:], q.Known)
+}
+
+// Estimate implements [cellib.Beliefs].
+func (bs *beliefs) Estimate(q cellib.Query) cellib.Estimate {
+	m := bs.models[q.Belief]
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	f, context := m.consult(&q, make([]uint16, 0, belief.MaxFeatures))
 	key := contextKey(make([]byte, 0, 2*belief.MaxFeatures), context)
 	estimate, cached := f.estimates[string(key)]
 	if cached {
 		return estimate
 	}
-	estimate.Own, estimate.Seen = f.own[string(key)].Counts, f.average.At(context)
+	estimate.Own, estimate.Trained, estimate.Others = f.own[string(key)].Counts, f.trained[string(key)].Counts, f.others[string(key)].Counts
+	estimate.Elsewhere = f.average.Besides(context)
 	var without belief.Counts
-	if apart {
+	if q.Apart {
 		without = estimate.Own
 	}
 	estimate.Mean, estimate.Variance = f.average.Moments(context, without)
@@ -202,17 +209,35 @@ func (bs *beliefs) Estimate(n int, subject string, context []uint16, known uint1
 	return estimate
 }
 
+// Leading implements [cellib.Beliefs].
+func (bs *beliefs) Leading(q cellib.Query) int {
+	m := bs.models[q.Belief]
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	f, context := m.consult(&q, nil)
+	among := f.average.Leading(context)
+	if among < 0 {
+		return -1
+	}
+	known := q.Known
+	for range among {
+		known &= known - 1
+	}
+	return bits.TrailingZeros16(known)
+}
+
 func (m *model) fit(key fitKey) (*fit, error) {
 	if f := m.fits[key]; f != nil {
 		return f, nil
 	}
-	f := &fit{own: rows{}, estimates: map[string]cellib.Estimate{}}
-	for _, row := range m.own[key.subject] {
-		f.own.add(project(row, key.known))
+	f := &fit{
+		own: m.own[key.subject].project(key.known), trained: m.trained[key.subject].project(key.known),
+		others: m.others[key.subject].project(key.known), estimates: map[string]cellib.Estimate{},
 	}
-	all := slices.Collect(maps.Values(f.own))
-	for _, row := range m.others[key.subject] {
-		all = append(all, project(row, key.known))
+	all := slices.AppendSeq(slices.Collect(maps.Values(f.own)), maps.Values(f.others))
+	weights := m.TrainingWeights()
+	for _, row := range f.trained {
+		all = append(all, belief.Row{Context: row.Context, Counts: weights.Of(row.Counts)})
 	}
 	// Sums of floats depend on their order, and equal evidence should give equal beliefs.
 	slices.SortStableFunc(all, func(a, b belief.Row) int { return slices.Compare(a.Context, b.Context) })
@@ -229,11 +254,22 @@ func (m *model) fit(key fitKey) (*fit, error) {
 
 // project drops the features that are not known from a row.
 func project(row belief.Row, known uint16) belief.Row {
-	context := make([]uint16, 0, len(row.Context))
-	for i, value := range row.Context {
+	return belief.Row{Context: appendKnown(nil, row.Context, known), Counts: row.Counts}
+}
+
+func (r rows) project(known uint16) rows {
+	projected := make(rows, len(r))
+	for _, row := range r {
+		projected.add(project(row, known))
+	}
+	return projected
+}
+
+func appendKnown(to, context []uint16, known uint16) []uint16 {
+	for i, value := range context {
 		if known&(1<<i) != 0 {
-			context = append(context, value)
+			to = append(to, value)
 		}
 	}
-	return belief.Row{Context: context, Counts: row.Counts}
+	return to
 }

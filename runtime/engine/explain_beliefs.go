@@ -30,6 +30,7 @@ type Opinion struct {
 	Own    YesNo  `json:"own"`             // the user's answers in exactly this context
 	Others YesNo  `json:"others"`          // trained and pooled counts there
 	Prior  string `json:"prior,omitempty"` // the place of a stated prior that moved it
+	Basis  string `json:"basis"`           // what it rests on, in words
 }
 
 // YesNo counts the times that a belief's statement was true, and false.
@@ -48,7 +49,7 @@ func (t *turn) opinion(b *policy.Belief, frame *runtime.Frame) (Opinion, bool) {
 	o := Opinion{
 		Name: b.Name, Doc: b.Doc, Place: b.Place.String(), Mean: p.Probability(), Alpha: p.Alpha, Beta: p.Beta,
 		Low: mathext.InvRegIncBeta(p.Alpha, p.Beta, 0.05), High: mathext.InvRegIncBeta(p.Alpha, p.Beta, 0.95),
-		Own: YesNo(p.Own), Others: YesNo{max(0, p.Seen.Yes-p.Own.Yes), max(0, p.Seen.No-p.Own.No)},
+		Own: YesNo(p.Own), Others: YesNo(p.Trained.Plus(p.Others)), Basis: b.Basis(frame, p),
 	}
 	if b.Subject != nil {
 		o.Subject = t.sentence(frame.Eval(b.Subject).Text())
@@ -127,8 +128,8 @@ func (m *model) subjects() []string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	subjects := slices.Sorted(maps.Keys(m.own))
-	for _, subject := range slices.Sorted(maps.Keys(m.others)) {
-		if m.own[subject] == nil {
+	for _, subject := range slices.Concat(slices.Sorted(maps.Keys(m.trained)), slices.Sorted(maps.Keys(m.others))) {
+		if len(subjects) < surveyedSubjects && !slices.Contains(subjects, subject) {
 			subjects = append(subjects, subject)
 		}
 	}
@@ -157,9 +158,11 @@ func (m *model) survey(subject string) (Survey, [][]uint16) {
 		survey.Own.add(row.Counts)
 		all.add(row)
 	}
-	for _, row := range m.others[subject] {
-		survey.Others.add(row.Counts)
-		all.add(row)
+	for _, others := range []rows{m.trained[subject], m.others[subject]} {
+		for _, row := range others {
+			survey.Others.add(row.Counts)
+			all.add(row)
+		}
 	}
 	return survey, m.telling(own, all)
 }
@@ -210,4 +213,29 @@ func (r Rehearsal) opinionIn(b *policy.Belief, subject string, context []uint16)
 		t.frame.Pin(b.Subject, runtime.Text(subject))
 	}
 	return t.opinion(b, t.frame)
+}
+
+// Forecast returns the probability that the engine gives to a tally's belief, in the tally's context.
+func (e *Engine) Forecast(tally Tally) (float64, bool) {
+	b := policy.Find(e.Policy().Beliefs, tally.Belief)
+	if b == nil || tally.Kind != Counts {
+		return 0, false
+	}
+	t := e.newTurn(&wire.Event{})
+	defer t.release()
+	for _, f := range t.policy.Features {
+		value := slices.Index(f.Values, tally.Context[f.Name])
+		if value < 0 {
+			value = f.Else
+		}
+		t.frame.Pin(f.Node, f.Value(value))
+	}
+	if b.Subject != nil {
+		t.frame.Pin(b.Subject, runtime.Text(tally.Subject))
+	}
+	p, ok := t.frame.Eval(b.Node).Ref.(*policy.Posterior)
+	if !ok {
+		return 0, false
+	}
+	return p.Probability(), true
 }

@@ -29,6 +29,7 @@ type Belief struct {
 	CountsFile       string
 	Counted          []*Feature // the columns of that file
 	Trained          []Trained
+	BaseRate         float64       // the share of yeses in real life; 0 if the trained counts have it
 	Label, LabelWhen *runtime.Node // may be nil
 }
 
@@ -36,6 +37,15 @@ type Belief struct {
 type Trained struct {
 	Subject string
 	belief.Row
+}
+
+// TrainingWeights returns what a trained yes and no count for, given the base rate.
+func (b *Belief) TrainingWeights() belief.Weights {
+	var all belief.Counts
+	for _, row := range b.Trained {
+		all = all.Plus(row.Counts)
+	}
+	return belief.Rebalance(all, b.BaseRate)
 }
 
 // Context places recorded feature values among the belief's contexts. A feature that was not
@@ -95,7 +105,9 @@ type Prior struct {
 	When            *runtime.Node
 	AtLeast, AtMost float64
 	Stakes          float64
+	Until           float64 // it gives way in a context with so many trained cases
 	Values          map[*Feature]string
+	First           *Feature // as written
 }
 
 // AddNode sets When, which holds if the node of each feature gives the value beside it.

@@ -86,7 +86,9 @@ func (c *Classifier) AddLedger(g *runtime.Graph) *Belief {
 // factor starts at 1/trust for the first grade and rises evenly to trust for the last.
 func (c *Classifier) factor(f *runtime.Frame, j *Judge, grade int) float64 {
 	initial := math.Pow(c.Trust, 2*float64(grade)/float64(len(j.contexts)-1)-1)
-	seen := cellib.ScopeOf(f).Beliefs.Estimate(c.ledger.Index, "", j.contexts[grade], 0b11, false).Seen
+	query := cellib.Query{Belief: c.ledger.Index, Known: 0b11}
+	copy(query.Context[:], j.contexts[grade])
+	seen := cellib.ScopeOf(f).Beliefs.Estimate(query).Seen()
 	return (c.Confidence + seen.Yes) / (c.Confidence/initial + seen.No)
 }
 

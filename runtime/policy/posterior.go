@@ -11,6 +11,7 @@ import (
 type Posterior struct {
 	ref.Val // lets a frame hold it; CEL never sees one
 	cellib.Estimate
+	Query       cellib.Query
 	Alpha, Beta float64
 	Stated      *Prior // the one that moved it, if any
 }
@@ -29,7 +30,7 @@ const MaxCounted = 1e12
 // caps what the average is worth, and then adds those answers.
 func (b *Belief) posterior(f *runtime.Frame) runtime.Value {
 	s := cellib.ScopeOf(f)
-	context, known := make([]uint16, len(b.Features)), uint16(0)
+	query := cellib.Query{Belief: b.Index, Apart: b.Confidence != nil || len(b.Stated) > 0}
 	for i, feature := range b.Features {
 		if s.Call.Hides(feature.Name) {
 			continue
@@ -38,16 +39,16 @@ func (b *Belief) posterior(f *runtime.Frame) runtime.Value {
 		if v.Failed() {
 			return v
 		}
-		context[i], known = uint16(v.Num), known|1<<i
+		query.Context[i], query.Known = uint16(v.Num), query.Known|1<<i
 	}
-	var subject runtime.Value
 	if b.Subject != nil {
-		if subject = f.Eval(b.Subject); subject.Failed() {
+		subject := f.Eval(b.Subject)
+		if subject.Failed() {
 			return subject
 		}
+		query.Subject = subject.Text()
 	}
-	apart := b.Confidence != nil || len(b.Stated) > 0
-	p := &Posterior{Estimate: s.Beliefs.Estimate(b.Index, subject.Text(), context, known, apart)}
+	p := &Posterior{Estimate: s.Beliefs.Estimate(query), Query: query}
 	mean, strength := p.Mean, min(p.Mean*(1-p.Mean)/p.Variance-1, MaxCounted) // a variance may round to 0
 	stated := strength                                                        // what a stated prior is worth: all that it can be, however little has been seen there
 	if b.Confidence != nil {
@@ -61,6 +62,9 @@ func (b *Belief) posterior(f *runtime.Frame) runtime.Value {
 		strength, stated = min(strength, limit.Num), limit.Num
 	}
 	for _, prior := range b.Stated {
+		if p.Trained.Total() >= prior.Until {
+			continue
+		}
 		holds := f.Eval(prior.When)
 		if holds.Failed() {
 			return holds
@@ -70,7 +74,7 @@ func (b *Belief) posterior(f *runtime.Frame) runtime.Value {
 		}
 	}
 	p.Alpha, p.Beta = strength*mean, strength*(1-mean)
-	if apart {
+	if query.Apart {
 		p.Alpha, p.Beta = p.Alpha+p.Own.Yes, p.Beta+p.Own.No
 	}
 	return runtime.Value{Ref: p}
