@@ -51,6 +51,7 @@ type Daemon struct {
 	store   *store.Store
 	fleet   *fleet.Fleet // nil if alone
 	metrics *metrics
+	twins   twins
 
 	records hub.Hub[*engine.Record] // masked, as they are stored; shared, so never to be changed
 	reloads hub.Hub[*load.Status]

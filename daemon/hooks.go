@@ -46,7 +46,7 @@ func (d *Daemon) postHook(r *http.Request) (any, error) {
 		passing.Tell(relay.Unmanaged, fmt.Sprintf("BDSL_MANAGED names %s, which is not in force: the daemon's managed folder is %s; "+
 			"if it should be, run bdsl install with it set, and stop the daemon (pid %d)", hook.Managed, serving, os.Getpid()))
 	}
-	return hosts.Answer(passing, input)
+	return d.twins.answer(hook, input, func() (any, error) { return hosts.Answer(passing, input) })
 }
 
 type governor struct{ *Daemon }

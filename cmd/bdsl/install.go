@@ -1,12 +1,16 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+
+	"golang.org/x/term"
 
 	"github.com/bdsl-lang/bdsl/hosts"
 	"github.com/bdsl-lang/bdsl/hosts/install"
@@ -14,21 +18,34 @@ import (
 	"github.com/bdsl-lang/bdsl/internal/dirs"
 )
 
-type hostArg struct {
-	Host string `arg:"" enum:"${governed}" help:"One of ${enum}."`
-	JSON bool   `help:"Print the files that were changed, and any warnings, as JSON."`
+type scopeFlags struct {
+	Project bool `xor:"scope" help:"In this repository's settings, for everyone who works in it."`
+	Managed bool `xor:"scope" help:"In the settings that an administrator keeps for the whole machine."`
+	JSON    bool `help:"Print the files that were changed, and any warnings, as JSON."`
 }
 
-func (a hostArg) find() (install.Adapter, error) {
+func (f scopeFlags) scope() install.Scope {
+	switch {
+	case f.Project:
+		return install.Project
+	case f.Managed:
+		return install.Managed
+	}
+	return install.User
+}
+
+func (f scopeFlags) find(name string) (install.Adapter, error) {
 	all, err := hosts.Adapters()
 	if err != nil {
 		return install.Adapter{}, err
 	}
-	return all[slices.IndexFunc(all, func(h install.Adapter) bool { return h.Name == a.Host })], nil
+	return all[slices.IndexFunc(all, func(h install.Adapter) bool { return h.Name == name })].In(f.scope())
 }
 
 type installCmd struct {
-	hostArg
+	Host *string `arg:"" optional:"" enum:"${governed}" help:"One of ${enum}. Without it, each that is found is offered."`
+	All  bool    `help:"Take every host that is found, without asking."`
+	scopeFlags
 	Shadow  *bool `negatable:"" help:"Decide and record, but enforce nothing."`
 	Routing *bool `negatable:"" help:"Let the policy choose each prompt's model."`
 	policyFlag
@@ -38,25 +55,80 @@ type installCmd struct {
 func (installCmd) Help() string {
 	return `Keeps the host's other settings, and is safe to repeat. Repeat it after upgrading or moving bdsl.
 
-Example:
+Examples:
 
-    bdsl install claude-code --shadow`
+    bdsl install
+    bdsl install claude-code --shadow
+    bdsl install claude-code --project`
+}
+
+func (c *installCmd) Validate() error {
+	switch {
+	case c.All && c.Host != nil:
+		return errors.New("give a host or --all, not both")
+	case c.scope() != install.User && (c.Policy != dirs.Policy() || c.State != dirs.State() || c.Shadow != nil || c.Routing != nil):
+		return fmt.Errorf("--%s settings are shared, and --policy, --state, --shadow and --routing are each user's own", c.scope())
+	}
+	return nil
 }
 
 func (c *installCmd) Run() error {
-	host, err := c.find()
-	if err != nil {
-		return err
-	}
 	setup, err := adapterSetup(c.Policy, c.State)
 	if err != nil {
 		return err
 	}
+	if c.Host != nil {
+		host, err := c.find(*c.Host)
+		if err != nil {
+			return err
+		}
+		return c.installAndReport(host, setup)
+	}
+	chosen, err := c.choose()
+	for _, host := range chosen {
+		err = errors.Join(err, c.installAndReport(host, setup))
+	}
+	return err
+}
+
+// choose returns those of the hosts on this machine that the user wants governed.
+func (c *installCmd) choose() (found []install.Adapter, err error) {
+	all, err := hosts.Adapters()
+	if err != nil {
+		return nil, err
+	}
+	for _, host := range slices.DeleteFunc(all, func(h install.Adapter) bool { return !h.Found() }) {
+		if scoped, err := host.In(c.scope()); err != nil {
+			fmt.Fprintln(os.Stderr, "skipped:", err)
+		} else {
+			found = append(found, scoped)
+		}
+	}
+	switch {
+	case found == nil:
+		return nil, errors.New("found no host to install for; name one of " + strings.Join(hosts.Governed(), ", "))
+	case c.All:
+		return found, nil
+	case !term.IsTerminal(int(os.Stdin.Fd())):
+		offers := "there is no terminal to ask at; add --all, or choose:"
+		for _, host := range found {
+			offers += fmt.Sprint("\n  bdsl install ", host)
+		}
+		return nil, usageError(offers)
+	}
+	answers := bufio.NewScanner(os.Stdin)
+	return slices.DeleteFunc(found, func(host install.Adapter) bool {
+		fmt.Fprintf(os.Stderr, "Install for %s? [Y/n] ", host.Name)
+		return !answers.Scan() || !strings.HasPrefix("yes", strings.ToLower(strings.TrimSpace(answers.Text())))
+	}), nil
+}
+
+func (c *installCmd) installAndReport(host install.Adapter, setup install.Setup) error {
 	changed, err := c.install(host, setup)
 	if err != nil {
-		return c.report(changed, nil, err, "")
+		return c.report(host, changed, nil, err, "")
 	}
-	return c.report(changed, host.Problems(setup), nil, "Installed for "+host.Name+". Restart it, and check with: bdsl doctor")
+	return c.report(host, changed, host.Problems(setup), nil, fmt.Sprintf("Installed for %s. Restart it, and check with: bdsl doctor", host))
 }
 
 func (c *installCmd) install(host install.Adapter, setup install.Setup) (changed []string, err error) {
@@ -69,7 +141,7 @@ func (c *installCmd) install(host install.Adapter, setup install.Setup) (changed
 		}
 	}
 	paths, err := host.Install(setup)
-	if err == nil {
+	if err == nil && host.Scope == install.User {
 		err = noteManaged(setup.State)
 	}
 	return append(slices.Compact(changed), paths...), err
@@ -90,7 +162,10 @@ func noteManaged(state string) (err error) {
 	return writeServed(state, served)
 }
 
-type uninstallCmd struct{ hostArg }
+type uninstallCmd struct {
+	Host string `arg:"" enum:"${governed}" help:"One of ${enum}."`
+	scopeFlags
+}
 
 func (uninstallCmd) Help() string {
 	return `Keeps the host's other settings, your policy, and what was learned.
@@ -101,15 +176,15 @@ Example:
 }
 
 func (c *uninstallCmd) Run() error {
-	host, err := c.find()
+	host, err := c.find(c.Host)
 	if err != nil {
 		return err
 	}
 	changed, err := host.Uninstall()
 	if len(changed) == 0 {
-		return c.report(nil, nil, err, "bdsl was not installed for "+host.Name+".")
+		return c.report(host, nil, nil, err, fmt.Sprintf("bdsl was not installed for %s.", host))
 	}
-	return c.report(changed, nil, err, "bdsl is no longer installed for "+host.Name+".")
+	return c.report(host, changed, nil, err, fmt.Sprintf("bdsl is no longer installed for %s.", host))
 }
 
 func adapterSetup(policy, state string) (install.Setup, error) {
@@ -120,10 +195,10 @@ func adapterSetup(policy, state string) (install.Setup, error) {
 }
 
 // report names the changed files even after a failure, and says done only without one.
-func (a hostArg) report(changed, warnings []string, failure error, done string) error {
-	if a.JSON {
+func (f scopeFlags) report(host install.Adapter, changed, warnings []string, failure error, done string) error {
+	if f.JSON {
 		return cmp.Or(failure, printJSON(map[string]any{
-			"host": a.Host, "ok": failure == nil, "changed": append([]string{}, changed...), "warnings": append([]string{}, warnings...),
+			"host": host.Name, "ok": failure == nil, "changed": append([]string{}, changed...), "warnings": append([]string{}, warnings...),
 		}))
 	}
 	for _, path := range changed {

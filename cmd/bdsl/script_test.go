@@ -28,6 +28,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, "home")
 			env.Setenv("HOME", home)
+			env.Setenv("BDSL_DIR", filepath.SplitList(env.Getenv("PATH"))[0])
 			repository, err := filepath.Abs("../..")
 			env.Setenv("REPO", repository)
 			if err != nil {

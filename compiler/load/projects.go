@@ -115,10 +115,10 @@ func (s *Stack) placeOf(dir string, now time.Time) place {
 	if known && now.Sub(found.seen) < freshFor {
 		return found
 	}
-	root, inRepository := repositoryOf(dir)
+	root, inRepository := RepositoryOf(dir)
 	if !inRepository { // a link may lead into one
 		if target, err := filepath.EvalSymlinks(dir); err == nil && target != dir {
-			root, inRepository = repositoryOf(target)
+			root, inRepository = RepositoryOf(target)
 		}
 	}
 	found = place{filepath.Join(root, ProjectFolder), inRepository, now}
@@ -137,8 +137,8 @@ func (s *Stack) placeOf(dir string, now time.Time) place {
 // maxPath is the longest that a folder's path can be, and bounds the climb.
 const maxPath = 4096
 
-// repositoryOf returns the root of the repository that dir is in, or else dir.
-func repositoryOf(dir string) (root string, found bool) {
+// RepositoryOf returns the root of the repository that dir is in, or else dir.
+func RepositoryOf(dir string) (root string, found bool) {
 	for root = filepath.Clean(dir); len(root) <= maxPath; root = filepath.Dir(root) {
 		if _, err := os.Lstat(filepath.Join(root, ".git")); err == nil {
 			return root, true

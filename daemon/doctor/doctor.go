@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/bdsl-lang/bdsl/compiler/load"
@@ -200,14 +201,23 @@ func (c *checkup) checkStatus(status daemon.Status) {
 }
 
 func (c *checkup) checkHost(host install.Adapter, reachable bool) {
-	if _, err := os.Stat(host.Dir); err != nil {
-		c.found(remark, host.Name, "not in use here: there is no %s", host.Dir)
-		return
-	} else if !host.Installed() {
+	var problems []string
+	installed := host.Installations()
+	for _, adapter := range installed {
+		own := adapter.Problems(c.Setup)
+		if own == nil && adapter.Scope != install.User {
+			c.found(sound, host.Name, "installed in the %s settings", adapter.Scope)
+		}
+		problems = append(problems, slices.DeleteFunc(own, func(p string) bool { return slices.Contains(problems, p) })...)
+	}
+	switch {
+	case installed == nil && host.Found():
 		c.found(remark, host.Name, "not governed; run bdsl install %s", host.Name)
 		return
+	case installed == nil:
+		c.found(remark, host.Name, "not in use here: there is no %s", host.Dir)
+		return
 	}
-	problems := host.Problems(c.Setup)
 	own, err := relay.ReadSettings(c.Policy, host.Name, hosts.Governed())
 	if err != nil {
 		problems = append(problems, err.Error())
@@ -215,7 +225,7 @@ func (c *checkup) checkHost(host install.Adapter, reachable bool) {
 	for _, problem := range problems {
 		c.found(fault, host.Name, "%s", problem)
 	}
-	if problems == nil {
+	if len(problems) == 0 {
 		c.testCall(host.Name, own, reachable)
 	}
 	if own.Shadow {

@@ -2,9 +2,7 @@ package claudecode
 
 import (
 	"embed"
-	"fmt"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -28,16 +26,30 @@ var mod embed.FS
 // where plugins do not. A plugin in the skills folder is loaded with no marketplace.
 func Adapter(home install.Home) install.Adapter {
 	dir := folder(home)
+	obstacles := func(project string) []string { return hookSwitches(dir, managedClaudeDir(), project) }
+	a := hooksIn(filepath.Join(dir, "settings.json"), false, obstacles)
+	a.Dir, a.Program, a.PluginDir = dir, "claude", filepath.Join(dir, "skills", "bdsl")
+	a.Own, a.Files = mod, []string{".claude-plugin/plugin.json", "hooks/hooks.json", "common.js", "claude-code.js"}
+	a.Project = func(root string) install.Adapter {
+		return hooksIn(filepath.Join(root, ".claude", "settings.json"), true, obstacles)
+	}
+	a.Managed = func() install.Adapter {
+		return hooksIn(filepath.Join(managedClaudeDir(), "managed-settings.json"), true, func(string) []string {
+			return allHooksOff(managedSettings(dir, managedClaudeDir()))
+		})
+	}
+	return a
+}
+
+func hooksIn(config string, shared bool, obstacles func(project string) []string) install.Adapter {
 	return install.Adapter{
-		Name: Name, Dir: dir, PluginDir: filepath.Join(dir, "skills", "bdsl"), Config: filepath.Join(dir, "settings.json"),
-		Own: mod, Files: []string{".claude-plugin/plugin.json", "hooks/hooks.json", "common.js", "claude-code.js"},
+		Name: Name, Config: config, Obstacles: obstacles,
 		Enable: func(config *jsonedit.Document, setup install.Setup) { addHooks(config, setup, runtime.GOOS) },
 		Disable: func(config *jsonedit.Document) {
 			for _, event := range Events() {
-				removeHooks(config, event, runtime.GOOS)
+				removeHooks(config, ourHooks(config, event, runtime.GOOS, shared))
 			}
 		},
-		Obstacles: func(project string) []string { return hookSwitches(dir, managedClaudeDir(), project) },
 	}
 }
 
@@ -54,34 +66,35 @@ type commandHook struct {
 func handler(setup install.Setup, system string) commandHook {
 	h := commandHook{Type: "command", Timeout: int(settings.HostTimeout.Seconds())}
 	if system == "windows" {
-		h.Command, h.Args = setup.Binary, []string{"hook", "claude-code", "--policy", setup.Policy, "--state", setup.State}
+		h.Command, h.Args = setup.Binary, setup.HookArgs(Name)
 	} else {
-		h.Command = fmt.Sprintf("%s hook claude-code --policy %s --state %s", shellWord(setup.Binary), shellWord(setup.Policy), shellWord(setup.State))
+		h.Command = setup.HookLine(Name)
 	}
 	return h
 }
 
 func addHooks(config *jsonedit.Document, setup install.Setup, system string) {
-	own, _ := settings.Read(setup.Policy, Name)
+	failsClosed := setup.FailsClosed(Name)
 	for _, event := range Events() {
 		want := handler(setup, system)
 		// Only Claude Code can refuse a call when the binary itself is gone.
-		if IsGate(event) && own.FailClosed && !own.Shadow {
+		if IsGate(event) && failsClosed {
 			want.OnFailure = "block"
 		}
-		if found := ourHooks(config, event, system); len(found) == 1 {
+		found := ourHooks(config, event, system, setup.Shared())
+		if len(found) == 1 {
 			old := config.At(found[0]...)
 			if old.At("command").Text() == want.Command && slices.Equal(texts(old.At("args")), want.Args) && old.At("onFailure").Text() == want.OnFailure {
 				continue
 			}
 		}
-		removeHooks(config, event, system)
+		removeHooks(config, found)
 		config.Append(map[string]any{"hooks": []commandHook{want}}, "hooks", event)
 	}
 }
 
-func removeHooks(config *jsonedit.Document, event, system string) {
-	for _, path := range slices.Backward(ourHooks(config, event, system)) {
+func removeHooks(config *jsonedit.Document, paths [][]any) {
+	for _, path := range slices.Backward(paths) {
 		if group := path[:3]; len(config.At(group...).At("hooks").List()) == 1 {
 			path = group
 		}
@@ -90,10 +103,10 @@ func removeHooks(config *jsonedit.Document, event, system string) {
 }
 
 // ourHooks returns the paths of the handlers that install wrote. Any other is the user's, even if it calls bdsl.
-func ourHooks(config *jsonedit.Document, event, system string) (paths [][]any) {
+func ourHooks(config *jsonedit.Document, event, system string, shared bool) (paths [][]any) {
 	for g, group := range config.At("hooks", event).List() {
 		for h, handler := range group.At("hooks").List() {
-			if group.At("matcher").Text() == "" && wasInstalled(handler, system) {
+			if group.At("matcher").Text() == "" && wasInstalled(handler, system, shared) {
 				paths = append(paths, []any{"hooks", event, g, "hooks", h})
 			}
 		}
@@ -101,10 +114,8 @@ func ourHooks(config *jsonedit.Document, event, system string) (paths [][]any) {
 	return paths
 }
 
-var installedCommand = regexp.MustCompile(strings.ReplaceAll(`^PATH hook claude-code --policy PATH --state PATH$`, "PATH", `'(?:\w:)?/(?:[^']|'\\'')*'`))
-
 // wasInstalled reports whether a handler has just the form that [handler] gives, for any setup.
-func wasInstalled(handler *jsonedit.Value, system string) bool {
+func wasInstalled(handler *jsonedit.Value, system string, shared bool) bool {
 	known := 0
 	for _, key := range []string{"type", "command", "args", "timeout", "onFailure"} {
 		if handler.At(key) != nil {
@@ -116,7 +127,9 @@ func wasInstalled(handler *jsonedit.Value, system string) bool {
 	case known < len(handler.Items):
 		return false
 	case args == nil:
-		return installedCommand.MatchString(handler.At("command").Text())
+		return install.IsHookLine(handler.At("command").Text(), Name, shared)
+	case shared:
+		return system == "windows" && slices.Equal(args, []string{"hook", Name})
 	}
 	return system == "windows" && len(args) == 6 && slices.Equal(args[:3], []string{"hook", "claude-code", "--policy"}) && args[4] == "--state" &&
 		strings.Contains(handler.At("command").Text(), `\`)
@@ -127,9 +140,4 @@ func texts(list *jsonedit.Value) (all []string) {
 		all = append(all, item.Text())
 	}
 	return all
-}
-
-// shellWord quotes a path for sh.
-func shellWord(path string) string {
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }

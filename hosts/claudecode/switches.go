@@ -23,8 +23,8 @@ func hookSwitches(userDir, managedDir, project string) (found []string) {
 	managed, user := managedSettings(userDir, managedDir), []string{filepath.Join(userDir, "settings.json")}
 	// A project may switch hooks back on, but the user's own switch still holds everywhere else.
 	for _, files := range append(projectSettings(project), nil) {
-		if value, path := firstSetting(slices.Concat(managed, files, user), "disableAllHooks"); value.Text() == "true" {
-			if problem := "all hooks are off; remove disableAllHooks in " + path; !slices.Contains(found, problem) {
+		for _, problem := range allHooksOff(slices.Concat(managed, files, user)) {
+			if !slices.Contains(found, problem) {
 				found = append(found, problem)
 			}
 		}
@@ -34,10 +34,18 @@ func hookSwitches(userDir, managedDir, project string) (found []string) {
 	}
 	for _, key := range []string{"allowManagedHooksOnly", "strictPluginOnlyCustomization"} {
 		if value, path := firstSetting(managed, key); value.Text() == "true" || slices.Contains(texts(value), "hooks") {
-			found = append(found, "your hooks are off by "+key+" in "+path+"; ask your administrator to add bdsl's hooks there")
+			found = append(found, "your hooks are off by "+key+" in "+path+"; ask your administrator to run bdsl install claude-code --managed")
 		}
 	}
 	return found
+}
+
+// allHooksOff returns that problem, if the strongest of the files to speak of it says so.
+func allHooksOff(files []string) []string {
+	if value, path := firstSetting(files, "disableAllHooks"); value.Text() == "true" {
+		return []string{"all hooks are off; remove disableAllHooks in " + path}
+	}
+	return nil
 }
 
 // managedSettings returns an organisation's files, strongest first: the server's, as last fetched, and then the machine's.

@@ -92,6 +92,7 @@ func Pipe(options Options) *Request {
 	}
 	r.Home, _ = os.UserHomeDir()
 	r.Dir, _ = os.Getwd()
+	r.Command = fmt.Sprint(os.Args)
 	r.Project, r.Managed = os.Getenv("CLAUDE_PROJECT_DIR"), os.Getenv("BDSL_MANAGED")
 	r.Input, _ = io.ReadAll(os.Stdin) // what is cut short does not decode, and is answered as such
 	r.Settings, r.BadSettings = settings.Read(r.Config, r.Host)

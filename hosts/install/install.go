@@ -7,11 +7,11 @@ import (
 	"bytes"
 	"cmp"
 	"embed"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -22,10 +22,6 @@ import (
 
 //go:embed plugin
 var plugin embed.FS
-
-// A Setup is what an installed adapter is tied to. The paths are absolute, and are written into the
-// adapter, so that neither a host's environment nor a project's settings can point it elsewhere.
-type Setup struct{ Binary, Policy, State string }
 
 // A Home is the user's home folder.
 type Home string
@@ -41,10 +37,15 @@ func (h Home) Path(variable string, usual ...string) string {
 
 // An Adapter is what bdsl adds to a host, as this user has the host set up.
 type Adapter struct {
-	Name string // the host's
-	Dir  string // the host's own folder, which exists if it has been used
+	Name    string // the host's
+	Dir     string // the host's own folder, which exists if it has been used
+	Program string // the host's command
 
-	PluginDir string
+	Scope   Scope                     // see [Adapter.In]
+	Project func(root string) Adapter // nil if the host reads no settings in a project
+	Managed func() Adapter            // nil if it reads none for the whole machine
+
+	PluginDir string   // empty if there is no plugin
 	Files     []string // to put there, each from Own or else from plugin/
 	Own       embed.FS
 	Config    string // the host's settings file, if that needs editing
@@ -61,11 +62,14 @@ type file struct {
 
 // Install sets the adapter up, or brings it up to date, and returns the files that it changed.
 func (a Adapter) Install(setup Setup) ([]string, error) {
+	if a.Scope == Managed && inSomeHome(setup.Binary) {
+		return nil, fmt.Errorf("every user would run %s, which is in one user's home; copy it to a folder such as /usr/local/bin, and install with that copy", setup.Binary)
+	}
 	files, err := a.outdated(setup)
 	if err != nil {
 		return nil, err
 	}
-	return write(files)
+	return write(files, a.Scope.mode())
 }
 
 // Uninstall removes the adapter, and returns what it changed.
@@ -74,17 +78,30 @@ func (a Adapter) Uninstall() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	changed, err := write(files)
-	if err != nil || !a.Installed() {
+	changed, err := write(files, a.Scope.mode())
+	if err != nil || !a.hasPlugin() {
 		return changed, err
 	}
 	return append(changed, a.PluginDir), os.RemoveAll(a.PluginDir)
 }
 
-// Installed reports whether Install has been run. A folder of the same name that it did not make does not count.
+// Found reports whether the host is on this machine.
+func (a Adapter) Found() bool {
+	_, unused := os.Stat(a.Dir)
+	_, absent := exec.LookPath(a.Program)
+	return unused == nil || absent == nil
+}
+
+// Installed reports whether Install has been run.
 func (a Adapter) Installed() bool {
+	edited, _ := editFile(a.Config, a.Disable)
+	return a.hasPlugin() || len(edited) > 0
+}
+
+// hasPlugin does not count a folder of the same name that Install did not make.
+func (a Adapter) hasPlugin() bool {
 	_, err := os.Stat(filepath.Join(a.PluginDir, "installed.js"))
-	return err == nil
+	return a.PluginDir != "" && err == nil
 }
 
 // Problems returns what keeps an installed adapter from working in the current folder, each with its fix.
@@ -94,7 +111,10 @@ func (a Adapter) Problems(setup Setup) (problems []string) {
 		return []string{err.Error()}
 	}
 	if len(files) > 0 {
-		problems = append(problems, fmt.Sprintf("%s does not match this binary and these folders; run bdsl install %s", files[0].path, a.Name))
+		problems = append(problems, fmt.Sprintf("%s does not match this binary and these folders; run bdsl install %s", files[0].path, a))
+	}
+	if _, err := exec.LookPath(setup.sharedIn(a.Scope).Binary); err != nil && a.Scope == Project {
+		problems = append(problems, "a project's hooks find bdsl on the PATH, and it is not there; add "+filepath.Dir(setup.Binary))
 	}
 	if a.Obstacles != nil {
 		here, _ := os.Getwd()
@@ -115,7 +135,20 @@ func ReadSettings(path string) *jsonedit.Value {
 
 // outdated returns the files that Install would write, with the host's settings last so that they never name a missing plugin.
 func (a Adapter) outdated(setup Setup) ([]file, error) {
-	if entries, _ := os.ReadDir(a.PluginDir); len(entries) > 0 && !a.Installed() {
+	setup = setup.sharedIn(a.Scope)
+	files, err := a.outdatedPlugin(setup)
+	if err != nil {
+		return nil, err
+	}
+	config, err := editFile(a.Config, func(config *jsonedit.Document) { a.Enable(config, setup) })
+	return append(files, config...), err
+}
+
+func (a Adapter) outdatedPlugin(setup Setup) ([]file, error) {
+	if a.PluginDir == "" {
+		return nil, nil
+	}
+	if entries, _ := os.ReadDir(a.PluginDir); len(entries) > 0 && !a.hasPlugin() {
 		return nil, fmt.Errorf("%s holds something else; move it away", a.PluginDir)
 	}
 	files := ifChanged(filepath.Join(a.PluginDir, "installed.js"), setup.module())
@@ -129,17 +162,7 @@ func (a Adapter) outdated(setup Setup) ([]file, error) {
 		}
 		files = append(files, ifChanged(filepath.Join(a.PluginDir, name), text)...)
 	}
-	config, err := editFile(a.Config, func(config *jsonedit.Document) { a.Enable(config, setup) })
-	return append(files, config...), err
-}
-
-func (s Setup) module() []byte {
-	text := []byte("// Written by `bdsl install`.\n")
-	for _, export := range [][2]string{{"binary", s.Binary}, {"policy", s.Policy}, {"state", s.State}} {
-		literal, _ := json.Marshal(export[1])
-		text = fmt.Appendf(text, "export const %s = %s;\n", export[0], literal)
-	}
-	return text
+	return files, nil
 }
 
 // Configure sets one of a host's own settings in the policy folder, and returns the file if that changed it.
@@ -150,7 +173,7 @@ func (a Adapter) Configure(policy, name string, value any) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return write(files)
+	return write(files, User.mode())
 }
 
 // editFile returns the edited file, if the edit changes it. A missing file is an empty object.
@@ -183,12 +206,12 @@ func ifChanged(path string, text []byte) []file {
 	return []file{{path, text}}
 }
 
-func write(files []file) (written []string, err error) {
+func write(files []file, mode fs.FileMode) (written []string, err error) {
 	for _, f := range files {
-		if err := os.MkdirAll(filepath.Dir(f.path), 0o700); err != nil {
+		if err := os.MkdirAll(filepath.Dir(f.path), mode); err != nil {
 			return written, err
 		}
-		if err := atomicfile.Write(f.path, f.text, 0o600); err != nil {
+		if err := atomicfile.Write(f.path, f.text, mode&^0o111); err != nil {
 			return written, err
 		}
 		written = append(written, f.path)

@@ -20,9 +20,14 @@ var extension embed.FS
 
 // Adapter changes no settings: pi loads whatever is in its extensions folder.
 func Adapter(home install.Home) install.Adapter {
-	dir := folder(home)
+	a := extensionIn(folder(home))
+	a.Project = func(root string) install.Adapter { return extensionIn(filepath.Join(root, ".pi")) }
+	return a
+}
+
+func extensionIn(dir string) install.Adapter {
 	return install.Adapter{
-		Name: Name, Dir: dir, PluginDir: filepath.Join(dir, "extensions", "bdsl"),
+		Name: Name, Dir: dir, Program: "pi", PluginDir: filepath.Join(dir, "extensions", "bdsl"),
 		Own: extension, Files: []string{"package.json", "common.js", "client.js", "messages.js", "pi.js"},
 	}
 }

@@ -13,6 +13,8 @@ const NO = "No";
 
 /** @param {Pi} pi */
 export default function (pi) {
+  if (!claim(pi)) return;
+
   // Unlike before_agent_start, this also hears what the user types while the agent works.
   pi.on("input", async (event, ctx) => {
     await tell(ctx, "user", { text: event.text, origin: event.source });
@@ -63,6 +65,17 @@ export default function (pi) {
   pi.on("session_shutdown", async ({ reason }, ctx) => {
     if (reason !== "reload" && !ctx.sessionManager.getSessionFile()) await tell(ctx, "end", {});
   });
+}
+
+/**
+ * Whether this copy is to govern. pi loads both the user's and a project's, and the first to load does.
+ * @param {Pi} pi
+ */
+function claim({ events }) {
+  const mine = { copy: import.meta.url, taken: false };
+  events?.emit("bdsl:claim", mine);
+  if (!mine.taken) events?.on("bdsl:claim", (other) => (other.taken ||= other.copy !== mine.copy));
+  return !mine.taken;
 }
 
 /**

@@ -2,25 +2,30 @@
 // Usage: node drive.js HOST ADAPTER STEP...
 // A step is a payload's name, then optionally ":" and the hook to give it to, then "=" and the person's answer.
 import { execFileSync } from "node:child_process";
+import { EventEmitter } from "node:events";
 import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 
 const [host, adapter, ...steps] = process.argv.slice(2);
 const load = (name) => JSON.parse(readFileSync(new URL(`${host}/${name}.json`, import.meta.url), "utf8"));
 const print = (label) => (value) => console.log(label, JSON.stringify(value));
+const secondCopy = process.env.SECOND_COPY ? await import(pathToFileURL(process.env.SECOND_COPY).href) : undefined;
 const handlers = {};
 const on = (name, ...rest) => (handlers[name] = rest.find((argument) => typeof argument === "function"));
 
 const hosts = {
   pi(module) {
     const { available, active } = load("roster");
-    module.default({
+    const pi = {
       on,
+      events: new EventEmitter(),
       setModel: (model) => print("setModel")(model.id),
       getActiveTools: () => active,
       getAllTools: () => [...active, "grep", "find"].map((name) => ({ name, description: `The ${name} tool.` })),
       setActiveTools: print("setActiveTools"),
-    });
+    };
+    module.default(pi);
+    secondCopy?.default({ ...pi, on: print("hooked twice") });
     return (handler, { event, ctx }, answer) => handler(event, {
       cwd: ctx.cwd,
       hasUI: answer !== undefined,

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"strconv"
 	"time"
 )
@@ -12,6 +13,7 @@ type Hook struct {
 	Policy  string // the folder that was asked for; if empty, whichever is being served
 	Config  string // the folder that holds the settings
 	Home    string
+	Command string // its command line, which tells one installed hook from another
 	Dir     string // where the hook runs
 	Project string // the project's root, if the host names it
 	Managed string // the managed folder that its environment names, which it cannot vouch for
@@ -34,7 +36,7 @@ func (h *Hook) headers() []header {
 	return []header{
 		{"Bdsl-Host", &h.Host}, {"Bdsl-Policy", &h.Policy}, {"Bdsl-Config", &h.Config},
 		{"Bdsl-Home", &h.Home}, {"Bdsl-Dir", &h.Dir}, {"Bdsl-Project", &h.Project}, {"Bdsl-Managed", &h.Managed},
-		{"Bdsl-Ci", &h.CI}, {"Bdsl-Kubeconfig", &h.Kubeconfig},
+		{"Bdsl-Ci", &h.CI}, {"Bdsl-Kubeconfig", &h.Kubeconfig}, {"Bdsl-Command", &h.Command},
 	}
 }
 
@@ -50,7 +52,7 @@ func (h *Hook) AppendHeaders(text []byte) []byte {
 func ReadHook(format string, get func(name string) string) (h Hook, err error) {
 	h.Format = format
 	for _, header := range h.headers() {
-		if *header.value, err = strconv.Unquote(get(header.name)); err != nil {
+		if *header.value, err = strconv.Unquote(cmp.Or(get(header.name), `""`)); err != nil {
 			return h, err
 		}
 	}

@@ -42,6 +42,10 @@ interface PiEvents {
 
 export interface Pi {
   on: Handlers<PiEvents, PiContext>;
+  events?: {
+    emit(channel: string, data: unknown): void;
+    on(channel: string, handler: (data: { copy: string; taken: boolean }) => void): void;
+  };
   setModel(model: PiModel): Promise<boolean>;
   getActiveTools(): string[];
   getAllTools(): { name: string; description: string; exposure?: string }[];
