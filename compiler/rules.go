@@ -16,6 +16,7 @@ func ruleForms() []Form {
 			{Name: "overrides", Doc: "The rule, or rules, that do not count for the commands that this one names."},
 			{Name: "covers", Doc: "What it lets through or excuses: the commands that it names (the default), or the whole call."},
 			{Name: "unless-saved", Doc: "Paths to save before the call, for bdsl undo. The rule counts only if they cannot be saved."},
+			{Name: "firm", Doc: "If true, its stops offer no way round, and bdsl allow needs --force."},
 			{Name: "for", Doc: "The decision that it belongs to; by default, tool-call."},
 		}),
 	}}
@@ -34,6 +35,7 @@ func compileRule(d *definition) any {
 		rule.Action = d.oneOf(d.options["then"], rule.Decision.Order...)
 	}
 	rule.UnlessSaved = d.unlessSaved(rule)
+	rule.Firm = knownAs(d, d.options["firm"], false)
 	rule.CoversCall = d.oneOf(d.options["covers"], "commands", "call") == "call"
 	if rule.Clauses = d.clauses(when); !d.failed {
 		rule.When = rule.Clauses[0].When

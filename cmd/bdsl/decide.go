@@ -5,6 +5,9 @@ import (
 	"os"
 	"strings"
 
+	"golang.org/x/term"
+
+	"github.com/bdsl-lang/bdsl/hosts/relay"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
@@ -91,6 +94,9 @@ func (c *decideCmd) print(event *wire.Event, replies []engine.Ranked) error {
 			fmt.Printf("%d\t", reply.Index)
 		}
 		fmt.Println(safetext.Line(line))
+		if remedy := relay.Remedy(event, &reply.Reply); remedy != "" && term.IsTerminal(int(os.Stdout.Fd())) {
+			fmt.Println(remedy)
+		}
 		if reply.Notice != "" {
 			fmt.Fprintln(os.Stderr, "bdsl:", safetext.Line(reply.Notice))
 		}

@@ -115,9 +115,9 @@ func (r *Relay) send(event *wire.Event) Reply {
 			if managed != nil {
 				reply.Action, reply.Reason = managed.Action, managed.Reason
 			}
-			return r.verdict(reply, err) // shadow mode is the user's choice, and the managed rules are not
+			return r.verdict(event, reply, err) // shadow mode is the user's choice, and the managed rules are not
 		}
-		return r.enforced(r.verdict(reply, err))
+		return r.enforced(r.verdict(event, reply, err))
 	}
 	if event.Type == wire.Result && err == nil && event.Exceeded != "" {
 		err = errors.New(event.Exceeded)
@@ -180,7 +180,7 @@ func (r *Relay) rank(event *wire.Event) Reply {
 }
 
 // verdict settles a call, for which no verdict may have come.
-func (r *Relay) verdict(reply wire.Reply, undecided error) Reply {
+func (r *Relay) verdict(call *wire.Event, reply wire.Reply, undecided error) Reply {
 	switch {
 	case undecided == nil:
 	case r.settings.FailOpen:
@@ -197,6 +197,9 @@ func (r *Relay) verdict(reply wire.Reply, undecided error) Reply {
 	}
 	if reply.Action == wire.Proceed {
 		return Reply{Action: wire.Proceed}
+	}
+	if remedy := Remedy(call, &reply); remedy != "" {
+		reply.Reason += " " + remedy
 	}
 	if undecided == nil && r.Remark != "" {
 		reply.Reason += " " + r.Remark

@@ -16,6 +16,12 @@ const (
 	CauseError = "error"
 )
 
+// The ways in which a user can end a stop.
+const (
+	LiftAlways = "always" // bdsl allow writes a rule for it
+	LiftOnce   = "once"   // no rule of theirs could, but bdsl feedback allow lets it through once
+)
+
 // A Reply answers an event. Most types of event get an empty one.
 type Reply struct {
 	// A call, or a named decision.
@@ -30,6 +36,10 @@ type Reply struct {
 	Judges   map[string]any     `json:"judges,omitempty"` // the answers of those that were asked
 	Policy   string             `json:"policy,omitempty"`
 	ID       string             `json:"id,omitempty"` // given to a named decision that came without one, for feedback
+
+	// A call that was stopped.
+	Number int64  `json:"number,omitempty"` // in the log; 0 if it is not there yet
+	Lift   string `json:"lift,omitempty"`   // what the user can be offered: [LiftAlways], [LiftOnce] or nothing
 
 	// Managed is what the managed rules say, if they stop it. It must be enforced even in shadow mode.
 	Managed *Verdict `json:"managed,omitempty"`

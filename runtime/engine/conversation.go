@@ -153,7 +153,11 @@ func (c *conversation) restore(records []Record) error {
 		}
 	}
 	for i := range records {
-		c.apply(&records[i].Event, &records[i].Reply, &changes[i])
+		reply := records[i].Reply
+		if records[i].Event.Type == wire.Call && reply.Action != wire.Proceed {
+			reply.Number = records[i].Seq
+		}
+		c.apply(&records[i].Event, &reply, &changes[i])
 	}
 	return nil
 }

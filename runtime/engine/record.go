@@ -23,7 +23,12 @@ func (e *Engine) recording() bool { return e.options.Journal != nil || e.options
 
 // record stores the turn. Deciding goes on without the store, but evidence that cannot be kept is refused.
 func (t *turn) record() error {
-	record := &Record{Time: time.Now().UTC(), Event: t.storableEvent(), Reply: t.reply, Evidence: t.change.Taught}
+	stopped := t.event.Type == wire.Call && t.reply.Action != wire.Proceed && t.options.Journal != nil
+	event := t.storableEvent()
+	if stopped {
+		t.reply.Lift = t.lift(&event)
+	}
+	record := &Record{Time: time.Now().UTC(), Event: event, Reply: t.reply, Evidence: t.change.Taught}
 	record.Reply.Output, record.Reply.Save, record.Reply.Notice = nil, nil, ""
 	if t.options.OmitInputs {
 		record.Reply.Reason, record.Reply.Advice = "", "" // they may quote them
@@ -46,6 +51,11 @@ func (t *turn) record() error {
 		}
 		if err != nil && (t.event.Type == wire.Answer || t.event.Type == wire.Outcome) {
 			return fmt.Errorf("%w: %w", ErrNotKept, err)
+		}
+		if err != nil {
+			t.reply.Lift = "" // there is no record to lift it by
+		} else if stopped {
+			t.reply.Number = record.Seq
 		}
 		if err != nil && t.past != nil {
 			t.past.unsaved = true

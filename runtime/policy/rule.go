@@ -23,6 +23,9 @@ type Rule struct {
 	// CoversCall lets it speak for the whole of a script, and not only for the commands that it names.
 	CoversCall bool
 
+	// Firm keeps its stops from offering a way round, and bdsl allow from lifting it unless forced.
+	Firm bool
+
 	// UnlessSaved, if not nil, gives paths. The rule counts only if they cannot be saved before the call.
 	UnlessSaved *runtime.Node
 
