@@ -5,5 +5,5 @@ import "embed"
 
 // Files holds the policy's files. Its tests, in a folder of their own, stay out of the binary.
 //
-//go:embed *.bdsl *.counts.json calls decision results routing rules taint words
+//go:embed *.bdsl *.counts.json calls decision hosts results routing rules taint words
 var Files embed.FS

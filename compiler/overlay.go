@@ -135,7 +135,6 @@ func (d *definition) extended(v partial.Value) partial.Value {
 		return v
 	}
 	table, isList := v.(partial.List)
-	ofStrings := len(table) > 0 && allStrings(table)
 	for _, e := range d.extensions {
 		added, err := d.compiler.force(e, e.Place)
 		if err != nil {
@@ -145,6 +144,7 @@ func (d *definition) extended(v partial.Value) partial.Value {
 			e.reject(e.Place, "type", "%s is %s, and only a list can be extended", d.Name, partial.Describe(v))
 			continue
 		}
+		ofStrings := len(table) > 0 && allStrings(table)
 		for i, item := range added.(extension).items {
 			switch more, isList := item.(partial.List); {
 			case !ofStrings || allStrings(partial.List{item}):
