@@ -12,7 +12,18 @@ import (
 )
 
 // Answer translates what a host gave its hook, has it decided, and returns what the hook is to print as JSON.
-func Answer(r *relay.Relay, input []byte) (any, error) {
+func Answer(r *relay.Relay, input []byte) (output any, err error) {
+	// What a host makes of a crash is its own affair, so the event is answered as one that cannot be read.
+	defer func() {
+		if crash := recover(); crash != nil {
+			r.Misread(fmt.Errorf("translating it crashed: %v", crash))
+			output, err = translate(r, nil)
+		}
+	}()
+	return translate(r, input)
+}
+
+func translate(r *relay.Relay, input []byte) (any, error) {
 	if r.Format == "event" {
 		return answerEvent(r, input), nil
 	}

@@ -12,6 +12,7 @@ import (
 // write are answered by package hook before main starts.
 type hookCmd struct {
 	Format string `arg:"" enum:"${hooked},event" help:"What standard input holds: ${hooked} (a hook's payload) or event."`
+	Event  string `arg:"" optional:"" help:"For copilot, the event's name."`
 	Host   string `help:"The section of hosts.json that applies to an event." placeholder:"NAME"`
 	Policy string `placeholder:"DIR" help:"Policy folder to go by (BDSL_POLICY); by default, the one that the daemon serves or last served."`
 	stateFlag
@@ -26,9 +27,12 @@ Example:
 }
 
 func (c *hookCmd) Run() error {
+	if (c.Event != "") != (c.Format == hook.NamesEvent) {
+		return usageError("an event's name follows " + hook.NamesEvent + ", and no other host (see bdsl hook --help)")
+	}
 	request := hook.Unanswered
 	if request == nil {
-		request = hook.Pipe(hook.Options{Format: c.Format, Host: c.Host, Policy: c.Policy, State: c.State})
+		request = hook.Pipe(hook.Options{Format: c.Format, Event: c.Event, Host: c.Host, Policy: c.Policy, State: c.State})
 	}
 	if request == nil {
 		return nil

@@ -12,6 +12,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/bdsl-lang/bdsl/hosts/settings"
@@ -38,6 +39,7 @@ func init() { //nolint:gochecknoinits // see above
 // Options are the command line of `bdsl hook`.
 type Options struct {
 	Format string // one of [Hosts], or "event"
+	Event  string // what happened, for a host whose payloads do not say
 	Host   string // whose section of the settings applies to an "event"
 	Policy string // empty without the flag
 	State  string
@@ -46,15 +48,25 @@ type Options struct {
 // Hosts repeats hosts.Hooked, whose package is initialised too late to ask. A test keeps the two equal.
 func Hosts() []string { return []string{"claude-code"} }
 
+// NamesEvent is the host whose payloads do not say what happened, so that its command line has to.
+const NamesEvent = "copilot"
+
 // parse knows only the command lines that adapters write. It leaves help and mistakes to main.
 func parse(args []string) (options Options, ok bool) {
-	if len(args) < 2 || len(args)%2 != 0 || args[0] != "hook" || args[1] != "event" && !slices.Contains(Hosts(), args[1]) {
+	if len(args) < 2 || args[0] != "hook" || args[1] != "event" && !slices.Contains(Hosts(), args[1]) {
 		return options, false
 	}
 	options = Options{Format: args[1], State: dirs.State()}
 	flags := map[string]*string{"--host": &options.Host, "--policy": &options.Policy, "--state": &options.State}
-	for rest := args[2:]; len(rest) > 0; rest = rest[2:] {
-		if flags[rest[0]] == nil {
+	rest := args[2:]
+	if options.Format == NamesEvent {
+		if len(rest) == 0 || strings.HasPrefix(rest[0], "-") {
+			return options, false
+		}
+		options.Event, rest = rest[0], rest[1:]
+	}
+	for ; len(rest) > 0; rest = rest[2:] {
+		if len(rest) == 1 || flags[rest[0]] == nil {
 			return options, false
 		}
 		*flags[rest[0]] = rest[1]
@@ -81,7 +93,7 @@ type Request struct {
 // Pipe has the daemon answer standard input. If none does, it prints nothing and returns the request.
 func Pipe(options Options) *Request {
 	r := &Request{
-		Hook:  wire.Hook{Client: wire.ThisClient(), Format: options.Format, Config: reach.Absolute(cmp.Or(options.Policy, dirs.Policy()))},
+		Hook:  wire.Hook{Client: wire.ThisClient(), Format: options.Format, Event: options.Event, Config: reach.Absolute(cmp.Or(options.Policy, dirs.Policy()))},
 		State: reach.Absolute(options.State), flagged: options.Policy != "",
 	}
 	if r.flagged || os.Getenv("BDSL_POLICY") != "" {

@@ -71,7 +71,8 @@ type Reply struct {
 // If they are malformed it fills in what it can. What is then sent counts as unread.
 func (r *Relay) Decode(input []byte, payload any) {
 	input = bytes.TrimPrefix(input, []byte("\ufeff"))
-	if r.unreadable = wirejson.Explain(wirejson.Unmarshal(input, payload)); r.unreadable != nil {
+	if fault := wirejson.Explain(wirejson.Unmarshal(input, payload)); fault != nil {
+		r.Misread(fault)
 		_ = json.Unmarshal(skim.Scalars(bytes.NewReader(input)), payload) // it carries on past a field of the wrong type
 	}
 }
@@ -181,6 +182,7 @@ func (r *Relay) rank(event *wire.Event) Reply {
 
 // verdict settles a call, for which no verdict may have come.
 func (r *Relay) verdict(call *wire.Event, reply wire.Reply, undecided error) Reply {
+	answerable := undecided == nil && r.badSettings == nil
 	switch {
 	case undecided == nil:
 	case r.settings.FailOpen:
@@ -198,7 +200,9 @@ func (r *Relay) verdict(call *wire.Event, reply wire.Reply, undecided error) Rep
 	if reply.Action == wire.Proceed {
 		return Reply{Action: wire.Proceed}
 	}
-	if remedy := Remedy(call, &reply); remedy != "" {
+	if reply.Action == wire.Ask && call.CannotAsk {
+		reply.Action, reply.Reason = wire.Block, reply.Reason+" "+inPlaceOfAsking(call, &reply, answerable)
+	} else if remedy := Remedy(call, &reply); remedy != "" {
 		reply.Reason += " " + remedy
 	}
 	if undecided == nil && r.Remark != "" {

@@ -65,13 +65,17 @@ type Event struct {
 	Input    any               `json:"input,omitempty"`
 	Features map[string]string `json:"features,omitempty"`
 	Agent    string            `json:"agent,omitempty"` // the subagent that makes it, if the session has several
+	// CannotAsk says that the host will stop the call in place of asking. Allowing it once is then the user's answer.
+	CannotAsk bool `json:"cannot_ask,omitempty"`
+	// Echoed says that the host may deliver the call several times before it runs, always with its id.
+	Echoed bool `json:"-"`
 	// Unsaved is why the call's files cannot be saved. A record has it if saving failed, to be decided again alike.
 	Unsaved string `json:"unsaved,omitempty"`
 	// Secondhand marks an event from a session that only its sender saw: no feature is known but those in Features.
 	Secondhand Sealed `json:"features_only,omitempty"`
 	Decision   string `json:"decision,omitempty"`
 
-	// A call's result.
+	// A call's result. One that has no ID names its call by Tool and Input.
 	Output any  `json:"output,omitempty"`
 	Error  bool `json:"error,omitempty"`
 	// Notice marks a result that answers no call: text in the user's place that the user did not write.

@@ -9,7 +9,8 @@ import (
 // A Hook is what a hook's process says of itself, beside the bytes that its host gave it.
 type Hook struct {
 	Client
-	Format  string // of those bytes: "claude-code" or "event"
+	Format  string // of those bytes: a host's name, or "event"
+	Event   string // what happened, for a host whose bytes do not say
 	Policy  string // the folder that was asked for; if empty, whichever is being served
 	Config  string // the folder that holds the settings
 	Home    string
@@ -36,7 +37,7 @@ func (h *Hook) headers() []header {
 	return []header{
 		{"Bdsl-Host", &h.Host}, {"Bdsl-Policy", &h.Policy}, {"Bdsl-Config", &h.Config},
 		{"Bdsl-Home", &h.Home}, {"Bdsl-Dir", &h.Dir}, {"Bdsl-Project", &h.Project}, {"Bdsl-Managed", &h.Managed},
-		{"Bdsl-Ci", &h.CI}, {"Bdsl-Kubeconfig", &h.Kubeconfig}, {"Bdsl-Command", &h.Command},
+		{"Bdsl-Ci", &h.CI}, {"Bdsl-Kubeconfig", &h.Kubeconfig}, {"Bdsl-Command", &h.Command}, {"Bdsl-Event", &h.Event},
 	}
 }
 

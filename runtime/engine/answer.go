@@ -116,6 +116,13 @@ func (t *turn) allow() error {
 	if managed := about.reply.Managed; managed != nil && managed.Action == about.reply.Action {
 		return fmt.Errorf("%w: the managed policy stopped this call, and no allowance lifts that", ErrInvalid)
 	}
+	if about.held {
+		t.event = new(*t.event)
+		t.event.Approve = new(true)
+		if err := t.answer(); err != nil {
+			return err
+		}
+	}
 	t.change.Allowed, t.repeated = about.identity, about.excused && about.era == t.past.era
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
@@ -60,6 +61,21 @@ func (t *turn) named() error {
 	return nil
 }
 
+// findCall gives a result that has no id that of its call: the latest like it that may have run, and has yet to return.
+func (t *turn) findCall() {
+	if t.event.Type != wire.Result || t.event.ID != "" || t.event.Tool == "" {
+		return
+	}
+	fingerprint := t.hasher.Pair(t.event.Tool, t.event.Input)
+	for _, call := range slices.Backward(t.past.pending) {
+		if call.fingerprint == fingerprint && !call.held && (call.reply.Action != wire.Block || call.shadow) {
+			t.rename(t.event.Session, call.id)
+			t.event.Tool, t.event.Input = "", nil // of the copy that rename has made
+			return
+		}
+	}
+}
+
 // recall gives a repeated event its earlier reply. Some hosts reuse ids, so the id alone is not enough.
 func (t *turn) recall(what string) bool {
 	t.change.Fingerprint = t.hasher.Pair(what, t.event.Input)
@@ -70,7 +86,8 @@ func (t *turn) recall(what string) bool {
 	if earlier == nil || earlier.fingerprint != t.change.Fingerprint || earlier.era != t.past.era {
 		return false
 	}
-	if earlier.reply.Action == "" || earlier.saves || t.past.allowed[earlier.identity] || t.event.Exceeded != "" {
+	echo := t.event.Echoed && !earlier.returned
+	if earlier.reply.Action == "" || earlier.saves && !echo || t.past.allowed[earlier.identity] || t.event.Exceeded != "" {
 		return false
 	}
 	if t.event.Type == wire.Call && !t.retries(earlier) && t.nowStricter(earlier) {

@@ -63,6 +63,7 @@ type decided struct {
 	decision string // "" for a call
 	identity uint64
 	shadow   bool
+	held     bool // see [session.Change.Held]
 	saves    bool // its files may have changed since, so its reply is never given again
 	returned bool
 	chosen   []string // the secret patterns that its result called for; a repeat finds the input gone
@@ -119,6 +120,7 @@ func (c *conversation) apply(event *wire.Event, reply *wire.Reply, ch *change) {
 		if about != nil {
 			about.excused = true
 		}
+		about.teach(ch.Taught)
 	case wire.End:
 		// Verdicts stay, since feedback may come long after.
 		c.State, c.seen, c.allowed = session.State{}, nil, nil
@@ -190,7 +192,7 @@ func (c *conversation) remember(byID *map[string]*decided, event *wire.Event, re
 	d := &decided{
 		verdict: verdict{event.ID, c.era, ch.Fingerprint},
 		reply:   *reply, decision: event.Decision, identity: ch.Call.Identity,
-		shadow: event.Shadow, subjects: ch.Subjects, judged: ch.Judged, foreseen: ch.Foreseen,
+		shadow: event.Shadow, held: ch.Held, subjects: ch.Subjects, judged: ch.Judged, foreseen: ch.Foreseen,
 	}
 	d.reply.Save, d.saves = nil, reply.Save != nil || reply.Saved != nil
 	if ch.Managed != nil {

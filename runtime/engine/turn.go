@@ -114,6 +114,7 @@ func (t *turn) handle(inspect func(*turn) error) error {
 	}
 	t.enforce()
 	t.save()
+	t.change.Held = t.event.CannotAsk && t.reply.Action == wire.Ask && !t.event.Shadow
 	if inspect != nil {
 		if err := inspect(t); err != nil {
 			return err
@@ -179,6 +180,7 @@ func (t *turn) join() error {
 		return err
 	}
 	t.scope.Session = &t.past.State
+	t.findCall()
 	t.past.noteLoss(t.event)
 	if t.scope.Time.IsZero() && !t.options.Frozen {
 		t.scope.Time = time.Now()

@@ -54,6 +54,7 @@ type Change struct {
 	Trusted Hashes    `json:"trusted,omitempty"`
 
 	Call    Run    `json:"call,omitzero"`
+	Held    bool   `json:"held,omitempty"` // it was stopped in place of an ask, and counts when it is made again
 	Drafted Hashes `json:"drafted,omitempty"`
 
 	Result  Outcome          `json:"result,omitzero"`
@@ -91,7 +92,7 @@ func (s *State) Apply(c *Change) {
 		s.History.forget()
 		s.Taint.trust(c.Trusted)
 	}
-	if c.Call != (Run{}) {
+	if c.Call != (Run{}) && !c.Held {
 		s.History.call(c.Call)
 		s.Fault = ""
 	}
