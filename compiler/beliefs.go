@@ -24,6 +24,8 @@ func beliefForms() []Form {
 				{Name: "confidence", Doc: "The most answers that all other evidence is worth beside a context's own."},
 				{Name: "yes", Doc: "Which answer counts as yes: approved (the default) or refused."},
 				{Name: "learns-from", Doc: "The causes of the verdicts whose answers teach it; by default, all that teach no other."},
+				{Name: "by-shape", Doc: "Whether an answer is about the call's shape in its project: true, or features that must be the same too."},
+				byDestinationOption,
 				{Name: "per", Doc: "A string: there is a separate belief for each value, such as each model."},
 				{Name: "counts", Doc: "The .counts.json file of its trained counts."},
 				{Name: "base-rate", Doc: "The share of yeses in real life. Its trained counts are weighted to have that share; answers are not."},
@@ -56,7 +58,7 @@ func compileBelief(d *definition) any {
 	for _, cause := range several(d.options["learns-from"]) {
 		b.LearnsFrom = append(b.LearnsFrom, d.word(cause))
 	}
-	b.Counted = slices.Clone(b.Features)
+	b.Grain, b.Counted = d.grain(b), slices.Clone(b.Features)
 	for _, name := range several(d.options["also-counts"]) {
 		b.Counted = withFeature(b.Counted, need[*policy.Feature](d, "feature", name))
 	}

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
 
 	"github.com/bdsl-lang/bdsl/compiler/internal/celgraph"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
@@ -25,6 +26,7 @@ func clauseOptions() []Option {
 		{Name: "in", Doc: "The list that :each ranges over, such as call.commands or call.writes."},
 		{Name: "when", Doc: "The condition.", Required: true},
 		{Name: "unless", Doc: "A condition under which it does not match after all."},
+		{Name: "stakes", Doc: "The dollars at risk. The rule then asks only when that is worth it, and learns from the answers."},
 		{Name: "reason", Doc: "One sentence for the user or the agent: a string, or CEL that makes one."},
 	}
 }
@@ -33,7 +35,7 @@ func clauseOptions() []Option {
 func RuleClauses() []Form {
 	return []Form{{
 		Name: "or", Usage: "(or :each NAME :in LIST :when `CEL` :unless `CEL`)", Options: clauseOptions(),
-		Doc: "Another way for the rule to match. It has the rule's :reason unless it gives its own.",
+		Doc: "Another way for the rule to match. It has the rule's :reason and :stakes unless it gives its own.",
 	}}
 }
 
@@ -53,6 +55,7 @@ func (d *definition) clauses(when cellib.Occasion) []policy.Clause {
 		r := clauseReader{definition: d, options: w.options, when: when}
 		if r.rangeOver(); w.options["when"] != nil && !r.unranged {
 			r.condition()
+			r.stakes()
 			r.reason(cmp.Or(w.options["reason"], d.options["reason"]), ranges)
 			clauses = append(clauses, r.Clause)
 		}
@@ -153,11 +156,13 @@ func (r *clauseReader) reason(n *lang.Node, bindsFound bool) {
 	if bindsFound && n.Kind == lang.CEL {
 		f := r.function(n, append([]celgraph.Param{{Name: FoundName, Type: types.StringType}}, r.element...), runtime.TextType)
 		if !r.failed {
-			r.Reason = r.Citing(r.compiler.graph, f.Node(), f.Call)
+			r.Reason = policy.Citing(f.Call)
 		}
-	} else if r.Reason = r.expression(n, r.when, runtime.TextType); r.Reason != nil {
-		if reason, fixed := r.Reason.Constant(); fixed {
-			r.Wording, r.Reason = safetext.Line(strings.Join(strings.Fields(reason.Text()), " ")), nil
+	} else if node := r.expression(n, r.when, runtime.TextType); node != nil {
+		if reason, fixed := node.Constant(); fixed {
+			r.Wording = safetext.Line(strings.Join(strings.Fields(reason.Text()), " "))
+		} else {
+			r.Reason = func(f *runtime.Frame, _ ref.Val) string { return f.Eval(node).Text() }
 		}
 	}
 }

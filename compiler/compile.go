@@ -58,6 +58,8 @@ type compiler struct {
 	evaluator *evaluator
 	cel       *celgraph.Compiler
 
+	shapesRead *policy.Shapes // see shapes
+
 	definitions []*definition // those in force, shipped ones first
 	byName      map[qualifiedName]*definition
 	private     map[privateName]*definition
@@ -126,6 +128,7 @@ func newCompiler(sources Sources, options Options) *compiler {
 	c.evaluator.global, c.evaluator.cel = c.global, c.embedded
 	c.evaluator.names = c.valueNames
 	forms := c.evaluator.forms
+	forms["untaught"] = c.untaughtForm
 	forms["shipped"], forms["stakes"], forms["judged"] = c.shippedForm, c.stakesForm, c.judgedForm
 	forms["basis"] = c.basisForm
 	return c

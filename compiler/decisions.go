@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/google/cel-go/common/types"
+
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
@@ -31,15 +33,18 @@ func decisionForms() []Form {
 func compileDecision(d *definition) any {
 	decision, when := &policy.Decision{Named: d.Named}, occasionOfDecision(d.Name)
 	for _, pair := range d.args {
-		if len(pair.Items) != 2 {
-			return d.reject(pair.Span, "syntax", "an action is written (NAME UTILITY)")
+		var allowed *runtime.Node
+		if len(pair.Items) == 4 && pair.Items[2].Source() == ":when" {
+			allowed = d.condition(pair.Items[3], when)
+		} else if len(pair.Items) != 2 {
+			return d.reject(pair.Span, "syntax", "an action is written (NAME UTILITY), or (NAME UTILITY :when CONDITION)")
 		}
 		name := d.word(pair.Items[0])
 		if slices.Contains(decision.Order, name) {
 			d.reject(pair.Items[0].Span, "duplicate", "action %s is listed twice", name)
 		}
 		decision.Order = append(decision.Order, name)
-		decision.Actions = append(decision.Actions, policy.Action{Name: name, Utility: d.expression(pair.Items[1], when, runtime.NumberType)})
+		decision.Actions = append(decision.Actions, policy.Action{Name: name, Utility: d.expression(pair.Items[1], when, runtime.NumberType), When: allowed})
 	}
 	d.orderActions(decision)
 	if d.failed {
@@ -105,7 +110,7 @@ func (c *compiler) linkDecisions() {
 	p.Decisions = valuesOf[*policy.Decision](c)
 	p.ToolCall = policy.Find(p.Decisions, toolCall)
 	if p.ToolCall != nil {
-		p.ToolCall.Script = c.script()
+		p.ToolCall.Script, p.CanAsk = c.script(), c.required("can-ask", cellib.AtCall, types.BoolType)
 	}
 	for _, decision := range p.Decisions {
 		slices.SortStableFunc(decision.Rules, func(a, b *policy.Rule) int { return decision.Strictness(b.Action) - decision.Strictness(a.Action) })
@@ -117,7 +122,7 @@ func (c *compiler) linkDecisions() {
 
 		roots := append(slices.Clip(conditions), decision.Action, decision.Cause, decision.Reason)
 		for _, action := range decision.Actions {
-			roots = append(roots, action.Utility)
+			roots = append(roots, action.Utility, action.When)
 		}
 		reached := c.reachable(roots)
 		for _, f := range p.Features {
@@ -130,6 +135,9 @@ func (c *compiler) linkDecisions() {
 			if reached[b.Node.ID] {
 				decision.Beliefs = append(decision.Beliefs, b)
 			}
+		}
+		if decision == p.ToolCall {
+			c.linkShapes(decision, reached)
 		}
 	}
 	for _, f := range p.Features {

@@ -17,6 +17,7 @@ func ruleForms() []Form {
 			{Name: "covers", Doc: "What it lets through or excuses: the commands that it names (the default), or the whole call."},
 			{Name: "unless-saved", Doc: "Paths to save before the call, for bdsl undo. The rule counts only if they cannot be saved."},
 			{Name: "firm", Doc: "If true, its stops offer no way round, and bdsl allow needs --force."},
+			byDestinationOption,
 			{Name: "for", Doc: "The decision that it belongs to; by default, tool-call."},
 		}),
 	}}
@@ -36,6 +37,8 @@ func compileRule(d *definition) any {
 	}
 	rule.UnlessSaved = d.unlessSaved(rule)
 	rule.Firm = knownAs(d, d.options["firm"], false)
+	d.checkStakes(rule)
+	rule.ByDestination = knownAs(d, d.options[byDestinationOption.Name], false)
 	rule.CoversCall = d.oneOf(d.options["covers"], "commands", "call") == "call"
 	if rule.Clauses = d.clauses(when); !d.failed {
 		rule.When = rule.Clauses[0].When

@@ -24,6 +24,8 @@ type Scope struct {
 	Dials    []runtime.Value // in the order of the policy's dials
 	Governor *Governor
 	Beliefs  Beliefs
+	Answers  Answers         // nil if none is to count
+	Refusals map[uint64]bool // the identities of the calls refused since the latest prompt
 	Hasher   Hasher
 	Scanner  *taint.Scanner
 	Secrets  *secrets.Masker
@@ -134,7 +136,7 @@ func eventInputs() []Input {
 			Type: types.NewMapType(types.StringType, types.DynType), When: WithCall,
 			Get: func(s *Scope, _ []ref.Val) ref.Val { return s.inputValue(arguments(s.Call.Input)) }},
 		textInput("call.cwd", "The agent's working directory, or ''.", WithCall, (*Scope).cwd),
-		textInput("call.root", "The project's folder, which stays when call.cwd follows a cd; or ''.", WithCall, (*Scope).root),
+		textInput("call.root", "The project's folder, which stays when call.cwd follows a cd; or ''.", WithCall, (*Scope).Project),
 		textInput("call.home", "The user's home directory, or ''.", WithCall, (*Scope).home),
 
 		textInput("result.output", "The result's text: of structured output, every string and number, a line each.", AtResult,

@@ -46,7 +46,7 @@ func (m *machine) rebuilt() world.Rebuilt {
 			m.globs = append(m.globs, sync.OnceValues(func() (*shell.Globs, error) { return shell.NewGlobs(texts(table)) }))
 		}
 	}
-	home, root := m.home(), m.root()
+	home, root := m.home(), m.Project()
 	return func(name string, standing world.Standing) bool {
 		// As in a repository, the folders above a project say nothing of its files, even if one is called dist.
 		if standing == world.Unversioned && shell.Within(name, root) && !shell.Within(home, root) {

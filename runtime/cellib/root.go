@@ -6,8 +6,8 @@ import (
 	"github.com/bdsl-lang/bdsl/stdlib/shell"
 )
 
-// root returns the folder of the project in which a call is made.
-func (s *Scope) root() string {
+// Project returns the folder of the project in which a call is made.
+func (s *Scope) Project() string {
 	cwd, root := s.cwd(), cmp.Or(s.Call.Root, s.Session.Root)
 	if root == "" || root == cwd {
 		return cwd

@@ -59,7 +59,7 @@ func (s *Scope) followed(name string, list, except ref.Val) ref.Val {
 	}
 	links, err := world.Fact(s.Facts, world.Key{"links", name}, func() (map[string]string, error) {
 		kept := slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return slices.Contains(texts(except), p) })
-		folders := []string{s.root(), s.home()}
+		folders := []string{s.Project(), s.home()}
 		links, err := look(s, func(v *world.View) (map[string]string, error) { return v.Links(kept, folders), nil })
 		if links == nil && err == nil {
 			err = world.ErrUnknown
@@ -136,7 +136,7 @@ func (m *machine) now() (time.Time, error) {
 }
 
 func (m *machine) repositoryRoot() (string, error) {
-	dir := m.root()
+	dir := m.Project()
 	return seen(m.Scope, world.Key{"root"}, func(v *world.View) (string, error) {
 		if root, err := v.Root(dir); root != "" || err != nil {
 			return root, err

@@ -4,9 +4,11 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
@@ -14,10 +16,24 @@ import (
 	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
-// byRule marks, in its context, an answer about a verdict that a rule or an error gave. The features
-// may not show the cause: a no to a force push is not a no to every command like it. So such an
-// answer informs the average, but is not one of its context's own.
-const byRule = "(by rule)"
+// These mark, in its context, an answer that is about less than the context: a no to a force push is not a no to every
+// command with the same features. Such an answer informs the average a little, and is not one of its context's own.
+const (
+	byRule  = "(by rule)" // a rule or an error gave the verdict
+	byShape = "(by shape)"
+)
+
+// borrowedShare is how much of such an answer the average takes.
+const borrowedShare = 0.1
+
+// weighed returns a sum as a belief is to count it, and whether it is about its whole context.
+func (s sum) weighed() (_ sum, whole bool) {
+	if s.context.Get(byRule) == "" && s.context.Get(byShape) == "" {
+		return s, true
+	}
+	s.Yes, s.No = borrowedShare*s.Yes, borrowedShare*s.No
+	return s, false
+}
 
 func (t *turn) answer() error {
 	if t.event.Approve == nil {
@@ -35,17 +51,26 @@ func (t *turn) answer() error {
 	if err != nil {
 		return err
 	}
-	var taught []Tally
+	now := time.Now().UTC()
+	if t.event.Belief == "" {
+		t.teach(about, "", t.ruleLessons(about, now))
+	}
 	if b != nil {
-		yes := *t.event.Approve != b.Refusal
-		taught = append([]Tally{t.observation(b, about.subjects[b.Name], about.reply.Features, yes)}, about.judged.tallies(b, yes)...)
+		t.teach(about, b.Name, t.beliefLessons(about, b, now))
 	}
-	settled := about.reply.Rule != "" || about.reply.Cause == wire.CauseError
-	if len(taught) > 0 && settled && t.event.Belief == "" {
-		taught[0].Context[byRule] = "yes"
-	}
-	t.teach(about, taught...)
+	t.repeated = t.saidBefore()
 	return nil
+}
+
+func (t *turn) beliefLessons(about *decided, b *policy.Belief, now time.Time) []Tally {
+	yes := *t.event.Approve != b.Refusal
+	observed, shaped := t.observation(b, about.subjects[b.Name], about.reply.Features, yes), t.shapeLessons(about, b, now)
+	if about.settled() && t.event.Belief == "" {
+		observed.Context[byRule], shaped = "yes", nil
+	} else if shaped != nil {
+		observed.Context[byShape] = "yes"
+	}
+	return slices.Concat([]Tally{observed}, about.judged.tallies(b, yes), shaped)
 }
 
 // pupil returns the belief that an answer teaches: the one that it names, else the one behind the verdict.
@@ -74,16 +99,53 @@ func (t *turn) observation(b *policy.Belief, subject string, features wire.Featu
 	return tally
 }
 
-// teach makes the tallies all that the user has said about a verdict, in place of any said before.
-func (t *turn) teach(about *decided, tallies ...Tally) {
-	for i := len(tallies); i < len(about.taught); i++ {
-		tallies = append(tallies, about.taught[i].scaled(0))
-	}
+// teach makes the tallies all that the user has said to one pupil about a verdict, in place of any said before.
+func (t *turn) teach(about *decided, pupil string, tallies []Tally) {
+	var taught []Evidence
 	for i, tally := range tallies {
-		t.change.Taught = append(t.change.Taught, t.evidence(about.verdict, strconv.Itoa(i), tally))
+		evidence := t.evidence(about.verdict, "answer", tally)
+		evidence.Key += answerMark + pupil + answerMark + strconv.Itoa(i)
+		taught = append(taught, evidence)
 	}
-	t.withdrawn = about.taught
-	t.repeated = len(tallies) > 0 && sameTallies(t.change.Taught, t.withdrawn)
+	for _, earlier := range about.taught {
+		if pupilOf(earlier, about.taught) != pupil {
+			continue
+		}
+		if t.withdrawn = append(t.withdrawn, earlier); !hasKey(taught, earlier.Key) {
+			taught = append(taught, Evidence{Key: earlier.Key, Time: time.Now().UTC(), Tally: earlier.scaled(0)})
+		}
+	}
+	t.change.Taught = append(t.change.Taught, taught...)
+}
+
+// answerMark parts the key of an answer's evidence: the verdict, the pupil, and which of its lessons.
+const answerMark = "/"
+
+// pupilOf returns whom one of a verdict's lessons was for. Store 1's keys do not say, but all were for the first's belief.
+func pupilOf(lesson Evidence, all []Evidence) string {
+	first, last := strings.Index(lesson.Key, answerMark), strings.LastIndex(lesson.Key, answerMark)
+	if first == last {
+		return all[slices.IndexFunc(all, func(e Evidence) bool { return !strings.Contains(e.Key, answerMark) })].Belief
+	}
+	return lesson.Key[first+1 : last]
+}
+
+func hasKey(all []Evidence, key string) bool {
+	return slices.ContainsFunc(all, func(e Evidence) bool { return e.Key == key })
+}
+
+// saidBefore reports whether the turn's answer only repeats one that still stands.
+func (t *turn) saidBefore() bool {
+	return len(t.withdrawn) > 0 && slices.EqualFunc(t.change.Taught, t.withdrawn, func(now, before Evidence) bool {
+		if now.Kind == Shape && before.Kind == Shape {
+			now.Context = maps.Clone(now.Context)
+			now.Context[timeKey] = before.Context[timeKey]
+			if before.Yes+before.No > 0 && !t.remembers(before.Tally) {
+				return false
+			}
+		}
+		return reflect.DeepEqual(now.Tally, before.Tally)
+	})
 }
 
 // evidence dates a tally, under a key that names one lesson from a verdict without giving its session away.

@@ -58,7 +58,7 @@ func noteIdle(compiled *policy.Policy, b *policy.Belief, context map[string]stri
 }
 
 func lacks(compiled *policy.Policy, b *policy.Belief, feature, value, idle string) string {
-	if feature == byRule || feature == idleFeatures {
+	if feature == byRule || feature == byShape || feature == idleFeatures {
 		return ""
 	}
 	why := compiled.Lacks(b, feature, value)

@@ -90,6 +90,7 @@ func newBeliefs(policy *policy.Policy, own, pooled tallies) *beliefs {
 		}
 		for s := range pooled.of(b.Name) {
 			if !m.setAside(s, fleetAnswers) {
+				s, _ = s.weighed()
 				rowsOf(m.others, s.subject).add(m.row(s))
 			}
 		}
@@ -153,7 +154,8 @@ func (m *model) learn(own tallies) {
 		if m.setAside(s, ownAnswers) {
 			continue
 		}
-		row, isOwn := m.row(s), s.context.Get(byRule) == ""
+		s, isOwn := s.weighed()
+		row := m.row(s)
 		if isOwn {
 			rowsOf(m.own, s.subject).add(row)
 		} else {

@@ -36,8 +36,11 @@ func (t *turn) call() error {
 	if t.past.allowed[t.change.Call.Identity] && t.event.Exceeded == "" {
 		t.change.Excused = true
 		t.reply.Action, t.reply.Cause, t.reply.Rule, t.reply.Reason = wire.Proceed, wire.CauseNone, "", "You allowed this call once."
+		t.reply.EU = nil
 	}
 	t.noteSubjects(d)
+	t.noteShapes(d)
+	t.tellIfQuieted(d)
 	if t.options.Journal != nil && (t.options.OmitInputs || sizeOf(t.event.Input) > maxStoredInput) {
 		t.change.Foreseen = t.foresee(t.event)
 	}
@@ -84,6 +87,9 @@ func (t *turn) recall(what string) bool {
 	}
 	earlier := t.past.decided[t.event.ID]
 	if earlier == nil || earlier.fingerprint != t.change.Fingerprint || earlier.era != t.past.era {
+		return false
+	}
+	if t.past.refused[earlier.identity] && earlier.reply.Action == wire.Proceed {
 		return false
 	}
 	echo := t.event.Echoed && !earlier.returned

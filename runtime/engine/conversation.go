@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"container/list"
 	"encoding/json"
 	"slices"
@@ -40,6 +41,8 @@ type memory struct {
 	held     int                    // the size of their inputs
 	seen     map[[2]string]bool     // the type and id of other events
 	allowed  map[uint64]bool        // the identities of calls that may run once
+	refused  map[uint64]bool        // the identities of calls refused since the latest prompt
+	told     map[uint64]bool        // the shapes, hashed, that the user knows to have gone quiet
 	era      int                    // how many times the session has ended
 	begun    bool                   // it has had an event
 	finished bool                   // its latest event was an end
@@ -70,6 +73,8 @@ type decided struct {
 	foreseen *masking
 	excused  bool // an allow event has named it
 	subjects map[string]string
+	shapes   *shapes
+	project  string
 	judged   *judgements
 	taught   []Evidence
 
@@ -81,6 +86,8 @@ type change struct {
 	session.Change
 	Fingerprint uint64            `json:"fingerprint,omitempty"`
 	Subjects    map[string]string `json:"subjects,omitempty"`
+	Shapes      *shapes           `json:"shapes,omitempty"`
+	Told        uint64            `json:"told,omitempty"`
 	Judged      *judgements       `json:"judged,omitempty"`
 	Allowed     uint64            `json:"allowed,omitempty"`
 	Excused     bool              `json:"excused,omitempty"` // the call used its allowance up
@@ -96,6 +103,12 @@ func (c *conversation) apply(event *wire.Event, reply *wire.Reply, ch *change) {
 	c.Apply(&ch.Change)
 	c.noteLoss(event)
 	c.begun = true
+	if ch.Prompt != nil {
+		c.refused = nil
+	}
+	if ch.Told != 0 {
+		put(&c.told, ch.Told, true)
+	}
 	if ch.Inherited != nil {
 		c.unstored = nil
 	}
@@ -113,6 +126,9 @@ func (c *conversation) apply(event *wire.Event, reply *wire.Reply, ch *change) {
 		c.remember(&c.routes, event, reply, ch)
 	case wire.Answer:
 		about.teach(ch.Taught)
+		if about != nil && about.decision == "" && about.reply.Action != wire.Block && event.Belief == "" && event.Approve != nil {
+			put(&c.refused, about.identity, !*event.Approve)
+		}
 	case wire.Outcome:
 		c.routes[event.ID].teach(ch.Taught)
 	case wire.Allow:
@@ -123,7 +139,7 @@ func (c *conversation) apply(event *wire.Event, reply *wire.Reply, ch *change) {
 		about.teach(ch.Taught)
 	case wire.End:
 		// Verdicts stay, since feedback may come long after.
-		c.State, c.seen, c.allowed = session.State{}, nil, nil
+		c.State, c.seen, c.allowed, c.refused, c.told = session.State{}, nil, nil, nil, nil
 		c.era++
 	case wire.Result:
 		if event.Notice {
@@ -175,12 +191,15 @@ func (d *decided) inputLost() bool {
 	return d.decision == "" && (d.event == nil || d.event.Trimmed && d.event.Input == nil)
 }
 
-// teach notes what a verdict has now taught. The verdict is nil if its record has been pruned.
+// teach notes what a verdict has now taught, in place of what had the same keys. The verdict is nil if its record has been pruned.
 func (d *decided) teach(taught []Evidence) {
 	if d != nil && taught != nil {
-		d.taught = taught
+		d.taught = append(slices.DeleteFunc(slices.Clone(d.taught), func(e Evidence) bool { return hasKey(taught, e.Key) }), taught...)
 	}
 }
+
+// settled reports whether the verdict came from a rule or an error, and so not from any belief.
+func (d *decided) settled() bool { return d.reply.Rule != "" || d.reply.Cause == wire.CauseError }
 
 func (c *conversation) remember(byID *map[string]*decided, event *wire.Event, reply *wire.Reply, ch *change) {
 	if ch.Excused {
@@ -195,6 +214,9 @@ func (c *conversation) remember(byID *map[string]*decided, event *wire.Event, re
 		shadow: event.Shadow, held: ch.Held, subjects: ch.Subjects, judged: ch.Judged, foreseen: ch.Foreseen,
 	}
 	d.reply.Save, d.saves = nil, reply.Save != nil || reply.Saved != nil
+	if d.shapes = ch.Shapes; d.shapes != nil {
+		d.project = cmp.Or(d.shapes.Project, c.Root)
+	}
 	if ch.Managed != nil {
 		d.managedIdentity = ch.Managed.Call.Identity
 	}

@@ -68,6 +68,7 @@ type Engine struct {
 	learning           sync.Mutex // held to change the evidence, or to fit beliefs to it
 	own, pooled, unfit tallies
 	usage              usageTotals
+	precedents         *precedents
 	warned             []string
 	projects           map[string]*beliefs // by folder
 
@@ -86,6 +87,8 @@ func New(policy *policy.Policy, options Options) *Engine {
 		scanner: taint.NewScanner(options.Key),
 		own:     tallies{},
 		usage:   usageTotals{},
+
+		precedents: &precedents{},
 	}
 	e.sessions.journal = options.Journal
 	e.live.Store(newBeliefs(policy, nil, nil))
@@ -123,6 +126,8 @@ func (e *Engine) Learn(own []Tally) {
 	for _, tally := range own {
 		if tally.Kind == Usage {
 			e.usage.add(tally)
+		} else if tally.Kind == Shape {
+			e.precedents.count(tally, e.storedHash(tally.Context[shapeKey]))
 		}
 	}
 	for key, counts := range news {

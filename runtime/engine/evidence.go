@@ -35,6 +35,7 @@ const (
 	Counts Kind = ""       // how often a belief turned out true, and how often false
 	Ledger Kind = "ledger" // the cases that a judge's answer found, and those expected without it: see [policy.Reliability]
 	Usage  Kind = "usage"  // how much a model used, and in how many turns
+	Shape  Kind = "shape"  // one approval, or one refusal, of a shape of call: see precedents.go
 )
 
 // Classified returns a tally that was stored or received, with its kind set. The store and the fleet table
@@ -43,6 +44,8 @@ func (t Tally) Classified() Tally {
 	switch quantity, used := strings.CutPrefix(t.Belief, usagePrefix); {
 	case used && len(t.Context) == 0 && slices.Contains(session.Quantities[:], quantity):
 		t.Kind = Usage
+	case t.Context[shapeKey] != "":
+		t.Kind = Shape
 	case policy.SpellsLedger(t.Belief, t.Context):
 		t.Kind = Ledger
 	default:

@@ -16,7 +16,7 @@ type Rehearsal struct{ *Engine }
 
 // Rehearse returns a rehearsal with no sessions. It is cheap: the fitted beliefs are shared.
 func (e *Engine) Rehearse() Rehearsal {
-	copied := &Engine{options: Options{Governor: e.options.Governor, Projects: e.options.Projects, Frozen: true}, hasher: e.hasher, scanner: e.scanner, rehearsed: e}
+	copied := &Engine{options: Options{Governor: e.options.Governor, Projects: e.options.Projects, Frozen: true}, hasher: e.hasher, scanner: e.scanner, precedents: e.precedents, rehearsed: e}
 	copied.live.Store(e.live.Load())
 	return Rehearsal{copied}
 }

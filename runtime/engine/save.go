@@ -31,7 +31,7 @@ var (
 // save is the step after a call's verdict. It saves what the policy names, also before an ask, which the user
 // may approve. If that fails, the call is decided again, and the rules with :unless-saved count.
 func (t *turn) save() {
-	if t.event.Type != wire.Call || t.repeated || t.reply.Action == wire.Block || t.event.Exceeded != "" || bool(t.event.Secondhand) {
+	if t.event.Type != wire.Call || t.repeated || t.reply.Action == wire.Block || t.unasked() || t.event.Exceeded != "" || bool(t.event.Secondhand) {
 		return
 	}
 	d := t.policy.ToolCall
@@ -44,7 +44,8 @@ func (t *turn) save() {
 		err = cmp.Or(t.saveFiles(t.reply.Save), err)
 	}
 	if saved, redrafts := t.reply.Saved, t.draft(); saved != nil && !redrafts {
-		t.reply.Notice = fmt.Sprintf("Saved %s that this call would destroy; to restore, run: bdsl undo %s", page.Count(saved.Files, "file"), saved.Name)
+		t.reply.Notice = strings.TrimSpace(fmt.Sprintf("Saved %s that this call would destroy; to restore, run: bdsl undo %s %s",
+			page.Count(saved.Files, "file"), saved.Name, t.reply.Notice))
 	}
 	if err == nil || t.reply.Save == nil && t.reply.Cause == wire.CauseError { // the reason has it already
 		return
@@ -82,9 +83,11 @@ func (t *turn) draft() (redrafts bool) {
 func (t *turn) decideUnsaved(d *policy.Decision) {
 	before := t.reply
 	t.reply, t.scope.Unsaved = wire.Reply{Managed: before.Managed, Save: before.Save, Saved: before.Saved, Notice: before.Notice}, true
-	if t.decide(d); d.Strictness(t.reply.Action) <= d.Strictness(before.Action) {
+	if t.frame.Aside(func() { t.decide(d) }); d.Strictness(t.reply.Action) <= d.Strictness(before.Action) {
 		t.reply = before
 	}
+	t.noteShapes(d)
+	t.tellIfQuieted(d)
 }
 
 func (t *turn) saveFiles(paths []string) error {

@@ -87,6 +87,9 @@ func (s *dialCheck) verdict(g *guess, setting any) string {
 	for node, value := range g.pins {
 		t.frame.Pin(node, value)
 	}
+	if s.decision.Loss != nil {
+		t.frame.Pin(s.decision.Loss, runtime.Number(0)) // like the other rules, below
+	}
 	weighed := t.frame.Eval(s.decision.Action).Text()
 	// The other rules do not read the dial, and could only hide its effect.
 	switch trace := s.decision.Match(t.frame, s.Rules, false, nil); {

@@ -20,7 +20,7 @@ const separator = "\xff"
 func tallied(list []Tally) tallies {
 	sums := make(tallies, len(list))
 	for _, t := range list {
-		if t.Kind != Usage {
+		if t.Kind != Usage && t.Kind != Shape {
 			sums.count(t.key(), belief.Counts{Yes: t.Yes, No: t.No})
 		}
 	}

@@ -33,7 +33,9 @@ type turn struct {
 	// busy is the event's session if another event held it past the deadline. Then past is an empty stand-in.
 	busy *conversation
 
-	matches [2]policy.Match // room for a trace
+	matches  [2]policy.Match // room for a trace
+	weighed  []policy.Match  // the rules whose risks went into the verdict
+	approved approval
 
 	// unusable is what is wrong with the event's profile or dials.
 	unusable error
@@ -114,6 +116,7 @@ func (t *turn) handle(inspect func(*turn) error) error {
 	}
 	t.enforce()
 	t.save()
+	t.blockUnasked()
 	t.change.Held = t.event.CannotAsk && t.reply.Action == wire.Ask && !t.event.Shadow
 	if inspect != nil {
 		if err := inspect(t); err != nil {
@@ -179,7 +182,10 @@ func (t *turn) join() error {
 	if err := t.inherit(); err != nil {
 		return err
 	}
-	t.scope.Session = &t.past.State
+	t.scope.Session, t.scope.Refusals = &t.past.State, t.past.refused
+	if t.precedents.used.Load() {
+		t.scope.Answers = answersTo{t}
+	}
 	t.findCall()
 	t.past.noteLoss(t.event)
 	if t.scope.Time.IsZero() && !t.options.Frozen {
@@ -248,6 +254,7 @@ func (t *turn) refuse(err error) (wire.Reply, error) {
 	t.reply.Policy = t.policy.Hash
 	t.doubt(t.policy.ToolCall, err)
 	t.enforce()
+	t.blockUnasked()
 	if t.past != nil {
 		// The user may let it run, and then its result must be read as this call's.
 		t.past.remember(&t.past.decided, t.event, &t.reply, &change{})

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"strings"
 
 	"github.com/bdsl-lang/bdsl/internal/safetext"
@@ -24,10 +25,10 @@ func (t *turn) decide(d *policy.Decision) {
 	trace := t.match(d, false)
 	t.saves = trace.Saves
 	var unweighed error
-	if trace.Decides.Rule != nil {
-		t.obey(trace.Decides)
+	if m := trace.Decides; m.Rule != nil && (!trace.Weighs || d.Strictness(m.Action) > 0) {
+		t.obey(m)
 	} else {
-		unweighed = t.weigh(d)
+		unweighed = t.weighRisks(d, trace)
 		t.reply.Judges = t.judgesHeard()
 	}
 	// Carrying on after an error finds any stricter verdict. Ignoring it would let a missing
@@ -41,6 +42,7 @@ func (t *turn) decide(d *policy.Decision) {
 func (t *turn) doubt(d *policy.Decision, err error) {
 	if d.Strictness(t.reply.Action) <= d.Strictness(d.OnError) {
 		t.reply.Action, t.reply.Cause, t.reply.Rule = d.OnError, wire.CauseError, ""
+		t.reply.EU = nil
 		t.reply.Reason = t.sentence("This could not be checked: " + strings.TrimSuffix(err.Error(), ".") + ".")
 	}
 }
@@ -80,6 +82,57 @@ func (t *turn) obey(m policy.Match) {
 	var computed bool
 	if t.reply.Reason, computed = m.Reason(t.frame); computed {
 		t.reply.Reason = t.sentence(t.reply.Reason)
+	}
+}
+
+// weighRisks is weigh with the rules that have stakes. The one that risks most answers for a stop that is put down to a rule.
+func (t *turn) weighRisks(d *policy.Decision, trace policy.Trace) error {
+	if t.weighed = nil; !trace.Weighs {
+		return t.weigh(d)
+	}
+	var gravest policy.Argmax[policy.Match]
+	total := 0.0
+	for _, m := range trace.Matches {
+		if m.Risks != nil {
+			t.weighed, total = append(t.weighed, m), total+policy.Loss(m.Risks)
+			gravest.Offer(m, policy.Loss(m.Risks))
+		}
+	}
+	t.frame.Pin(d.Loss, runtime.Number(total))
+	err := t.weigh(d)
+	if action := t.reply.Action; err == nil && t.reply.Cause == wire.CauseRule {
+		t.obey(gravest.Choice)
+		t.reply.Action = action
+	}
+	return err
+}
+
+// unasked reports whether the verdict on a call is a question that nobody is there to answer.
+func (t *turn) unasked() bool { return t.reply.Action == wire.Ask && t.alone() }
+
+func (t *turn) alone() bool {
+	return t.event.Type == wire.Call && !t.frame.Eval(t.policy.CanAsk).True()
+}
+
+// blockUnasked gives block the place and the utility of ask, where nobody can be asked.
+func (t *turn) blockUnasked() {
+	ask, listed := t.reply.EU[wire.Ask]
+	if !listed && t.reply.Action != wire.Ask || !t.alone() {
+		return
+	}
+	if listed {
+		t.reply.EU = maps.Clone(t.reply.EU)
+		if block, also := t.reply.EU[wire.Block]; !also || ask > block {
+			t.reply.EU[wire.Block] = ask
+		}
+		delete(t.reply.EU, wire.Ask)
+	}
+	if t.reply.Action == wire.Ask {
+		t.reply.Action = wire.Block
+		t.reply.Reason += " Nobody can be asked, so it is blocked."
+	}
+	if t.reply.Managed != nil {
+		t.reply.Managed.Action = wire.Block
 	}
 }
 

@@ -23,7 +23,9 @@ type Belief struct {
 	// Node gives a [Posterior]. Subject, if not nil, says which of many such beliefs is meant.
 	Node, Subject *runtime.Node
 	Alpha, Beta   *runtime.Node // of the posterior
+	Untaught      *runtime.Node // its mean without the user's answers about this context or shape
 	Confidence    *runtime.Node // may be nil
+	Grain         *Grain        // nil unless its answers are about shapes of call
 
 	// Training.
 	CountsFile       string
@@ -84,6 +86,9 @@ func (b *Belief) AddNodes(g *runtime.Graph) {
 	for _, prior := range b.Stated {
 		args = append(args, prior.When)
 	}
+	if g := b.Grain; g != nil {
+		args = append(args, g.Call, g.Destinations, g.AfterRefusal, g.Weight, g.Borrowed)
+	}
 	args = slices.DeleteFunc(append(args, b.Subject, b.Confidence), func(n *runtime.Node) bool { return n == nil })
 	b.Node = g.Add("belief "+b.Name, types.NewOpaqueType("belief"), b.posterior, args...)
 	parameter := func(name string, get func(*Posterior) float64) *runtime.Node {
@@ -97,6 +102,7 @@ func (b *Belief) AddNodes(g *runtime.Graph) {
 	}
 	b.Alpha = parameter("alpha", func(p *Posterior) float64 { return p.Alpha })
 	b.Beta = parameter("beta", func(p *Posterior) float64 { return p.Beta })
+	b.Untaught = parameter("untaught", func(p *Posterior) float64 { return p.Probability() - p.Taught })
 }
 
 // A Prior is what the author knows of a belief where some features have given values.

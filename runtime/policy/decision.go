@@ -24,6 +24,10 @@ type Decision struct {
 	Selector *runtime.Selector // among Rules
 	Script   *Script           // nil unless it decides calls
 
+	// Shapes is nil unless it learns by them, and Loss unless it weighs rules: it is the input that takes their expected loss.
+	Shapes *Shapes
+	Loss   *runtime.Node
+
 	fixed map[string]float64 // the utilities, if they are constants
 }
 
@@ -31,32 +35,50 @@ type Decision struct {
 type Action struct {
 	Name    string
 	Utility *runtime.Node
+	When    *runtime.Node // whether it may be chosen; nil for always
+}
+
+// worth returns the action's utility, unless it is not allowed. A failure counts as allowed, so that it is passed on.
+func (a Action) worth(f *runtime.Frame) (utility runtime.Value, allowed bool) {
+	if a.When != nil {
+		if when := f.Eval(a.When); !when.True() {
+			return when, when.Failed()
+		}
+	}
+	return f.Eval(a.Utility), true
 }
 
 // Weigh returns the node that names the action with the highest utility. Call it once Actions is complete.
 func (decision *Decision) Weigh(g *runtime.Graph) *runtime.Node {
-	varies := func(a Action) bool { _, known := a.Utility.Constant(); return !known }
+	varies := func(a Action) bool { _, known := a.Utility.Constant(); return !known || a.When != nil }
 	if !slices.ContainsFunc(decision.Actions, varies) {
 		decision.fixed, _ = decision.Utilities(nil)
 	}
 	op := "best of"
-	var utilities []*runtime.Node
+	var args []*runtime.Node
 	var names []runtime.Value
 	for _, action := range decision.Actions {
 		op += " " + action.Name
-		utilities, names = append(utilities, action.Utility), append(names, runtime.Text(action.Name))
-	}
-	return g.Add(op, runtime.SymbolType, func(f *runtime.Frame) runtime.Value {
-		var best Argmax[int]
-		for i, utility := range utilities {
-			v := f.Eval(utility)
-			if v.Failed() {
-				return v
-			}
-			best.Offer(i, v.Num)
+		args, names = append(args, action.Utility), append(names, runtime.Text(action.Name))
+		if action.When != nil {
+			op, args = op+"?", append(args, action.When)
 		}
-		return names[best.Choice]
-	}, utilities...)
+	}
+	actions, place := decision.Actions, decision.Place
+	return g.Add(op, runtime.SymbolType, func(f *runtime.Frame) runtime.Value {
+		var best Argmax[runtime.Value]
+		for i, action := range actions {
+			if v, allowed := action.worth(f); v.Failed() {
+				return v
+			} else if allowed {
+				best.Offer(names[i], v.Num)
+			}
+		}
+		if best.Choice.Ref == nil {
+			return runtime.Fail(place, "none of its actions is allowed")
+		}
+		return best.Choice
+	}, args...)
 }
 
 // Candidates appends to buffer the positions in Rules, in order, of those that might match or fail.
@@ -71,18 +93,18 @@ func (decision *Decision) Candidates(f *runtime.Frame, buffer []int) (among []in
 	return decision.Selector.Select(f, buffer)
 }
 
-// Utilities returns each action's expected utility, in a map that the caller must not change.
+// Utilities returns each allowed action's expected utility, in a map that the caller must not change.
 func (decision *Decision) Utilities(f *runtime.Frame) (map[string]float64, error) {
 	if decision.fixed != nil {
 		return decision.fixed, nil
 	}
 	utilities := make(map[string]float64, len(decision.Actions))
 	for _, action := range decision.Actions {
-		v := f.Eval(action.Utility)
-		if v.Failed() {
+		if v, allowed := action.worth(f); v.Failed() {
 			return nil, v.Fault()
+		} else if allowed {
+			utilities[action.Name] = wire.Representable(v.Num)
 		}
-		utilities[action.Name] = wire.Representable(v.Num)
 	}
 	return utilities, nil
 }

@@ -14,6 +14,7 @@ import (
 type Trace struct {
 	Matches []Match // strictest first
 	Decides Match   // its Rule is nil if the beliefs are to decide
+	Weighs  bool    // whether any of Matches has risks
 	Saves   bool    // whether any of Matches names files to save
 	Err     error   // of the first rule that counts and could not be evaluated
 }
@@ -32,6 +33,9 @@ type Match struct {
 
 	// Saves marks a rule that does not count as long as its files can be saved.
 	Saves bool
+
+	// Risks are what a weighed rule puts at stake. It then decides nothing by itself.
+	Risks []Risk
 
 	part *part // the commands that it still holds of, if an exception took others away
 }
@@ -58,6 +62,8 @@ func (d *Decision) Match(f *runtime.Frame, among []int, thorough bool, matches [
 			}
 		case m.UnlessSaved != nil && !cellib.ScopeOf(f).Unsaved:
 			m.Saves = true
+		case m.IsWeighed() && m.weigh(f):
+			trace.Weighs = true
 		case trace.Decides.Rule != nil:
 		case m.Action == wire.Proceed && !d.clears(f, m, among):
 			m.Partial = true
@@ -109,9 +115,17 @@ func (d *Decision) clears(f *runtime.Frame, m Match, among []int) bool {
 // Reason returns the rule's reason. One that fails costs the verdict its wording, and nothing more.
 func (m Match) Reason(f *runtime.Frame) (text string, computed bool) {
 	text = m.Clauses[0].Wording
-	m.read(f, func(c *Clause) {
-		if text = c.Wording; c.Reason != nil {
-			if reason := f.Eval(c.Reason).Text(); reason != "" {
+	m.within(f, func() {
+		var about Risk
+		if m.Risks != nil {
+			about = m.Gravest()
+		} else if about.clause = m.clause(f); about.clause.Reason != nil && about.clause.Found != nil {
+			if found := cellib.Elements(f.Eval(about.clause.Found).Ref); len(found) > 0 {
+				about.found = found[0]
+			}
+		}
+		if text = about.clause.Wording; about.clause.Reason != nil {
+			if reason := about.clause.Reason(f, about.found); reason != "" {
 				text, computed = reason, true
 			}
 		}
@@ -126,7 +140,8 @@ func (m Match) Found(f *runtime.Frame) (found []ref.Val) {
 		return nil
 	}
 	ranges := false
-	m.read(f, func(c *Clause) {
+	m.within(f, func() {
+		c := m.clause(f)
 		if ranges = c.Found != nil; ranges {
 			found = cellib.Elements(f.Eval(c.Found).Ref)
 		}
@@ -141,10 +156,10 @@ func (m Match) Found(f *runtime.Frame) (found []ref.Val) {
 	return found
 }
 
-// read calls do with the clause that holds, while the frame sees only what no exception covers.
-func (m Match) read(f *runtime.Frame, do func(*Clause)) {
+// within calls do while the frame sees only what no exception covers, unless there is no time to.
+func (m Match) within(f *runtime.Frame, do func()) {
 	visit := func() bool {
-		do(m.clause(f))
+		do()
 		return true
 	}
 	if m.part == nil {

@@ -29,6 +29,7 @@ type Policy struct {
 	Rules     []*Rule
 	Decisions []*Decision
 	ToolCall  *Decision
+	CanAsk    *runtime.Node // whether anybody is there to answer
 
 	// What a session remembers.
 	Counters                                                 []*Counter

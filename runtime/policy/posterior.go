@@ -13,7 +13,8 @@ type Posterior struct {
 	cellib.Estimate
 	Query       cellib.Query
 	Alpha, Beta float64
-	Stated      *Prior // the one that moved it, if any
+	Taught      float64 // how far the user's answers have moved its mean
+	Stated      *Prior  // the one that moved it, if any
 }
 
 // Probability returns the posterior's mean.
@@ -30,7 +31,7 @@ const MaxCounted = 1e12
 // caps what the average is worth, and then adds those answers.
 func (b *Belief) posterior(f *runtime.Frame) runtime.Value {
 	s := cellib.ScopeOf(f)
-	query := cellib.Query{Belief: b.Index, Apart: b.Confidence != nil || len(b.Stated) > 0}
+	query := cellib.Query{Belief: b.Index, Apart: b.Confidence != nil || b.Grain != nil || len(b.Stated) > 0}
 	for i, feature := range b.Features {
 		if s.Call.Hides(feature.Name) {
 			continue
@@ -76,6 +77,14 @@ func (b *Belief) posterior(f *runtime.Frame) runtime.Value {
 	p.Alpha, p.Beta = strength*mean, strength*(1-mean)
 	if query.Apart {
 		p.Alpha, p.Beta = p.Alpha+p.Own.Yes, p.Beta+p.Own.No
+	}
+	if b.Grain != nil {
+		if err := b.byShape(f, p); err != nil {
+			return runtime.Fail(b.Place, "%v", err)
+		}
+	}
+	if p.Alpha != strength*mean || p.Beta != strength*(1-mean) {
+		p.Taught = p.Probability() - mean
 	}
 	return runtime.Value{Ref: p}
 }

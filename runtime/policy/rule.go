@@ -11,7 +11,7 @@ import (
 	"github.com/bdsl-lang/bdsl/stdlib/shell"
 )
 
-// A Rule settles a decision whenever its condition holds, before any belief is asked.
+// A Rule settles a decision whenever its condition holds, before any belief is asked, unless it has stakes to weigh.
 type Rule struct {
 	Named
 	Action       string
@@ -19,6 +19,9 @@ type Rule struct {
 	Clauses      []Clause
 	OverriddenBy []*Rule
 	Decision     *Decision
+
+	// ByDestination makes the answers to a rule with stakes about where the call goes.
+	ByDestination bool
 
 	// CoversCall lets it speak for the whole of a script, and not only for the commands that it names.
 	CoversCall bool
@@ -46,22 +49,27 @@ type Clause struct {
 	// Among is the list that it ranges over, and Found the elements that make it hold. Both may be nil.
 	Among, Found *runtime.Node
 
-	Reason  *runtime.Node // nil if it is always Wording
+	Stakes Stakes // nil in an absolute rule
+
+	// Reason gives the reason for something found, which is nil if the clause ranges over nothing.
+	Reason  func(f *runtime.Frame, found ref.Val) string // nil if it is always Wording
 	Wording string
 }
 
-// Citing returns the node for a reason that takes the text of what was found, and then the element itself.
+// Citing makes a clause's Reason of a function that takes the text of what was found, and then the element itself.
 // A clause that ranges over nothing has found the tool.
-func (c Clause) Citing(g *runtime.Graph, reason *runtime.Node, call func(*runtime.Frame, []ref.Val) ref.Val) *runtime.Node {
-	return g.Add("citing", runtime.TextType, func(f *runtime.Frame) runtime.Value {
-		if c.Found == nil {
-			return runtime.FromCEL(call(f, []ref.Val{types.String(cellib.ScopeOf(f).Call.Tool)}))
-		} else if found := cellib.Elements(f.Eval(c.Found).Ref); len(found) > 0 {
-			return runtime.FromCEL(call(f, []ref.Val{types.String(Cite(found[0])), found[0]}))
+func Citing(call func(*runtime.Frame, []ref.Val) ref.Val) func(*runtime.Frame, ref.Val) string {
+	return func(f *runtime.Frame, found ref.Val) string {
+		args := []ref.Val{types.String(cellib.ScopeOf(f).Call.Tool)}
+		if found != nil {
+			args = []ref.Val{types.String(Cite(found)), found}
 		}
-		return runtime.Text("")
-	}, reason, c.When)
+		return runtime.FromCEL(call(f, args)).Text()
+	}
 }
+
+// IsWeighed reports whether the rule's stakes decide if it asks. A decision that cannot weigh them leaves it absolute.
+func (r *Rule) IsWeighed() bool { return r.Clauses[0].Stakes != nil && r.Decision.Loss != nil }
 
 // try evaluates the condition. A panic, as at a list whose type dyn has hidden, fails this rule and hides no other.
 func (r *Rule) try(f *runtime.Frame) (v runtime.Value) {

@@ -63,11 +63,12 @@ func capped(t engine.Tally, limit float64) engine.Tally {
 // sums are tallies by context.
 type sums map[string]engine.Tally
 
-// project sums the tallies that the policy counts, and returns the others as they are. Usage is each member's own.
+// project sums the tallies that the policy counts, and returns the others as they are.
+// Usage is each member's own, and so are shapes, which may name private things.
 func project(tallies []engine.Tally, projection func(engine.Tally) (engine.Tally, bool)) (projected sums, unfit []engine.Tally) {
 	projected = sums{}
 	for _, tally := range tallies {
-		if tally = tally.Classified(); tally.Kind == engine.Usage || !store.ValidCounts(tally) {
+		if tally = tally.Classified(); tally.Kind == engine.Usage || tally.Kind == engine.Shape || !store.ValidCounts(tally) {
 			continue
 		}
 		if seen, ok := projection(tally); ok {
