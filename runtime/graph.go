@@ -23,6 +23,7 @@ type Kind uint8
 const (
 	Other Kind = iota
 	Dial
+	Input       // something that the event or its session provides
 	Judge       // a judge's answer
 	Negation    // BDSL's not, of its one argument
 	Logarithm   // of its one argument

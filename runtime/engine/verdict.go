@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/bdsl-lang/bdsl/internal/safetext"
@@ -85,23 +86,24 @@ func (t *turn) obey(m policy.Match) {
 	}
 }
 
-// weighRisks is weigh with the rules that have stakes. The one that risks most answers for a stop that is put down to a rule.
+// A stop that is put down to rules names the first, but not one whose risk is this many times smaller than another's.
+const dwarfs = 10
+
+// weighRisks is weigh with the rules that have stakes.
 func (t *turn) weighRisks(d *policy.Decision, trace policy.Trace) error {
 	if t.weighed = nil; !trace.Weighs {
 		return t.weigh(d)
 	}
-	var gravest policy.Argmax[policy.Match]
-	total := 0.0
+	var total, most float64
 	for _, m := range trace.Matches {
-		if m.Risks != nil {
-			t.weighed, total = append(t.weighed, m), total+policy.Loss(m.Risks)
-			gravest.Offer(m, policy.Loss(m.Risks))
+		if loss := policy.Loss(m.Risks); m.Risks != nil {
+			t.weighed, total, most = append(t.weighed, m), total+loss, max(most, loss)
 		}
 	}
 	t.frame.Pin(d.Loss, runtime.Number(total))
 	err := t.weigh(d)
 	if action := t.reply.Action; err == nil && t.reply.Cause == wire.CauseRule {
-		t.obey(gravest.Choice)
+		t.obey(t.weighed[slices.IndexFunc(t.weighed, func(m policy.Match) bool { return dwarfs*policy.Loss(m.Risks) >= most })])
 		t.reply.Action = action
 	}
 	return err

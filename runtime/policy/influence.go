@@ -53,6 +53,11 @@ func (p *Policy) Influence(dial *Dial, d *Decision) *Influence {
 	for _, b := range p.Beliefs {
 		s.named[b.Node] = Unknown{Node: b.Node, Name: b.Name, Belief: b}
 	}
+	for _, n := range p.Graph.Nodes {
+		if n.Kind == runtime.Input && isScalar(n) {
+			s.named[n] = Unknown{Node: n, Name: p.Origins.Describe(n)}
+		}
+	}
 	s.classify(dial)
 	roots := []*runtime.Node{d.Action}
 	for i, rule := range d.Rules {

@@ -18,5 +18,5 @@ func InputNode(g *runtime.Graph, name string, input *cellib.Input, needs []*runt
 			values[i] = v.CEL()
 		}
 		return runtime.FromCEL(input.Get(cellib.ScopeOf(f), values))
-	}, needs...)
+	}, needs...).As(runtime.Input)
 }
