@@ -39,8 +39,9 @@ func translate(r *relay.Relay, input []byte) (any, error) {
 func answerEvent(r *relay.Relay, input []byte) any {
 	var event struct {
 		wire.Event
-		Input  json.RawMessage `json:"input"`
-		Output json.RawMessage `json:"output"`
+		Input   json.RawMessage `json:"input"`
+		Output  json.RawMessage `json:"output"`
+		Connect bool            `json:"connect"`
 	}
 	r.Decode(input, &event)
 	if !slices.Contains(wire.Types(), event.Type) {
@@ -48,9 +49,13 @@ func answerEvent(r *relay.Relay, input []byte) any {
 		event.Type = wire.Call // it may have been
 	}
 	event.Event.Input, event.Event.Output = event.Input, event.Output
-	reply := r.Send(&event.Event)
-	return struct {
+	answer := struct {
 		relay.Reply
-		Warning string `json:"warning,omitempty"`
-	}{reply, r.Warning()}
+		Warning    string            `json:"warning,omitempty"`
+		Connection *relay.Connection `json:"connection,omitempty"`
+	}{Reply: r.Send(&event.Event)}
+	if answer.Warning = r.Warning(); event.Connect {
+		answer.Connection = r.Connection()
+	}
+	return answer
 }

@@ -3,7 +3,7 @@
 HOSTS_NODE ?= .tools/node/bin/node
 HOSTS      := .tools/hosts
 
-.PHONY: test-hosts lint-js bench-hook bench-facts
+.PHONY: test-hosts lint-js bench-hook bench-facts bench-adapter
 
 test-hosts: build $(HOSTS)/installed ## Drive the real Claude Code, pi and OpenClaw against a scripted model
 	go test -tags hosts -count 1 -timeout 30m -v ./hosts/hosttest $(HOSTS_FLAGS) \
@@ -26,6 +26,10 @@ node_modules/.package-lock.json: package-lock.json
 
 bench-hook: build ## Time the Claude Code hook against an empty Go program
 	go test ./hosts/hook -run '^$$' -bench Hook -benchtime 2000x -args -bdsl "$(CURDIR)/bin/bdsl"
+
+bench-adapter: build ## Time an event from a JavaScript adapter, with the daemon up
+	home=$$(mktemp -d) && HOME=$$home bin/bdsl install pi >/dev/null && \
+		HOME=$$home node hosts/testdata/converse.js $$home/.pi/agent/extensions/bdsl ls time SIGTERM && rm -rf $$home
 
 bench-facts: build ## Time hooks that ask git, in a repository of 100,000 files
 	go test ./hosts/hook -run '^$$' -bench Facts -benchtime 100x -args -bdsl "$(CURDIR)/bin/bdsl"

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/bdsl-lang/bdsl/hosts"
 	"github.com/bdsl-lang/bdsl/hosts/hook"
@@ -11,10 +12,11 @@ import (
 // hookCmd serves help, unusual spellings and outages. With a daemon, the command lines that adapters
 // write are answered by package hook before main starts.
 type hookCmd struct {
-	Format string `arg:"" enum:"${hooked},event" help:"What standard input holds: ${hooked} (a hook's payload) or event."`
-	Event  string `arg:"" optional:"" help:"For copilot, the event's name."`
-	Host   string `help:"The section of hosts.json that applies to an event." placeholder:"NAME"`
-	Policy string `placeholder:"DIR" help:"Policy folder to go by (BDSL_POLICY); by default, the one that the daemon serves or last served."`
+	Format string        `arg:"" enum:"${hooked},event" help:"What standard input holds: ${hooked} (a hook's payload) or event."`
+	Event  string        `arg:"" optional:"" help:"For copilot, the event's name."`
+	Host   string        `help:"The section of hosts.json that applies to an event." placeholder:"NAME"`
+	Policy string        `placeholder:"DIR" help:"Policy folder to go by (BDSL_POLICY); by default, the one that the daemon serves or last served."`
+	Waited time.Duration `placeholder:"TIME" help:"How long the caller has already waited for the daemon, which counts against timeout_ms."`
 	stateFlag
 }
 
@@ -32,7 +34,7 @@ func (c *hookCmd) Run() error {
 	}
 	request := hook.Unanswered
 	if request == nil {
-		request = hook.Pipe(hook.Options{Format: c.Format, Event: c.Event, Host: c.Host, Policy: c.Policy, State: c.State})
+		request = hook.Pipe(hook.Options{Format: c.Format, Event: c.Event, Host: c.Host, Policy: c.Policy, State: c.State, Waited: c.Waited})
 	}
 	if request == nil {
 		return nil

@@ -43,6 +43,7 @@ type Options struct {
 	Host   string // whose section of the settings applies to an "event"
 	Policy string // empty without the flag
 	State  string
+	Waited time.Duration // by the adapter, on its own connection to the daemon
 }
 
 // Hosts repeats hosts.Hooked, whose package is initialised too late to ask. A test keeps the two equal.
@@ -57,7 +58,8 @@ func parse(args []string) (options Options, ok bool) {
 		return options, false
 	}
 	options = Options{Format: args[1], State: dirs.State()}
-	flags := map[string]*string{"--host": &options.Host, "--policy": &options.Policy, "--state": &options.State}
+	waited := "0"
+	flags := map[string]*string{"--host": &options.Host, "--policy": &options.Policy, "--state": &options.State, "--waited": &waited}
 	rest := args[2:]
 	if options.Format == NamesEvent {
 		if len(rest) == 0 || strings.HasPrefix(rest[0], "-") {
@@ -72,7 +74,9 @@ func parse(args []string) (options Options, ok bool) {
 		*flags[rest[0]] = rest[1]
 		delete(flags, rest[0])
 	}
-	return options, true
+	var err error
+	options.Waited, err = time.ParseDuration(waited)
+	return options, err == nil
 }
 
 // A Request is one run of the hook.
@@ -109,7 +113,12 @@ func Pipe(options Options) *Request {
 	r.Input, _ = io.ReadAll(os.Stdin) // what is cut short does not decode, and is answered as such
 	r.Settings, r.BadSettings = settings.Read(r.Config, r.Host)
 	r.Settings.Manage(r.State)
-	r.Deadline = time.Now().Add(r.Settings.Timeout() + r.Settings.LocalTimeout())
+	patience := max(r.Settings.Timeout()-max(options.Waited, 0), 0)
+	r.Deadline = time.Now().Add(patience + r.Settings.LocalTimeout())
+	if patience == 0 {
+		r.Outage = errStalled
+		return r
+	}
 
 	output, err := r.ask()
 	if err != nil {

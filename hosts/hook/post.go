@@ -40,10 +40,12 @@ func (r *Request) post(limit time.Time) ([]byte, error) {
 	case bytes.HasSuffix(content, []byte("\n")): // every reply is one line
 		return content, refusal(head, content)
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return nil, errors.New("it does not answer in time")
+		return nil, errStalled
 	}
 	return nil, fmt.Errorf("%w (it hung up)", reach.ErrNoDaemon)
 }
+
+var errStalled = errors.New("it does not answer in time")
 
 // ErrOtherFolder means that the daemon is sound, but does not serve the policy folder that the hook was given.
 var ErrOtherFolder = errors.New("the daemon serves another policy folder")

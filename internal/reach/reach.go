@@ -53,12 +53,12 @@ func Held(state string) bool {
 // ErrLocked means that another process has the lock.
 var ErrLocked = errors.New("another process has the lock")
 
-// longestSocketPath is the lowest of the systems' limits.
-const longestSocketPath = 103
+// LongestSocketPath is the lowest of the systems' limits.
+const LongestSocketPath = 103
 
 // AtSocket gives use a path of the folder's socket that is short enough to bind or connect to. It lasts only as long.
 func AtSocket[T any](state string, use func(path string) (T, error)) (result T, err error) {
-	if path := state + "/" + SocketFile; len(path) <= longestSocketPath {
+	if path := state + "/" + SocketFile; len(path) <= LongestSocketPath {
 		return use(path)
 	}
 	private, err := os.MkdirTemp("", "bdsl")

@@ -49,6 +49,15 @@ func (h *Hook) AppendHeaders(text []byte) []byte {
 	return append(strconv.AppendInt(append(text, expiresHeader+": "...), h.Expires.UnixMilli(), 10), "\r\n"...)
 }
 
+// Headers returns what [Hook.AppendHeaders] writes, less the time, which each request sets for itself.
+func (h *Hook) Headers() map[string]string {
+	all := map[string]string{}
+	for _, header := range h.headers() {
+		all[header.name] = strconv.QuoteToASCII(*header.value)
+	}
+	return all
+}
+
 // ReadHook is the inverse of [Hook.AppendHeaders].
 func ReadHook(format string, get func(name string) string) (h Hook, err error) {
 	h.Format = format

@@ -2,11 +2,18 @@
 import { execFile } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { deadlineMs, hookCommand } from "./common.js";
+import { post } from "./connection.js";
 import { policy } from "./installed.js";
 
-/** @import { Event, Reply } from "./common.js" */
+/** @import { Connection, Event, Reply } from "./common.js" */
 
 let warned = false;
+
+/** As the last reply gave it. @type {Connection | undefined} */
+let connection;
+
+/** An event of more characters than this is due a longer wait, which the hook works out. */
+const LARGE = 250_000;
 
 /** The sessions of which an event never reached the hook. @type {Set<string>} */
 const incomplete = new Set();
@@ -22,7 +29,8 @@ export async function send(host, event, warn) {
   /** @type {Reply} */
   let reply;
   try {
-    reply = JSON.parse(await runHook(host, JSON.stringify(incomplete.has(event.session) ? { ...event, incomplete: true } : event)));
+    const text = JSON.stringify({ ...event, incomplete: incomplete.has(event.session) || undefined, connect: true });
+    ({ connection, ...reply } = await deliver(host, text));
     warned = false;
   } catch (error) {
     if (["user", "call", "result"].includes(event.type)) incomplete.add(event.session);
@@ -38,13 +46,33 @@ export async function send(host, event, warn) {
 
 /**
  * @param {string} host
+ * @param {string} event
+ * @returns {Promise<Reply & {connection?: Connection}>}
+ */
+async function deliver(host, event) {
+  let waited = 0;
+  if (connection && event.length <= LARGE) {
+    const start = performance.now();
+    try {
+      return JSON.parse(await post(connection, event));
+    } catch {
+      // The hook meets the same trouble, and knows what to do about it. A timer may fire a millisecond early.
+      waited = Math.ceil(performance.now() - start) + 1;
+    }
+  }
+  return JSON.parse(await runHook(host, event, waited));
+}
+
+/**
+ * @param {string} host
  * @param {string} input
+ * @param {number} waited the milliseconds already spent on the daemon
  * @returns {Promise<string>}
  */
-function runHook(host, input) {
-  const [file, ...args] = hookCommand(host);
+function runHook(host, input, waited) {
+  const [file, ...args] = [...hookCommand(host), "--waited", `${waited}ms`];
   return new Promise((resolve, reject) => {
-    const options = { timeout: deadlineMs, killSignal: /** @type {const} */ ("SIGKILL"), maxBuffer: Infinity, windowsHide: true };
+    const options = { timeout: Math.max(deadlineMs - waited, 2000), killSignal: /** @type {const} */ ("SIGKILL"), maxBuffer: Infinity, windowsHide: true };
     const child = execFile(file, args, options, (error, stdout) => (error ? reject(error) : resolve(stdout)));
     child.stdin?.on("error", () => {}).end(input); // a broken pipe is reported as the child's failure
   });

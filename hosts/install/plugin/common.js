@@ -20,6 +20,8 @@ import { binary, policy, state } from "./installed.js";
  * @property {string} [warning] for the user, once an outage
  */
 
+/** @typedef {{socket: string, path: string, headers: Record<string, string>, token_file: string, timeout_ms: number}} Connection */
+
 /** The hook answers within 25 s, and hosts are told to wait for 30. */
 export const deadlineMs = 27_000;
 
