@@ -15,7 +15,7 @@ func folder(home install.Home) string {
 	return home.Path("PI_CODING_AGENT_DIR", string(home), ".pi/agent")
 }
 
-//go:embed pi.js
+//go:embed pi.js context.js
 var extension embed.FS
 
 // Adapter changes no settings: pi loads whatever is in its extensions folder.
@@ -28,6 +28,6 @@ func Adapter(home install.Home) install.Adapter {
 func extensionIn(dir string) install.Adapter {
 	return install.Adapter{
 		Name: Name, Dir: dir, Program: "pi", PluginDir: filepath.Join(dir, "extensions", "bdsl"),
-		Own: extension, Files: []string{"package.json", "common.js", "client.js", "connection.js", "messages.js", "pi.js"},
+		Own: extension, Files: []string{"package.json", "common.js", "client.js", "connection.js", "messages.js", "context.js", "pi.js"},
 	}
 }

@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { closeSync, openSync, readSync } from "node:fs";
 import { basename } from "node:path";
 import { send } from "./client.js";
+import { activateTools, chooseSkills, keepResults } from "./context.js";
 import { candidate, describeCall, printable, revise, textOf, usageOf } from "./messages.js";
 
 /** @import { Reply } from "./common.js" */
@@ -25,9 +26,13 @@ export default function (pi) {
     if (role === "custom") await tell(ctx, "user", { text: typeof content === "string" ? content : textOf(content), origin: role });
   });
 
+  /** @type {Set<string>} */
+  const skills = new Set();
   pi.on("before_agent_start", async (event, ctx) => {
-    if (event.prompt !== undefined) await Promise.all([route(pi, event, ctx), activateTools(pi, event, ctx)]);
+    if (event.prompt !== undefined) await Promise.all([route(pi, event, ctx), activateTools(pi, tell, event, ctx), chooseSkills(skills, tell, event, ctx)]);
   });
+
+  keepResults(pi, tell);
 
   pi.on("tool_call", async ({ toolCallId: id, toolName: tool, input }, ctx) => {
     const reply = await tell(ctx, "call", { id, tool, input });
@@ -144,20 +149,4 @@ async function route(pi, { prompt, images }, ctx) {
   });
   const chosen = models.find((model) => model.id === reply.model && model.provider === reply.provider);
   if (chosen && (chosen.id !== ctx.model?.id || chosen.provider !== ctx.model.provider)) await pi.setModel(chosen);
-}
-
-/**
- * Switches on the inactive tools that the policy's rank-tools decision picks, if it has one.
- * @param {Pi} pi
- * @param {Prompt} event
- * @param {Context} ctx
- */
-async function activateTools(pi, { prompt }, ctx) {
-  const active = pi.getActiveTools();
-  const inactive = pi.getAllTools().filter((tool) => !active.includes(tool.name) && tool.exposure !== "hidden");
-  if (inactive.length === 0) return;
-  const input = inactive.map(({ name, description }) => ({ prompt, name, description }));
-  const { ranked = [] } = await tell(ctx, "decide", { decision: "rank-tools", input });
-  const wanted = ranked.filter((item) => item.action === "activate").map((item) => inactive[item.index].name);
-  if (wanted.length > 0) pi.setActiveTools([...active, ...wanted]);
 }

@@ -12,6 +12,17 @@ type PiModel = Model & { provider: string; api: string };
 export interface PiPrompt {
   prompt?: string;
   images?: unknown[];
+  systemPromptOptions?: { skills?: { name: string; description: string; disableModelInvocation?: boolean }[] };
+}
+
+/** A reply of the model's, or a tool's result. Of any other message, only the role is read. */
+export interface PiMessage {
+  role: string;
+  timestamp: number;
+  content: { type: string; text?: string; thinking?: string; id?: string; name?: string; arguments?: { path?: string } }[];
+  toolCallId?: string;
+  isError?: boolean;
+  details?: unknown;
 }
 
 export interface PiContext {
@@ -21,7 +32,12 @@ export interface PiContext {
   model?: PiModel;
   scopedModels?: { model: PiModel }[];
   modelRegistry: { getAvailable(): PiModel[] };
-  sessionManager: { getSessionId(): string; getSessionFile(): string | undefined; getHeader(): { parentSession?: string } | null };
+  sessionManager: {
+    getSessionId(): string;
+    getSessionFile(): string | undefined;
+    getHeader(): { parentSession?: string } | null;
+    getBranch(): { type: string; customType?: string; message?: PiMessage; data?: PiMessage[] }[];
+  };
   getContextUsage(): { tokens: number | null } | undefined;
   ui: {
     notify(message: string, level: "warning"): void;
@@ -36,6 +52,8 @@ interface PiEvents {
   tool_call: { toolCallId: string; toolName: string; input: unknown };
   tool_result: Result & { toolCallId: string; isError: boolean; structuredContent?: unknown };
   agent_end: { messages: { role: string; model?: string; usage?: Usage; durationMs?: number }[] };
+  context: { messages: PiMessage[] };
+  session_before_compact: { preparation: { messagesToSummarize: PiMessage[]; turnPrefixMessages: PiMessage[] } };
   session_compact: unknown;
   session_shutdown: { reason: string };
 }
@@ -50,6 +68,7 @@ export interface Pi {
   getActiveTools(): string[];
   getAllTools(): { name: string; description: string; exposure?: string }[];
   setActiveTools(names: string[]): void;
+  appendEntry(type: string, data: unknown): void;
 }
 
 export interface OpenClawContext {
