@@ -9,7 +9,19 @@ import (
 	"github.com/bdsl-lang/bdsl/store"
 )
 
-var _ = mount(func(d *Daemon, mux *http.ServeMux) { mux.Handle("POST /v1/evidence", jsonRoute(d.postEvidence)) })
+var _ = mount(func(d *Daemon, mux *http.ServeMux) {
+	mux.Handle("POST /v1/evidence", jsonRoute(d.postEvidence))
+	mux.Handle("POST /v1/forget", jsonRoute(d.postForget))
+})
+
+func (d *Daemon) postForget(r *http.Request) (any, error) {
+	var forgetting engine.Forgetting
+	if err := d.readJSON(r, &forgetting); err != nil {
+		return nil, err
+	}
+	defer d.learned()
+	return d.store.Forget(d.engine, forgetting)
+}
 
 func (d *Daemon) postEvidence(r *http.Request) (any, error) {
 	var evidence []engine.Evidence

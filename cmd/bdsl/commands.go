@@ -30,6 +30,7 @@ func commands() []kong.Option {
 		kong.DynamicCommand("log", "List or follow the logged events, or export the evidence.", review, &logCmd{}),
 		kong.DynamicCommand("explain", "Show why a call was stopped, or would be.", review, &explainCmd{}),
 		kong.DynamicCommand("feedback", "Mark a decision right or wrong, or allow a stopped call once.", review, &feedbackCmd{}),
+		kong.DynamicCommand("forget", "Drop what your answers taught about a call, a project or everything.", review, &forgetCmd{}),
 		kong.DynamicCommand("undo", "Restore the files that were saved before a call destroyed them.", review, &undoCmd{}),
 		kong.DynamicCommand("report", "Sum up spend, stops, answers and routing.", review, &reportCmd{}),
 		kong.DynamicCommand("replay", "Show what the policy would have done to recorded sessions.", review, &replayCmd{}),

@@ -154,6 +154,19 @@ func (b *Backend) Import(evidence []engine.Evidence) (total store.Imported, err 
 	return total, err
 }
 
+// Forget drops answers.
+func (b *Backend) Forget(f engine.Forgetting) (forgotten store.Forgotten, err error) {
+	if err = b.ask(http.MethodPost, "/v1/forget", f, &forgotten); !errors.Is(err, ErrNoDaemon) {
+		return forgotten, err
+	}
+	e, err := b.open()
+	if err != nil {
+		return forgotten, err
+	}
+	defer e.Close()
+	return e.Forget(f)
+}
+
 func (b *Backend) open() (_ *local.Engine, err error) {
 	options := local.Options{PolicyDir: b.PolicyDir, StateDir: b.StateDir}
 	if b.Load != nil {

@@ -89,6 +89,16 @@ func (x *Explanation) rules(p *page.Page) {
 		}
 		p.Row(rule.Name, rule.Action, place, remark)
 	}
+	p.Section("At stake")
+	for _, rule := range x.Rules {
+		for _, risk := range rule.Risks {
+			answers := risk.Precedent.String()
+			if risk.Held {
+				answers = "approved for this session"
+			}
+			p.Row(rule.Name, risk.Shape, fmt.Sprintf("$%.4g", risk.Stakes), percent(risk.Chance)+" that you would mind", answers)
+		}
+	}
 }
 
 func (x *Explanation) facts(p *page.Page) {
@@ -150,7 +160,7 @@ func (x *Explanation) beliefs(p *page.Page) {
 		if b.Prior != "" {
 			prior = "prior stated at " + b.Prior
 		}
-		p.Row(strings.TrimSpace(b.Name+" "+b.Subject), percent(b.Mean), percent(b.Low)+" to "+percent(b.High), counts(b.Own), counts(b.Others), prior)
+		p.Row(strings.TrimSpace(b.Name+" "+b.Subject), percent(b.Mean), percent(b.Low)+" to "+percent(b.High), counts(b.Own), counts(b.Others), strings.TrimSpace(b.Shape+" "+prior))
 	}
 }
 
@@ -163,7 +173,7 @@ func (x *Explanation) judges(p *page.Page) {
 
 func (x *Explanation) utilities(p *page.Page) {
 	p.Section("Expected utility, by " + x.Place)
-	ruled := x.Reply.Rule != ""
+	ruled := x.Reply.Rule != "" && x.Reply.EU == nil
 	for _, u := range x.Utilities {
 		var remark string
 		if u.Action == x.Weighed {

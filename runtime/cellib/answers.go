@@ -3,6 +3,8 @@ package cellib
 import (
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
+
+	"github.com/bdsl-lang/bdsl/internal/page"
 )
 
 // The names by which rules and answers reach a decision.
@@ -35,6 +37,20 @@ type Precedent struct {
 	// Approvals less refusals: of the same shape in other projects, and of the concern's other shapes.
 	Elsewhere int `json:"elsewhere,omitempty"`
 	Others    int `json:"others,omitempty"`
+}
+
+// String says what the user has answered about the shape itself.
+func (p Precedent) String() string {
+	approved := "approved " + page.Count(p.Approved, "time")
+	switch {
+	case !p.Refused && p.Approved == 0:
+		return "never answered"
+	case !p.Refused:
+		return approved
+	case p.Approved == 0:
+		return "refused"
+	}
+	return "refused, and since " + approved
 }
 
 func answerInputs() []Input {

@@ -53,7 +53,7 @@ func (t *turn) answer() error {
 	}
 	now := time.Now().UTC()
 	if t.event.Belief == "" {
-		t.teach(about, "", t.ruleLessons(about, now))
+		t.teach(about, "", append(t.ruleLessons(about, now), t.asideLessons(about, b, now)...))
 	}
 	if b != nil {
 		t.teach(about, b.Name, t.beliefLessons(about, b, now))
@@ -121,6 +121,8 @@ func (t *turn) teach(about *decided, pupil string, tallies []Tally) {
 // answerMark parts the key of an answer's evidence: the verdict, the pupil, and which of its lessons.
 const answerMark = "/"
 
+const verdictKeyLength = 32
+
 // pupilOf returns whom one of a verdict's lessons was for. Store 1's keys do not say, but all were for the first's belief.
 func pupilOf(lesson Evidence, all []Evidence) string {
 	first, last := strings.Index(lesson.Key, answerMark), strings.LastIndex(lesson.Key, answerMark)
@@ -151,7 +153,7 @@ func (t *turn) saidBefore() bool {
 // evidence dates a tally, under a key that names one lesson from a verdict without giving its session away.
 func (t *turn) evidence(from verdict, lesson string, tally Tally) Evidence {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %d %d %s", t.event.Session, from.id, from.era, from.fingerprint, lesson))
-	return Evidence{Key: hex.EncodeToString(sum[:16]), Time: time.Now().UTC(), Tally: tally}
+	return Evidence{Key: hex.EncodeToString(sum[:verdictKeyLength/2]), Time: time.Now().UTC(), Tally: tally}
 }
 
 func sameTallies(a, b []Evidence) bool {

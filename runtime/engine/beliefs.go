@@ -90,7 +90,6 @@ func newBeliefs(policy *policy.Policy, own, pooled tallies) *beliefs {
 		}
 		for s := range pooled.of(b.Name) {
 			if !m.setAside(s, fleetAnswers) {
-				s, _ = s.weighed()
 				rowsOf(m.others, s.subject).add(m.row(s))
 			}
 		}

@@ -39,8 +39,6 @@ func (t *turn) call() error {
 		t.reply.EU = nil
 	}
 	t.noteSubjects(d)
-	t.noteShapes(d)
-	t.tellIfQuieted(d)
 	if t.options.Journal != nil && (t.options.OmitInputs || sizeOf(t.event.Input) > maxStoredInput) {
 		t.change.Foreseen = t.foresee(t.event)
 	}

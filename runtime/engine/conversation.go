@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"container/list"
 	"encoding/json"
 	"slices"
@@ -215,7 +214,7 @@ func (c *conversation) remember(byID *map[string]*decided, event *wire.Event, re
 	}
 	d.reply.Save, d.saves = nil, reply.Save != nil || reply.Saved != nil
 	if d.shapes = ch.Shapes; d.shapes != nil {
-		d.project = cmp.Or(d.shapes.Project, c.Root)
+		d.project = d.shapes.project(event)
 	}
 	if ch.Managed != nil {
 		d.managedIdentity = ch.Managed.Call.Identity

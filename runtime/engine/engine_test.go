@@ -113,7 +113,7 @@ func TestEventsCountOnce(t *testing.T) {
 	send(t, e, `{"type": "answer", "id": "a", "approve": true}`)
 	assert.Equal(t, []float64{1, 0}, evidence(e, "wanted"))
 	send(t, e, `{"type": "answer", "id": "a", "approve": true, "belief": "unsafe"}`)
-	assert.Equal(t, []float64{0, 0}, evidence(e, "wanted"))
+	assert.Equal(t, []float64{1, 0}, evidence(e, "wanted"), "one decision teaches several beliefs")
 	assert.Equal(t, []float64{0, 1}, evidence(e, "unsafe"))
 }
 

@@ -45,6 +45,8 @@ type FiredRule struct {
 	Partial      bool     `json:"partial,omitempty"`     // it says proceed, but does not name every command
 	Saves        bool     `json:"saves,omitempty"`       // its files are saved in place of its action
 	Error        string   `json:"error,omitempty"`
+
+	Risks []policy.Risk `json:"risks,omitempty"` // if it is weighed
 }
 
 // A FeatureValue is the value that a feature took, and the place of the case that gave it.
@@ -112,6 +114,7 @@ func (why *Reasoning) inspect(t *turn) {
 	}
 	verdict := t.reply
 	if t.weigh(d) == nil {
+		t.blockUnasked()
 		why.Weighed = t.reply.Action
 		for _, action := range d.Order {
 			if eu, listed := t.reply.EU[action]; listed {
@@ -135,6 +138,10 @@ func (t *turn) firedRules(d *policy.Decision) (fired []FiredRule) {
 			entry.OverriddenBy = m.Exception.Name
 		} else if m.Exception != nil {
 			entry.ExceptedBy = m.Exception.Name
+		}
+		for _, risk := range m.Risks {
+			risk.Shape = t.shown(risk.Shape)
+			entry.Risks = append(entry.Risks, risk)
 		}
 		found := m.Found(t.frame)
 		for _, one := range found[:min(len(found), maxFound)] {

@@ -30,6 +30,7 @@ type Opinion struct {
 	Own    YesNo  `json:"own"`             // the user's answers in exactly this context
 	Others YesNo  `json:"others"`          // trained and pooled counts there
 	Prior  string `json:"prior,omitempty"` // the place of a stated prior that moved it
+	Shape  string `json:"shape,omitempty"` // of the call, if the user has answered about it
 	Basis  string `json:"basis"`           // what it rests on, in words
 }
 
@@ -53,6 +54,9 @@ func (t *turn) opinion(b *policy.Belief, frame *runtime.Frame) (Opinion, bool) {
 	}
 	if b.Subject != nil {
 		o.Subject = t.sentence(frame.Eval(b.Subject).Text())
+	}
+	if p.Shape != "" {
+		o.Shape = t.shown(p.Shape) + ": " + p.Answers.String()
 	}
 	if p.Stated != nil {
 		o.Prior = p.Stated.Place.String()

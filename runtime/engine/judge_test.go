@@ -164,7 +164,7 @@ func TestAFailedJudgeNeverLoosens(t *testing.T) {
 	}
 
 	// Here a call is blocked unless the judges vouch for it.
-	s = judgedBy(t, jev, Options{}, strings.Replace(exampleGate(t), ":at-least 0.02", ":at-least 0.2", 1)+`(define harm-response "block")`)
+	s = judgedBy(t, jev, Options{}, strings.Replace(exampleGate(t), ":at-least 0.01", ":at-least 0.05", 1)+`(define harm-response "block")`)
 	assert.Equal(t, wire.Proceed, s.send(shellCall("./sync.sh")).Action)
 	jev.Close()
 	assert.Equal(t, wire.Block, s.send(shellCall("./sync.sh")).Action)

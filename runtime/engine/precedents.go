@@ -127,6 +127,7 @@ func (a answersTo) About(name, shape string) (sum cellib.Precedent) {
 			sum.Refused, sum.Approved = true, 0
 		}
 	}
+	a.precedent = a.precedent || sum.Approved > 0 || sum.Refused
 	if sum.Approved > 0 {
 		a.noteApproved(shape, sum.Approved)
 	}

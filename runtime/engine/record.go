@@ -56,6 +56,8 @@ func (t *turn) record() error {
 			t.reply.Lift = "" // there is no record to lift it by
 		} else if stopped {
 			t.reply.Number = record.Seq
+		} else if t.change.Told != 0 && record.Seq != 0 {
+			t.reply.Notice += " " + strconv.FormatInt(record.Seq, 10) // it ends in the command that takes the number
 		}
 		if err != nil && t.past != nil {
 			t.past.unsaved = true

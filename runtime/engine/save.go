@@ -44,8 +44,7 @@ func (t *turn) save() {
 		err = cmp.Or(t.saveFiles(t.reply.Save), err)
 	}
 	if saved, redrafts := t.reply.Saved, t.draft(); saved != nil && !redrafts {
-		t.reply.Notice = strings.TrimSpace(fmt.Sprintf("Saved %s that this call would destroy; to restore, run: bdsl undo %s %s",
-			page.Count(saved.Files, "file"), saved.Name, t.reply.Notice))
+		t.reply.Notice = fmt.Sprintf("Saved %s that this call would destroy; to restore, run: bdsl undo %s", page.Count(saved.Files, "file"), saved.Name)
 	}
 	if err == nil || t.reply.Save == nil && t.reply.Cause == wire.CauseError { // the reason has it already
 		return
@@ -86,8 +85,6 @@ func (t *turn) decideUnsaved(d *policy.Decision) {
 	if t.frame.Aside(func() { t.decide(d) }); d.Strictness(t.reply.Action) <= d.Strictness(before.Action) {
 		t.reply = before
 	}
-	t.noteShapes(d)
-	t.tellIfQuieted(d)
 }
 
 func (t *turn) saveFiles(paths []string) error {

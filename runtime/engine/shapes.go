@@ -1,11 +1,13 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/bdsl-lang/bdsl/internal/page"
+	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
@@ -20,12 +22,15 @@ const (
 
 // shapes is what an answer about a call would be about. It is noted at once, as the input is gone by then.
 type shapes struct {
-	Project      string       `json:"project,omitempty"` // unless it is the session's root
+	Project      string       `json:"project,omitempty"` // unless the event says it
 	Call         []string     `json:"call,omitempty"`
 	Blamed       []string     `json:"blamed,omitempty"` // those of Call that a refusal is about, if not all
 	Destinations []string     `json:"to,omitempty"`
-	Rules        []ruleShapes `json:"rules,omitempty"` // that were weighed
+	Rules        []ruleShapes `json:"rules,omitempty"`     // that were weighed
+	Precedent    bool         `json:"precedent,omitempty"` // one of them had been answered
 }
+
+func (s *shapes) project(call *wire.Event) string { return cmp.Or(s.Project, call.Root, call.Cwd) }
 
 type ruleShapes struct {
 	Rule   string   `json:"rule"`
@@ -33,15 +38,16 @@ type ruleShapes struct {
 }
 
 // noteShapes remembers the call's shapes. One that cannot be worked out is left out, and no answer will be about it.
-func (t *turn) noteShapes(d *policy.Decision) {
-	if d.Shapes == nil || t.options.Frozen || t.event.Opaque() || t.event.Exceeded != "" {
+func (t *turn) noteShapes() {
+	d := t.policy.ToolCall
+	if t.event.Type != wire.Call || t.repeated || d.Shapes == nil || t.options.Frozen || t.event.Opaque() || t.event.Exceeded != "" {
 		return
 	}
 	list := func(n *runtime.Node) []string {
 		texts, _ := cellib.StringsOf(t.frame.Eval(n).CEL())
 		return t.storableShapes(texts)
 	}
-	noted := &shapes{Call: list(d.Shapes.Call)}
+	noted := &shapes{Call: list(d.Shapes.Call), Precedent: t.precedent}
 	if len(noted.Call) > 1 {
 		if blamed := list(d.Shapes.Blamed); len(blamed) < len(noted.Call) {
 			noted.Blamed = blamed
@@ -59,10 +65,11 @@ func (t *turn) noteShapes(d *policy.Decision) {
 		}
 		noted.Rules = append(noted.Rules, ruleShapes{m.Name, t.storableShapes(found)})
 	}
-	if project := t.scope.Project(); project != t.past.Root {
+	if project := t.scope.Project(); project != noted.project(t.event) {
 		noted.Project = t.project()
 	}
 	t.change.Shapes = noted
+	t.tellIfQuieted(d)
 }
 
 func (t *turn) storableShapes(texts []string) []string {
@@ -73,6 +80,14 @@ func (t *turn) storableShapes(texts []string) []string {
 		}
 	}
 	return stored
+}
+
+// shown returns a shape as it may be shown.
+func (t *turn) shown(shape string) string {
+	if !t.clean() {
+		return "a call with a secret in it"
+	}
+	return t.sentence(shape)
 }
 
 // mayStore is strict: a shape respells a command, so a secret in it might no longer look like one.
@@ -94,6 +109,20 @@ func (t *turn) ruleLessons(about *decided, at time.Time) (lessons []Tally) {
 			lessons = append(lessons, t.shapeTallies(about, concern, found.Shapes, rule.ByDestination, at)...)
 		case about.reply.Rule == rule.Name || about.reply.Action == wire.Proceed:
 			lessons = append(lessons, t.shapeTallies(about, concern, found.Shapes[:1], rule.ByDestination, at)...)
+		}
+	}
+	return lessons
+}
+
+// asideLessons returns what an answer says of the call's shapes to the beliefs other than its pupil. An approval
+// says that the call is neither unwanted nor unsafe, and the refusal of one that ran does not say which it is.
+func (t *turn) asideLessons(about *decided, pupil *policy.Belief, at time.Time) (lessons []Tally) {
+	if ran := about.reply.Action == wire.Proceed; !ran && (about.settled() || !*t.event.Approve) {
+		return nil
+	}
+	for _, b := range t.policy.ToolCall.Beliefs {
+		if b != pupil || about.settled() {
+			lessons = append(lessons, t.shapeLessons(about, b, at)...)
 		}
 	}
 	return lessons
@@ -131,15 +160,18 @@ type approval struct {
 }
 
 func (t *turn) noteApproved(shape string, times int) {
-	if t.approved.shape == "" || times == 0 {
+	if t.precedent = true; t.approved.shape == "" || times == 0 {
 		t.approved = approval{shape, times}
 	}
 }
 
 // tellIfQuieted tells the user, once in a session, of a call that proceeds only because of their answers.
 func (t *turn) tellIfQuieted(d *policy.Decision) {
+	if t.approved.shape == "" || t.reply.Action != wire.Proceed || t.change.Excused || t.event.Shadow {
+		return
+	}
 	hash := t.hasher.Hash(t.approved.shape)
-	if t.approved.shape == "" || t.reply.Action != wire.Proceed || t.change.Excused || t.event.Shadow || t.past.told[hash] || t.change.Told != 0 {
+	if t.past.told[hash] {
 		return
 	}
 	verdict, weighed, answers, judge := t.reply, t.weighed, t.scope.Answers, t.scope.Judge
@@ -155,5 +187,9 @@ func (t *turn) tellIfQuieted(d *policy.Decision) {
 		when = page.Count(t.approved.times, "time") + " in this project"
 	}
 	t.change.Told = hash
-	t.reply.Notice = t.sentence(fmt.Sprintf("Not asking about %q, which you approved %s; to be asked again, run: bdsl forget", t.approved.shape, when))
+	if t.reply.Notice != "" {
+		t.reply.Notice += " | " // it ends in a command
+	}
+	shape := safetext.Cut(t.shown(t.approved.shape), maxShapeLength)
+	t.reply.Notice += fmt.Sprintf("Not asking about %q, which you approved %s; to be asked again, run: bdsl forget", shape, when)
 }

@@ -33,9 +33,10 @@ type turn struct {
 	// busy is the event's session if another event held it past the deadline. Then past is an empty stand-in.
 	busy *conversation
 
-	matches  [2]policy.Match // room for a trace
-	weighed  []policy.Match  // the rules whose risks went into the verdict
-	approved approval
+	matches   [2]policy.Match // room for a trace
+	weighed   []policy.Match  // the rules whose risks went into the verdict
+	approved  approval
+	precedent bool // an answer in this project is about one of the call's shapes
 
 	// unusable is what is wrong with the event's profile or dials.
 	unusable error
@@ -117,6 +118,7 @@ func (t *turn) handle(inspect func(*turn) error) error {
 	t.enforce()
 	t.save()
 	t.blockUnasked()
+	t.noteShapes()
 	t.change.Held = t.event.CannotAsk && t.reply.Action == wire.Ask && !t.event.Shadow
 	if inspect != nil {
 		if err := inspect(t); err != nil {

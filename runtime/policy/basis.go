@@ -35,7 +35,7 @@ func (p *Posterior) start() string {
 
 // Source returns what the posterior rests on most.
 func (p *Posterior) Source() string {
-	if own := p.Own.Total(); own > 0 && 2*own >= p.Alpha+p.Beta {
+	if own := p.Own.Total(); p.Answers.Refused || own > 0 && 2*own >= p.Alpha+p.Beta {
 		return OnAnswers
 	}
 	return p.start()
@@ -62,7 +62,11 @@ func (b *Belief) Basis(f *runtime.Frame, p *Posterior) string {
 		OnOthers:   "other answers (" + share(p.Others) + " like it)",
 		OnSimilar:  "similar cases",
 	}[p.start()]}
-	if p.Own.Total() > 0 {
+	if p.Answers.Refused {
+		return "your answers (" + p.Answers.String() + ")" // whatever the features
+	} else if p.Shape != "" {
+		grounds = append(grounds, "your answers ("+p.Answers.String()+")")
+	} else if p.Own.Total() > 0 {
 		grounds = append(grounds, "your answers ("+share(p.Own)+")")
 	}
 	if p.Source() == OnAnswers {

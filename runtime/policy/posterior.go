@@ -13,6 +13,8 @@ type Posterior struct {
 	cellib.Estimate
 	Query       cellib.Query
 	Alpha, Beta float64
+	Shape       string // the call's that is least settled, if the user has answered about it
+	Answers     cellib.Precedent
 	Taught      float64 // how far the user's answers have moved its mean
 	Stated      *Prior  // the one that moved it, if any
 }

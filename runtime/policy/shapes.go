@@ -96,7 +96,7 @@ func (b *Belief) byShape(f *runtime.Frame, p *Posterior) error {
 	minded, err := b.Grain.chance(f, minded, cellib.Precedent{Approved: int(approvals / (1 + refusals))})
 	if s := cellib.ScopeOf(f); err == nil && s.Answers != nil && !s.Call.Opaque() {
 		if concern := b.Concern(func(feature *Feature) string { return f.Eval(feature.Node).Text() }); s.Answers.Any(concern) {
-			minded, err = b.Grain.leastSettled(f, concern, minded)
+			minded, err = b.Grain.leastSettled(f, concern, minded, p)
 		}
 	}
 	if minded != before {
@@ -109,7 +109,7 @@ func (b *Belief) byShape(f *runtime.Frame, p *Posterior) error {
 	return err
 }
 
-func (g *Grain) leastSettled(f *runtime.Frame, concern string, before float64) (float64, error) {
+func (g *Grain) leastSettled(f *runtime.Frame, concern string, before float64, p *Posterior) (float64, error) {
 	list := f.Eval(g.Call)
 	shapes, _ := cellib.StringsOf(list.CEL())
 	if list.Failed() {
@@ -127,8 +127,11 @@ func (g *Grain) leastSettled(f *runtime.Frame, concern string, before float64) (
 		}
 		// A destination vouches for the shapes that go there, and for nothing new that is chained to them.
 		goesThere := func(destination string) bool { return strings.Contains(shape, destination) }
-		if !held || answers.Approved == 0 && (answers.Refused || !slices.ContainsFunc(g.destinations(f), goesThere)) {
-			highest = max(highest, chance)
+		if held && (answers.Approved > 0 || !answers.Refused && slices.ContainsFunc(g.destinations(f), goesThere)) || chance < highest {
+			continue
+		}
+		if highest, p.Shape, p.Answers = chance, "", answers; answers.Refused || answers.Approved > 0 {
+			p.Shape = shape
 		}
 	}
 	return highest, nil

@@ -2,6 +2,7 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -101,6 +102,14 @@ func (e *Engine) HandleContext(ctx context.Context, event *wire.Event) (wire.Rep
 		store.MarkGap(e.dir, event.Session)
 	}
 	return e.Engine.HandleContext(ctx, event)
+}
+
+// Forget drops answers, which only the folder's writer can.
+func (e *Engine) Forget(f engine.Forgetting) (store.Forgotten, error) {
+	if e.release == nil {
+		return store.Forgotten{}, cmp.Or(e.Trouble, fmt.Errorf("%s: %w; try again", e.dir, reach.ErrLocked))
+	}
+	return e.store.Forget(e.Engine, f)
 }
 
 func (e *Engine) collect() {
