@@ -90,7 +90,7 @@ func storedEvidence(j *memoryJournal, belief string) []float64 {
 	}
 	sums := []float64{0, 0}
 	for _, tally := range latest {
-		if tally.Belief == belief {
+		if tally.Belief == belief && tally.Kind == Counts {
 			sums[0], sums[1] = sums[0]+tally.Yes, sums[1]+tally.No
 		}
 	}
