@@ -58,8 +58,8 @@ func (c *feedbackCmd) Run() error {
 	switch {
 	case event.Type == wire.Allow:
 		fmt.Println("That call may now run once.")
-	case event.Type == wire.Answer && record.Reply.Cause == wire.CauseRule && *event.Approve:
-		fmt.Printf("Marked %s, but answers never change a rule: edit rule %s, or use bdsl feedback allow.\n", c.Mark, safetext.Line(record.Reply.Rule))
+	case event.Type == wire.Answer && record.Reply.Cause == wire.CauseRule && record.Reply.EU == nil && *event.Approve:
+		fmt.Printf("Marked %s, but answers never change a rule without stakes: edit rule %s, or use bdsl feedback allow.\n", c.Mark, safetext.Line(record.Reply.Rule))
 	default:
 		fmt.Printf("Marked %s.\n", c.Mark)
 	}

@@ -58,12 +58,12 @@ function heading(x) {
 }
 
 /** @param {Explanation} x */
-function buttons({ entry, feedback = [], beliefs = [] }) {
+function buttons({ entry, recorded, feedback = [], beliefs = [] }) {
   const stopped = entry.type === "call" && entry.verdict !== "proceed";
   const marks = feedback.map((said) => markOf(entry, said));
   const latest = marks.findLast((mark) => mark !== "allow");
-  const overruled = latest === "wrong" && entry.cause === "rule";
-  const message = set(h("span.muted", overruled && "Answers never change a rule: edit it, or allow the call once."), { role: "status" });
+  const overruled = latest === "wrong" && entry.cause === "rule" && !recorded?.eu;
+  const message = set(h("span.muted", overruled && "Answers never change a rule without stakes: edit it, or allow the call once."), { role: "status" });
 
   // A stop knows which belief caused it. Of a call that proceeded, only the user can say.
   const pupil = /** @type {HTMLSelectElement} */ (set(h("select",
