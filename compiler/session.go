@@ -61,6 +61,11 @@ func (c *compiler) linkSession() {
 	}
 	p.Flows, _ = c.input(flowsInput, lang.Span{})
 	p.CallIdentity = c.required(cellib.CallIdentity, cellib.AtCall)
+	root, _ := c.input("call.root", lang.Span{})
+	p.Likeness = policy.Likeness{
+		Root: root, Dir: c.required("call.dir", cellib.AtCall), Kind: c.required("call.kind", cellib.AtCall), Target: c.required("call.target", cellib.AtCall),
+		Paths: c.required("call.paths", cellib.AtCall), Context: c.required("call.context", cellib.AtCall), Active: c.required("active-commands", cellib.AtCall),
+	}
 	p.CallChanges = c.required(cellib.CallChanges, cellib.AtResult, types.BoolType)
 	p.CallMayChange = c.required(cellib.CallMayChange, cellib.AtResult, types.BoolType)
 	p.ResultIdentity = c.required(cellib.ResultIdentity, cellib.AtResult)

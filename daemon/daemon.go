@@ -59,6 +59,7 @@ type Daemon struct {
 	layers        *load.Stack
 	managed, user followed
 	reloading     sync.Mutex // held to use the folders of layers, and their readings
+	ruling        sync.Mutex // held to add to the user's folder
 	folder        atomic.Pointer[load.Status]
 
 	lock         fs.FileInfo // as it was claimed; nil if the disk could not hold one
@@ -137,7 +138,7 @@ func (d *Daemon) startEngine() error {
 		Journal:    d.store,
 		Saver:      saved.Store(d.options.StateDir),
 		Key:        key,
-		Governor:   engine.Governor{PolicyDir: d.options.PolicyDir, ManagedDir: d.layers.Managed.Dir, StateDir: d.options.StateDir, Address: d.listeners.localAddress()},
+		Governor:   d.governor(),
 		Projects:   d.layers.PolicyAt,
 		OmitInputs: d.options.OmitInputs,
 		Observe:    d.observe,
@@ -146,6 +147,10 @@ func (d *Daemon) startEngine() error {
 	d.engine.Learn(tallies)
 	d.collect()
 	return nil
+}
+
+func (d *Daemon) governor() engine.Governor {
+	return engine.Governor{PolicyDir: d.options.PolicyDir, ManagedDir: d.layers.Managed.Dir, StateDir: d.options.StateDir, Address: d.listeners.localAddress()}
 }
 
 // observe is called by the engine with each record.

@@ -39,10 +39,7 @@ func (d *Daemon) watchPolicy() (*policy.Policy, error) {
 
 func (d *Daemon) watch(folder *load.Folder) followed {
 	read := func() (watch.Files, error) {
-		d.reloading.Lock()
-		asKnown := *folder
-		d.reloading.Unlock()
-		reading := asKnown.Read()
+		reading := d.read(folder)
 		return reading.Files, reading.Err
 	}
 	watcher, first := watch.New(watch.Options{Dir: folder.Dir, Matches: compiler.Concerns, Read: read, Poll: pollInterval})
@@ -51,6 +48,13 @@ func (d *Daemon) watch(folder *load.Folder) followed {
 	}
 	d.cleanups = append(d.cleanups, watcher.Close)
 	return followed{folder, watcher, load.Reading(first)}
+}
+
+func (d *Daemon) read(folder *load.Folder) load.Reading {
+	d.reloading.Lock()
+	asKnown := *folder
+	d.reloading.Unlock()
+	return asKnown.Read()
 }
 
 func (d *Daemon) follow(f *followed) func(context.Context) {

@@ -29,6 +29,8 @@ func commands() []kong.Option {
 
 		kong.DynamicCommand("log", "List or follow the logged events, or export the evidence.", review, &logCmd{}),
 		kong.DynamicCommand("explain", "Show why a call was stopped, or would be.", review, &explainCmd{}),
+		kong.DynamicCommand("allow", "Always let calls like a stopped one through.", review, &allowCmd{}),
+		kong.DynamicCommand("deny", "Always block calls like a logged one.", review, &denyCmd{}),
 		kong.DynamicCommand("feedback", "Mark a decision right or wrong, or allow a stopped call once.", review, &feedbackCmd{}),
 		kong.DynamicCommand("forget", "Drop what your answers taught about a call, a project or everything.", review, &forgetCmd{}),
 		kong.DynamicCommand("undo", "Restore the files that were saved before a call destroyed them.", review, &undoCmd{}),

@@ -1,10 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"strings"
+	"os"
 
 	"github.com/bdsl-lang/bdsl/inspect/explain"
 	"github.com/bdsl-lang/bdsl/inspect/feedback"
@@ -17,12 +16,11 @@ import (
 type feedbackCmd struct {
 	policyFlag
 	stateFlag
-	Mark    string `arg:"" enum:"right,wrong,yes,no,allow" help:"right or wrong of the decision; yes or no to the call itself; or allow."`
-	What    string `arg:"" optional:"" name:"number-or-id" help:"A decision's number in bdsl log, or its id; by default the latest stop."`
-	Session string `help:"Look only in this session."`
-	Route   bool   `help:"Take the latest choice of a model, not the latest stop."`
-	Belief  string `help:"The belief to teach; by default the one behind the decision."`
-	JSON    bool   `help:"Print the decision and the event that was sent."`
+	Mark string `arg:"" enum:"right,wrong,yes,no,allow" help:"right or wrong of the decision; yes or no to the call itself; or allow."`
+	decisionArg
+	Route  bool   `help:"Take the latest choice of a model, not the latest stop."`
+	Belief string `help:"The belief to teach; by default the one behind the decision."`
+	JSON   bool   `help:"Print the decision and the event that was sent."`
 }
 
 func (feedbackCmd) Help() string {
@@ -54,7 +52,6 @@ func (c *feedbackCmd) Run() error {
 	if c.JSON {
 		return printJSON(map[string]any{"decision": record, "sent": event})
 	}
-	fmt.Println(strings.TrimSpace(explain.EntryOf(record).Line()))
 	switch {
 	case event.Type == wire.Allow:
 		fmt.Println("That call may now run once.")
@@ -67,37 +64,33 @@ func (c *feedbackCmd) Run() error {
 }
 
 func (c *feedbackCmd) find() (*engine.Record, *wire.Event, error) {
-	s, err := store.OpenLog(c.State)
-	if s == nil {
-		return nil, nil, cmp.Or(err, fmt.Errorf("nothing has been decided in %s yet", c.State))
-	}
-	defer s.Close()
-	var record *engine.Record
-	wanted := "stopped call"
-	if c.What != "" {
-		wanted = "decision " + c.What
-	}
-	if c.Route {
-		wanted = "choice of a model"
-		record, err = latestChoice(s, c.Session)
-	} else {
-		record, err = explain.Find(s, c.Session, c.What)
-	}
-	if errors.Is(err, store.ErrNoRecord) {
-		return nil, nil, fmt.Errorf("the log has no %s; see bdsl log", wanted)
-	} else if err != nil {
+	log, err := openLog(c.State)
+	if err != nil {
 		return nil, nil, err
 	}
-	event, err := feedback.Event(s, record, c.Mark)
+	defer log.Close()
+	pick := c.pick
+	if c.Route {
+		pick = c.latestChoice
+	}
+	record, err := pick(log)
+	if err != nil {
+		return nil, nil, err
+	}
+	if !c.JSON {
+		announce(record)
+	}
+	event, err := feedback.Event(log, record, c.Mark)
 	return record, event, err
 }
 
 // latestChoice passes over the routes that stopped, or kept the host's model.
-func latestChoice(s *store.Store, session string) (*engine.Record, error) {
-	for record, err := range s.Records(store.Filter{Session: session, Types: []string{wire.Route}, NewestFirst: true}) {
-		if err != nil || record.Reply.Model != "" {
+func (c *feedbackCmd) latestChoice(log *store.Store) (*engine.Record, error) {
+	here, _ := os.Getwd()
+	for record, err := range log.Records(store.Filter{Session: c.Session, Types: []string{wire.Route}, NewestFirst: true}) {
+		if err != nil || record.Reply.Model != "" && (c.Session != "" || explain.InProject(record, here)) {
 			return record, err
 		}
 	}
-	return nil, store.ErrNoRecord
+	return nil, errors.New("the log has no choice of a model in this project; see bdsl log")
 }

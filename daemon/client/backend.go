@@ -1,18 +1,21 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
-	"path/filepath"
+	"os"
 	"slices"
 	"time"
 
 	"github.com/bdsl-lang/bdsl/compiler/load"
+	"github.com/bdsl-lang/bdsl/hosts/settings"
 	"github.com/bdsl-lang/bdsl/inspect/explain"
+	"github.com/bdsl-lang/bdsl/inspect/ruling"
 	"github.com/bdsl-lang/bdsl/internal/dirs"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
@@ -59,7 +62,7 @@ func (b *Backend) askOfPolicy(method, path string, body, reply any) error {
 		if err := b.ask(http.MethodGet, "/v1/status", nil, &status); err != nil {
 			return err
 		}
-		if asked, _ := filepath.Abs(b.PolicyDir); asked != status.PolicyDir {
+		if !load.SameFolder(b.PolicyDir, status.PolicyDir) {
 			return ErrNoDaemon
 		}
 	}
@@ -70,11 +73,11 @@ func (b *Backend) askOfPolicy(method, path string, body, reply any) error {
 func (b *Backend) Decide(event *wire.Event) (replies []engine.Ranked, err error) {
 	inputs, isBatch := event.Batch()
 	if isBatch {
-		settings := url.Values{"profile": {event.Profile}}
+		query := url.Values{"profile": {event.Profile}}
 		if dials, _ := json.Marshal(event.Dials); event.Dials != nil {
-			settings.Set("dials", string(dials))
+			query.Set("dials", string(dials))
 		}
-		err = b.askOfPolicy(http.MethodPost, "/v1/decisions/"+url.PathEscape(event.Decision)+"?"+settings.Encode(), inputs, &replies)
+		err = b.askOfPolicy(http.MethodPost, "/v1/decisions/"+url.PathEscape(event.Decision)+"?"+query.Encode(), inputs, &replies)
 	} else {
 		replies = make([]engine.Ranked, 1)
 		err = b.askOfPolicy(http.MethodPost, "/v1/events", event, &replies[0].Reply)
@@ -113,6 +116,24 @@ func (b *Backend) Tell(event *wire.Event) error {
 	}
 	_, err = e.Handle(event)
 	return err
+}
+
+// Rule writes a ruling on a record of log, and gives the engine the user's answer.
+func (b *Backend) Rule(log *store.Store, record *engine.Record, request ruling.Request) (made *ruling.Ruling, err error) {
+	if err = b.askOfPolicy(http.MethodPost, fmt.Sprint("/v1/rulings/", record.Seq), request, &made); !errors.Is(err, ErrNoDaemon) {
+		return made, err
+	}
+	// It must be the folders that the next hook will go by.
+	own := *b
+	if own.PolicyDir == dirs.Policy() && os.Getenv("BDSL_POLICY") == "" {
+		own.PolicyDir = cmp.Or(settings.LastServed(b.StateDir).Policy, own.PolicyDir)
+	}
+	governor := local.Governor(own.PolicyDir, b.StateDir)
+	governor.ManagedDir, _ = settings.ManagedDir(b.StateDir)
+	if made, err = ruling.Make(governor, log, record, request); err == nil && made.Answer != nil {
+		made.NoteAnswer(own.Tell(made.Answer))
+	}
+	return made, err
 }
 
 // Explain explains a record of log, or else an event that is only proposed. log is nil if nothing has been logged.

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -62,6 +63,9 @@ func (c *Client) Do(ctx context.Context, method, path string, body, reply any) e
 	if response.StatusCode != http.StatusOK {
 		var refusal struct{ Error string }
 		_ = json.NewDecoder(io.LimitReader(response.Body, 1<<16)).Decode(&refusal)
+		if response.StatusCode == http.StatusUnprocessableEntity { // it is in the user's own terms
+			return errors.New(refusal.Error)
+		}
 		return fmt.Errorf("the daemon answered %s: %s", response.Status, refusal.Error)
 	}
 	return json.NewDecoder(response.Body).Decode(reply)

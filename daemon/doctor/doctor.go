@@ -188,7 +188,7 @@ func (c *checkup) checkStore() {
 }
 
 func (c *checkup) checkStatus(status daemon.Status) {
-	if status.PolicyDir != c.Policy {
+	if !load.SameFolder(status.PolicyDir, c.Policy) {
 		c.found(fault, "daemon", "it serves %s, not %s; restart it, or give --policy here", status.PolicyDir, c.Policy)
 	}
 	if status.Store.Error != "" {

@@ -24,7 +24,7 @@ func commandsInput() Input {
 			if err != nil {
 				return types.NewErr("installed-paths: %v", err)
 			}
-			return commandList(shell.Follow(CommandsOf(needs[0]), scripts{s, installed}))
+			return CommandList(shell.Follow(CommandsOf(needs[0]), scripts{s, installed}))
 		},
 	}
 }

@@ -46,6 +46,8 @@ func shellObjects() []Object {
 		textsField("flags", "Its options, without values; -rf also gives -r and -f.", command.Flags),
 		textsField("operands", "Its arguments other than options.", func(c command) []string { return c.Operands }),
 		textField("line", "Its name and arguments as one string.", command.String),
+		textField("exact", "Its line with quotes, variables, redirects and the commands that feed it.", command.Exact),
+		textsField("callers", "The exact text of the wrappers around it, outermost first.", command.Callers),
 		textField("dir", "Its working directory, or ''.", func(c command) string { return c.Dir }),
 		textsField("env", "The names of the variables that the script has set so far.", func(c command) []string { return c.Env }),
 		field("variables", "Their values.", types.NewMapType(types.StringType, types.StringType),
@@ -59,9 +61,9 @@ func shellObjects() []Object {
 		textField("file", "The file that it runs, if it names one.", func(c command) string { return c.File }),
 		textField("script", "The file that it is written in, or '' if it is in the call itself.", func(c command) string { return c.Script }),
 		boolField("committed", "Whether that file is in the latest commit, unchanged.", func(c command) bool { return c.Committed }),
-		field("feeds", "The commands whose output reaches it.", commandsType, func(c command) ref.Val { return commandList(c.Feeds()) }),
+		field("feeds", "The commands whose output reaches it.", commandsType, func(c command) ref.Val { return CommandList(c.Feeds()) }),
 		field("executes", "The commands whose output it runs as code.", commandsType,
-			func(c command) ref.Val { return commandList(c.Executes()) }),
+			func(c command) ref.Val { return CommandList(c.Executes()) }),
 		boolField("wraps", "Whether it starts other commands, which follow it in the list.", func(c command) bool { return c.Wraps }),
 		boolField("remote", "Whether it runs on another machine or in a container.", func(c command) bool { return c.Remote }),
 		boolField("guessed", "Whether it was found in inline code or behind an unknown program.", func(c command) bool { return c.Guessed }),
@@ -143,7 +145,7 @@ func parser(name, doc string, parse func(m *shell.Manual, script, cwd, home stri
 		Prepare: func(table ref.Val) (Prepared, error) {
 			manual, err := shell.NewManual(texts(table))
 			return Prepared{Call: func(args ...ref.Val) ref.Val {
-				return commandList(parse(manual, String(args[0]), String(args[1]), String(args[2])))
+				return CommandList(parse(manual, String(args[0]), String(args[1]), String(args[2])))
 			}}, err
 		},
 	}
@@ -161,7 +163,8 @@ func commandFilter(name, doc string, keep bool) Function {
 	}
 }
 
-func commandList(commands []command) ref.Val { return objects(commandType, commands) }
+// CommandList returns commands as a CEL list.
+func CommandList(commands []command) ref.Val { return objects(commandType, commands) }
 
 // CommandsOf returns the commands in a CEL list, or nil if it holds anything else.
 func CommandsOf(v ref.Val) []*shell.Command {

@@ -94,6 +94,9 @@ func (t *turn) recall(what string) bool {
 	if earlier.reply.Action == "" || earlier.saves && !echo || t.past.allowed[earlier.identity] || t.event.Exceeded != "" {
 		return false
 	}
+	if t.event.Type == wire.Call && earlier.reply.Action != wire.Proceed && !earlier.returned && earlier.reply.Policy != t.policy.Hash {
+		return false // the policy may have been changed to let it through
+	}
 	if t.event.Type == wire.Call && !t.retries(earlier) && t.nowStricter(earlier) {
 		return false
 	}

@@ -24,11 +24,10 @@ func (e *Engine) recording() bool { return e.options.Journal != nil || e.options
 // record stores the turn. Deciding goes on without the store, but evidence that cannot be kept is refused.
 func (t *turn) record() error {
 	stopped := t.event.Type == wire.Call && t.reply.Action != wire.Proceed && t.options.Journal != nil
-	event := t.storableEvent()
 	if stopped {
-		t.reply.Lift = t.lift(&event)
+		t.reply.Lift = t.lift()
 	}
-	record := &Record{Time: time.Now().UTC(), Event: event, Reply: t.reply, Evidence: t.change.Taught}
+	record := &Record{Time: time.Now().UTC(), Event: t.storableEvent(), Reply: t.reply, Evidence: t.change.Taught}
 	record.Reply.Output, record.Reply.Save, record.Reply.Notice = nil, nil, ""
 	if t.options.OmitInputs {
 		record.Reply.Reason, record.Reply.Advice = "", "" // they may quote them

@@ -8,6 +8,7 @@ import (
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
+	"github.com/bdsl-lang/bdsl/stdlib/shell"
 )
 
 // A Trace is what a decision's rules made of one event. Its frame must outlive it.
@@ -154,6 +155,12 @@ func (m Match) Found(f *runtime.Frame) (found []ref.Val) {
 		found = call.pick(named, true)
 	}
 	return found
+}
+
+// Commands returns those of the call that the rule may be about.
+func (m Match) Commands(f *runtime.Frame) []*shell.Command {
+	call := m.Decision.Script.of(f)
+	return cellib.CommandsOf(cellib.List(call.pick(call.namedBy(m.Rule, possibly), true)))
 }
 
 // within calls do while the frame sees only what no exception covers, unless there is no time to.

@@ -42,6 +42,8 @@ type Policy struct {
 	Secrets                   *secrets.Masker
 	CallCommand, CallCommands *runtime.Node // which secrets are also looked for in
 
+	Likeness Likeness
+
 	Routing *Routing
 	Judges  *Judges
 	Results *Results
@@ -95,3 +97,6 @@ func Names[P Item](items []P) []string {
 	}
 	return names
 }
+
+// Likeness is the nodes that say, with a [Script], what makes one call like another.
+type Likeness struct{ Root, Dir, Kind, Target, Paths, Context, Active *runtime.Node }

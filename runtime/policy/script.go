@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/cel-go/common/types/ref"
 
+	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
 	"github.com/bdsl-lang/bdsl/stdlib/shell"
@@ -106,11 +107,31 @@ func (c call) namedBy(r *Rule, how reading) commandSet {
 			named[i] = !c.suppose(c.without(one), holds)
 		}
 	}
+	if how == surely && r.Action == wire.Proceed {
+		for i, command := range c.commands {
+			named[i] = named[i] && (!command.Remote || c.meansRemote(r, i))
+		}
+	}
 	if c.late() || named.isEmpty() {
 		return c.all(how == possibly)
 	}
 	c.addWrappers(named)
 	return named
+}
+
+// meansRemote reports whether a rule that holds of a remote command means it to run there: either it would not hold
+// of the same command here, or it holds of the wrapper too. Leave to do a thing here is no leave to do it in production.
+func (c call) meansRemote(r *Rule, i int) bool {
+	holdsOf := func(command *shell.Command, text string) bool {
+		items := cellib.Elements(cellib.CommandList([]*shell.Command{command}))
+		return c.suppose(&part{items, func(string) string { return text }}, func() bool { return c.holds(r, surely) })
+	}
+	here, wrapper := c.commands[i].Here(), c.commands[i]
+	for wrapper.Remote && wrapper.Caller() != nil {
+		wrapper = wrapper.Caller()
+	}
+	// A test of the script's text must not find the command among the wrapper's arguments.
+	return !holdsOf(here, here.String()) || holdsOf(wrapper, wrapper.Name)
 }
 
 // addWrappers adds each wrapper that starts only named commands, and changes nothing itself.

@@ -57,6 +57,9 @@ type Command struct {
 	unsure   int        // how many of those may have failed
 	executes []*Command // direct sources of the code that it runs
 	origin   origin
+	caller   *Command // the last of Via
+
+	redirects []redirect
 
 	queryFiles []string // of statements for it
 	unread     *job     // if it runs a file, and there was no disk to read it from

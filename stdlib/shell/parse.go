@@ -98,8 +98,9 @@ type scope struct {
 	errexit     bool   // set -e
 	dotglob     bool   // * matches hidden names
 	via         []string
-	operator    string // before the statement being walked
-	positional  []word // $1 and on; nil if unknown
+	caller      *Command // the last of those
+	operator    string   // before the statement being walked
+	positional  []word   // $1 and on; nil if unknown
 	traps       []*trap
 	remote      bool
 	guessed     bool
@@ -196,7 +197,7 @@ func (w *walker) subshell(f func() stream) stream {
 
 func (w *walker) emit(name string) *Command {
 	c := &Command{
-		Name: name, Dir: w.dir, Via: w.via, Remote: w.remote, Guessed: w.guessed,
+		Name: name, Dir: w.dir, Via: w.via, caller: w.caller, Remote: w.remote, Guessed: w.guessed,
 		Operator: w.operator, values: w.values, moves: w.moves, unsure: w.unsure,
 		Env: w.assigned[:len(w.assigned):len(w.assigned)], origin: w.origin,
 		Script: w.source.file, Committed: w.source.committed,

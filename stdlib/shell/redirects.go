@@ -116,6 +116,7 @@ func (w *walker) output(r *syntax.Redirect, data stream, dir string) bool {
 		writer.Hosts = append(writer.Hosts, host)
 	}
 	writer.Writes, writer.Paths = append(writer.Writes, file), append(writer.Paths, file)
+	writer.redirects = append(writer.redirects, redirect{r.Op.String(), file})
 	appends := r.Op == syntax.AppOut || r.Op == syntax.AppAll
 	if !appends && r.Op != syntax.RdrInOut {
 		w.threaten(writer, name, dir, false)
@@ -143,6 +144,7 @@ func (w *walker) connect(c *Command, in stream) {
 		c.Hosts = append(c.Hosts, host)
 	}
 	c.Reads, c.Paths = append(c.Reads, in.file), append(c.Paths, in.file)
+	c.redirects = append(c.redirects, redirect{"<", in.file})
 	c.Unknown = c.Unknown || strings.Contains(in.file, "$")
 }
 

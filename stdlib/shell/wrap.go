@@ -140,9 +140,9 @@ func (w *walker) wrap(c *Command, remote bool, f func() stream) stream {
 
 // inside runs f as something that c starts.
 func (w *walker) inside(c *Command, remote bool, f func() stream) stream {
-	outer := w.via
-	w.via = append(slices.Clip(outer), c.program())
-	defer func() { w.via = outer }()
+	outer, caller := w.via, w.caller
+	w.via, w.caller = append(slices.Clip(outer), c.program()), c
+	defer func() { w.via, w.caller = outer, caller }()
 	switch c.Name {
 	case "eval", "source", ".", "command", "builtin": // these stay in the same shell
 		return f()
