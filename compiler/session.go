@@ -69,4 +69,8 @@ func (c *compiler) linkSession() {
 	p.CallChanges = c.required(cellib.CallChanges, cellib.AtResult, types.BoolType)
 	p.CallMayChange = c.required(cellib.CallMayChange, cellib.AtResult, types.BoolType)
 	p.ResultIdentity = c.required(cellib.ResultIdentity, cellib.AtResult)
+	p.ResultLikeness = c.required(cellib.ResultLikeness, cellib.AtResult)
+	p.ResultWaits = c.required(cellib.ResultWaits, cellib.AtResult, types.BoolType)
+	p.ResultFailure = c.required(cellib.ResultFailure, cellib.AtResult, types.StringType)
+	p.CallFamily = c.required(cellib.CallFamily, cellib.AtCall)
 }

@@ -59,6 +59,9 @@ func (t *turn) answer() error {
 		t.teach(about, b.Name, t.beliefLessons(about, b, now))
 	}
 	t.repeated = t.saidBefore()
+	if *t.event.Approve && about.reply.Action == wire.Ask {
+		t.change.Approved = about.reply.Rule
+	}
 	return nil
 }
 

@@ -120,13 +120,30 @@ func (t *turn) adoptSettings(call *wire.Event) {
 }
 
 func (t *turn) compare(call uint64) {
-	identity, changes := t.frame.Eval(t.policy.ResultIdentity), t.frame.Eval(t.policy.CallChanges)
-	mayChange := t.frame.Eval(t.policy.CallMayChange)
-	if !t.failed(identity) && !t.failed(changes) && !t.failed(mayChange) {
-		t.change.Result = session.Outcome{
-			Call: call, Identity: t.hasher.Hash(identity.CEL()), Changes: changes.True(), MayChange: mayChange.True(),
+	p, whole := t.policy, true
+	eval := func(node *runtime.Node) runtime.Value {
+		v := t.frame.Eval(node)
+		whole = !t.failed(v) && whole
+		return v
+	}
+	identity, likeness, failure := eval(p.ResultIdentity), eval(p.ResultLikeness), eval(p.ResultFailure)
+	o := session.Outcome{Call: call, Changes: eval(p.CallChanges).True(), MayChange: eval(p.CallMayChange).True(), Waits: eval(p.ResultWaits).True()}
+	if whole && (failure.Text() != "" || t.scope.Session.History.Failing()) {
+		if family := eval(p.CallFamily); whole {
+			o.Family = t.hasher.Hash(family.CEL())
 		}
 	}
+	if !whole {
+		return
+	}
+	o.Identity = t.hasher.Hash(identity.CEL())
+	if alike := t.hasher.Hash(likeness.CEL()); alike != o.Identity {
+		o.Likeness = alike
+	}
+	if failure.Text() != "" {
+		o.Failure = t.hasher.Hash(failure.Text())
+	}
+	t.change.Result = o
 }
 
 func (t *turn) count() {

@@ -38,6 +38,7 @@ type Policy struct {
 	Sinks                                                    []Named
 	Flows                                                    *runtime.Node // taint.flows
 	CallIdentity, CallChanges, CallMayChange, ResultIdentity *runtime.Node
+	CallFamily, ResultLikeness, ResultWaits, ResultFailure   *runtime.Node
 
 	Secrets                   *secrets.Masker
 	CallCommand, CallCommands *runtime.Node // which secrets are also looked for in

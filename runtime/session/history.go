@@ -9,10 +9,16 @@ const (
 	keptResults = 16 // the most that SameResults counts
 )
 
-// History tracks repeated calls since the latest prompt or compaction.
+// History tracks repeated calls since the latest prompt.
 type History struct {
 	Tools []string // of the latest calls, oldest first
 
+	same   track // by results' identities, since the latest compaction too
+	stalls stalls
+}
+
+// A track follows each call's results.
+type track struct {
 	calls   map[uint64]runs
 	changes []change // the latest of each call that made one, oldest first
 	clock   int      // counts results
@@ -46,6 +52,11 @@ type Outcome struct {
 	// MayChange counts as Changes until the call is repeated with the same result. Otherwise
 	// two commands that take turns would excuse each other for ever.
 	MayChange bool `json:"may_change,omitempty"`
+
+	Likeness uint64 `json:"likeness,omitempty"` // shared by results that differ only in what does not matter
+	Waits    bool   `json:"waits,omitempty"`
+	Family   uint64 `json:"family,omitempty"`  // shared by the variants of a call
+	Failure  uint64 `json:"failure,omitempty"` // 0 unless it met an error
 }
 
 // Repeats is the past of one call.
@@ -55,9 +66,14 @@ type Repeats struct {
 }
 
 // Of returns the past of the call with this identity.
-func (h *History) Of(identity uint64) Repeats {
-	r, since := h.calls[identity], h.horizon
-	for _, c := range slices.Backward(h.changes) {
+func (h *History) Of(identity uint64) Repeats { return h.same.of(identity) }
+
+// HasResults reports whether any call's result has been reported.
+func (h *History) HasResults() bool { return h.same.clock > 0 }
+
+func (t *track) of(identity uint64) Repeats {
+	r, since := t.calls[identity], t.horizon
+	for _, c := range slices.Backward(t.changes) {
 		if c.call != identity {
 			since = c.time
 			break
@@ -85,38 +101,50 @@ func (h *History) Uses(tool string) (n int) {
 	return n
 }
 
-func (h *History) forget() { h.calls, h.changes = nil, nil }
+func (h *History) forget() {
+	h.same.forget()
+	h.stalls = stalls{}
+}
 
 func (h *History) call(run Run) {
-	if h.calls == nil {
-		h.calls = map[uint64]runs{}
-	}
-	r := h.calls[run.Identity]
-	r.count++
-	h.calls[run.Identity] = r
+	h.same.call(run.Identity)
+	h.stalls.alike.call(run.Identity)
 	h.Tools = appendRecent(h.Tools, run.Tool, keptTools)
 }
 
 func (h *History) result(o Outcome) {
-	h.clock++
-	r, known := h.calls[o.Call]
+	h.same.result(o)
+	h.stalls.result(o)
+}
+
+func (t *track) forget() { t.calls, t.changes = nil, nil }
+
+func (t *track) call(identity uint64) {
+	r := t.calls[identity]
+	r.count++
+	put(&t.calls, identity, r)
+}
+
+func (t *track) result(o Outcome) {
+	t.clock++
+	r, known := t.calls[o.Call]
 	repeated := len(r.times) > 0 && r.result == o.Identity
 	if !repeated {
 		r.times = r.times[:0]
 	}
 	if known {
-		r.result, r.times = o.Identity, appendRecent(r.times, h.clock, keptResults)
-		h.calls[o.Call] = r
+		r.result, r.times = o.Identity, appendRecent(r.times, t.clock, keptResults)
+		t.calls[o.Call] = r
 	}
 	if !o.Changes && !o.MayChange {
 		return
 	}
 	stands := o.Changes || !repeated
-	h.changes = slices.DeleteFunc(h.changes, func(c change) bool { return c.call == o.Call && (stands || !c.certain) })
+	t.changes = slices.DeleteFunc(t.changes, func(c change) bool { return c.call == o.Call && (stands || !c.certain) })
 	if stands {
-		if len(h.changes) == keptChanges {
-			h.horizon = h.changes[0].time
+		if len(t.changes) == keptChanges {
+			t.horizon = t.changes[0].time
 		}
-		h.changes = appendRecent(h.changes, change{o.Call, h.clock, o.Changes}, keptChanges)
+		t.changes = appendRecent(t.changes, change{o.Call, t.clock, o.Changes}, keptChanges)
 	}
 }

@@ -57,6 +57,8 @@ type Change struct {
 	Held    bool   `json:"held,omitempty"` // it was stopped in place of an ask, and counts when it is made again
 	Drafted Hashes `json:"drafted,omitempty"`
 
+	Approved string `json:"approved,omitempty"` // the rule whose ask the user said yes to
+
 	Result  Outcome          `json:"result,omitzero"`
 	Tainted []Tainted        `json:"tainted,omitempty"`
 	Unread  bool             `json:"unread,omitempty"` // the result was too large to scan
@@ -83,8 +85,13 @@ func (s *State) Apply(c *Change) {
 	if s.Managed != nil || c.Managed != nil {
 		s.applyManaged(c)
 	}
-	if c.Compacted || c.Woken {
+	if c.Woken {
 		s.History.forget()
+	} else if c.Compacted {
+		s.History.same.forget()
+	}
+	if c.Approved != "" {
+		s.History.stalls.approve(c.Approved)
 	}
 	if c.Prompt != nil {
 		s.Prompts = appendRecent(s.Prompts, *c.Prompt, keptPrompts)
@@ -108,10 +115,7 @@ func (s *State) Apply(c *Change) {
 	s.Taint.Overflowed = s.Taint.Overflowed || c.Unread
 	s.issue(c.Issued)
 	for name, value := range c.Counted {
-		if s.Counters == nil {
-			s.Counters = map[string]int64{}
-		}
-		s.Counters[name] = value
+		put(&s.Counters, name, value)
 	}
 	for name, text := range c.Remembered {
 		s.remember(name, text)
@@ -128,19 +132,11 @@ func (s *State) Apply(c *Change) {
 	}
 }
 
-func (s *State) remember(name, text string) {
-	if s.Memories == nil {
-		s.Memories = map[string]string{}
-	}
-	s.Memories[name] = text
-}
+func (s *State) remember(name, text string) { put(&s.Memories, name, text) }
 
 func (s *State) issue(placeholders Hashes) {
 	for _, hash := range placeholders {
-		if s.Issued == nil {
-			s.Issued = map[uint64]bool{}
-		}
-		s.Issued[hash] = true
+		put(&s.Issued, hash, true)
 	}
 }
 
@@ -162,7 +158,7 @@ func (s *State) SincePrompt(now time.Time) float64 {
 
 // Size estimates the bytes that s holds.
 func (s *State) Size() int {
-	size := 64*len(s.History.calls) + 32*(s.Taint.count+len(s.Issued)) + 8*len(s.Drafts)
+	size := 192*len(s.History.stalls.alike.calls) + 32*(s.Taint.count+len(s.Issued)) + 8*len(s.Drafts)
 	for _, prompt := range s.Prompts {
 		size += len(prompt)
 	}
@@ -177,4 +173,11 @@ func appendRecent[T any](items []T, item T, keep int) []T {
 		items = slices.Delete(items, 0, 1)
 	}
 	return append(items, item)
+}
+
+func put[K comparable, V any](m *map[K]V, key K, value V) {
+	if *m == nil {
+		*m = map[K]V{}
+	}
+	(*m)[key] = value
 }

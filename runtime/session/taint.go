@@ -57,6 +57,12 @@ func (t *Taint) Origins(hashes ...uint64) iter.Seq[Origin] {
 	}
 }
 
+// Trusts reports whether any prompt vouched for a value.
+func (t *Taint) Trusts(hash uint64) bool {
+	_, trusted := t.trusted[hash]
+	return trusted
+}
+
 func holdsAll[V any](values map[uint64]V, hashes []uint64) bool {
 	return !slices.ContainsFunc(hashes, func(hash uint64) bool {
 		_, held := values[hash]
