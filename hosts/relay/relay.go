@@ -136,6 +136,9 @@ func (r *Relay) prepare(event *wire.Event) {
 	if !r.Remote {
 		event.Client = &r.Client
 	}
+	if event.Type == wire.Call {
+		event.Masks = cmp.Or(event.Masks, masks[r.Host])
+	}
 	r.settings.ApplyPrices(event)
 	if err := errors.Join(r.unreadable, decode(&event.Input), decode(&event.Output)); err != nil {
 		event.Input, event.Output, event.Exceeded = nil, nil, err.Error()

@@ -23,6 +23,13 @@ func Types() []string {
 	return []string{User, Call, Result, Answer, Allow, Route, Outcome, Usage, Decide, End}
 }
 
+// The values of [Event.Masks].
+const (
+	MasksAll       = "all"
+	MasksSuccesses = "successes"
+	MasksNone      = "none"
+)
+
 // NoticeTool is the tool that a policy sees as the source of a notice.
 const NoticeTool = "notice"
 
@@ -69,6 +76,8 @@ type Event struct {
 	CannotAsk bool `json:"cannot_ask,omitempty"`
 	// Echoed says that the host may deliver the call several times before it runs, always with its id.
 	Echoed bool `json:"-"`
+	// Masks says which results the sender can replace before the agent reads them: all, successes or none.
+	Masks string `json:"masks,omitempty"`
 	// Unsaved is why the call's files cannot be saved. A record has it if saving failed, to be decided again alike.
 	Unsaved string `json:"unsaved,omitempty"`
 	// Secondhand marks an event from a session that only its sender saw: no feature is known but those in Features.

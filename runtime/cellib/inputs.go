@@ -32,6 +32,7 @@ type Scope struct {
 	Marks    Marks
 	Route    *Route
 	Judge    Judge
+	Masking  Foresight
 	Unsaved  bool         // the call's files could not be saved
 	Client   *wire.Client // nil unless the event comes from this machine
 	Facts    *world.Facts // nil where there is no event to ask for

@@ -40,7 +40,7 @@ type Prepared struct {
 // Inputs returns the variables that events provide, by name.
 var Inputs = sync.OnceValue(func() map[string]*Input {
 	inputs := map[string]*Input{}
-	for _, input := range slices.Concat(eventInputs(), historyInputs(), answerInputs(), placeholderInputs(), taintInputs(), routeInputs(), worldInputs()) {
+	for _, input := range slices.Concat(eventInputs(), historyInputs(), answerInputs(), placeholderInputs(), taintInputs(), maskingInputs(), routeInputs(), worldInputs()) {
 		inputs[input.Name] = &input
 	}
 	return inputs

@@ -41,6 +41,9 @@ func (t *turn) foresee(call *wire.Event) *masking {
 	return new(t.maskingIn(frame, masking{}))
 }
 
+// MaskedBy implements [cellib.Foresight].
+func (t *turn) MaskedBy(call *wire.Event) []string { return t.foresee(call).Chosen }
+
 // foreseeOldest prepares for the session to let go of the input that has waited longest.
 func (t *turn) foreseeOldest() {
 	if pending := t.past.pending; len(pending) == maxPending && pending[0].foreseen == nil && !pending[0].inputLost() {

@@ -82,7 +82,7 @@ func (t *turn) storableEvent() wire.Event {
 	e := *t.event
 	e.Output, e.Trimmed = nil, e.Trimmed || e.Exceeded != ""
 	e.Unsaved = cmp.Or(t.unsaved, e.Unsaved)
-	for _, name := range []*string{&e.Unsaved, &e.Parent, &e.Origin, &e.Cwd, &e.Root, &e.Home, &e.Profile, &e.Tool, &e.Agent, &e.Decision, &e.Belief, &e.Model} {
+	for _, name := range []*string{&e.Unsaved, &e.Masks, &e.Parent, &e.Origin, &e.Cwd, &e.Root, &e.Home, &e.Profile, &e.Tool, &e.Agent, &e.Decision, &e.Belief, &e.Model} {
 		*name = t.storable(*name)
 	}
 	e.Tried, e.Models = slices.Clone(e.Tried), slices.Clone(e.Models)

@@ -13,7 +13,9 @@ import (
 // trust records the values in a prompt as the user's own.
 func (t *turn) trust() {
 	// Out of time it vouches for nothing, which can only make verdicts stricter.
-	t.change.Trusted, _ = read(t, len(t.event.Text), (*taint.Scanner).Scan, t.scanner, t.event.Text)
+	t.change.Trusted, _ = read(t, len(t.event.Text), func(s *taint.Scanner, text string) []taint.Hash {
+		return append(s.Scan(text), s.ScanHosts(text)...)
+	}, t.scanner, t.event.Text)
 }
 
 // taint records the values that each matching source finds in a result. If the call's input

@@ -1,0 +1,16 @@
+package relay
+
+import "github.com/bdsl-lang/bdsl/internal/wire"
+
+// masks says which results each host lets its adapter replace. A policy may let the agent read secrets on the strength of it.
+var masks = map[string]string{
+	"claude-code": wire.MasksSuccesses, // the mod masks failures too, but may be switched off at any time
+	"pi":          wire.MasksAll,
+	"openclaw":    wire.MasksAll,
+	"codex":       wire.MasksNone,
+	"gemini":      wire.MasksNone,
+	"cursor":      wire.MasksNone,
+	"copilot":     wire.MasksNone,
+	"opencode":    wire.MasksNone,
+	"mcp":         wire.MasksNone,
+}
