@@ -74,7 +74,6 @@ func Answer(r *relay.Relay, input []byte) any {
 		event.Session, event.Parent, event.Cwd, event.Root = p.Session, parent, p.Cwd, r.Project
 		return r.Send(&event)
 	}
-	// After the event itself, which must not find the deadline spent, but before a session's end.
 	sendAnswers := func() {
 		for _, answer := range p.answers() {
 			send(answer)
@@ -87,11 +86,11 @@ func Answer(r *relay.Relay, input []byte) any {
 		send(wire.Event{Type: wire.User, Text: p.Prompt, Origin: p.Source})
 		sendAnswers()
 	case "PreToolUse", "PreSkillShellCommand":
+		sendAnswers() // first, or the call after a yes would be asked about again
 		said = permission(send(wire.Event{Type: wire.Call, ID: p.Call, Tool: p.Tool, Input: p.Input, Agent: p.Agent}))
 		if task, ok := p.task(); ok && said.Decision != "deny" {
 			send(task)
 		}
-		sendAnswers()
 	case "PostToolUse":
 		reply := send(wire.Event{Type: wire.Result, ID: p.Call, Output: p.Response})
 		said = specific{Advice: reply.Advice, Output: reply.Output}
