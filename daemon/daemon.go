@@ -37,6 +37,8 @@ type Options struct {
 	OmitInputs bool
 	Fleet      fleet.Settings // no URL, no fleet
 	Version    string
+	Program    string // the path by which it was started, if it can run that again
+	OnDemand   bool   // a hook started it, and a newer one may replace it
 	Log        *slog.Logger
 }
 
@@ -46,6 +48,8 @@ type Daemon struct {
 	log     *slog.Logger
 	token   string
 	started time.Time
+	built   time.Time // when its program's file was written
+	end     context.CancelCauseFunc
 
 	engine  *engine.Engine
 	store   *store.Store
@@ -79,7 +83,7 @@ func Start(options Options) (*Daemon, error) {
 		return nil, err
 	}
 	d := &Daemon{options: options, log: options.Log, started: time.Now(), largeBodies: make(chan struct{}, 2)}
-	d.metrics = newMetrics(d)
+	d.metrics, d.built = newMetrics(d), buildTime()
 	if err := d.start(); err != nil {
 		return nil, errors.Join(err, d.close())
 	}
@@ -177,8 +181,9 @@ func (d *Daemon) logStoreHealth() {
 	}
 }
 
-// Serve answers requests until ctx ends. It then finishes those in hand, and frees the state folder.
+// Serve answers requests until ctx ends, or it is asked to stop. It then finishes those in hand, and frees the state folder.
 func (d *Daemon) Serve(ctx context.Context) error {
+	ctx, d.end = context.WithCancelCause(ctx)
 	jobs, ctx := errgroup.WithContext(ctx)
 	background := []func(context.Context){d.keepAddress, d.keepCollecting, d.expireRecords, d.expireSavedFiles, d.follow(&d.managed), d.follow(&d.user)}
 	if d.fleet != nil {
@@ -202,7 +207,11 @@ func (d *Daemon) Serve(ctx context.Context) error {
 	}
 	<-ctx.Done()
 	d.drain(server)
-	return errors.Join(jobs.Wait(), d.close())
+	err := errors.Join(jobs.Wait(), d.close())
+	if err == nil && errors.Is(context.Cause(ctx), ErrRestart) {
+		return ErrRestart
+	}
+	return err
 }
 
 func (d *Daemon) close() (err error) {

@@ -36,9 +36,16 @@ func (d *Daemon) postHook(r *http.Request) (any, error) {
 		return nil, &requestError{http.StatusRequestTimeout, "the hook has stopped waiting"}
 	}
 	hook.Remote = clientOf(r) == nil
+	outdated, err := d.giveWay(&hook)
+	if err != nil {
+		return nil, err
+	}
 	passing := relay.New(hook, d.options.StateDir, governor{d}, hosts.Governed())
 	passing.Tell(relay.Outage, "")
 	passing.Tell(relay.PolicyFault, d.folder.Load().Warning())
+	if outdated != "" {
+		passing.Tell(relay.Outdated, outdated)
+	}
 	if passing.WantsNoInputs() && !d.options.OmitInputs {
 		passing.Tell(relay.KeptInputs, fmt.Sprintf("serve_flags has --no-inputs, but the daemon was started without it, and stores inputs until you stop it (pid %d)", os.Getpid()))
 	}

@@ -24,6 +24,7 @@ type Status struct {
 	Fleet     *fleet.Status   `json:"fleet,omitempty"`
 	SetAside  []string        `json:"set_aside,omitempty"`
 	Version   string          `json:"version"`
+	OnDemand  bool            `json:"on_demand"`
 	PID       int             `json:"pid"`
 	Started   time.Time       `json:"started"`
 }
@@ -32,7 +33,7 @@ type Status struct {
 func (d *Daemon) Status() Status {
 	status := Status{
 		Status: *d.folder.Load(), PolicyDir: d.options.PolicyDir, StateDir: d.options.StateDir,
-		Store: d.store.Health(), Version: d.options.Version, PID: os.Getpid(), Started: d.started.UTC(),
+		Store: d.store.Health(), Version: d.options.Version, OnDemand: d.options.OnDemand, PID: os.Getpid(), Started: d.started.UTC(),
 		SetAside: d.engine.SetAside(), Projects: d.layers.Projects(),
 	}
 	if d.fleet != nil {

@@ -21,6 +21,9 @@ func commands() []kong.Option {
 		kong.Vars{"governed": strings.Join(hosts.Governed(), ","), "hooked": strings.Join(hosts.Hooked(), ",")},
 
 		kong.DynamicCommand("serve", "Run the daemon, and reload the policy when it is saved.", govern, &serveCmd{}),
+		kong.DynamicCommand("status", "Say whether the daemon runs, and what it serves.", govern, &statusCmd{}),
+		kong.DynamicCommand("stop", "Stop the daemon.", govern, &stopCmd{}),
+		kong.DynamicCommand("restart", "Restart the daemon, or start it.", govern, &restartCmd{}),
 		kong.DynamicCommand("install", "Set up an agent's host to be governed.", govern, &installCmd{}),
 		kong.DynamicCommand("uninstall", "Remove bdsl from an agent's host.", govern, &uninstallCmd{}),
 		kong.DynamicCommand("doctor", "Check the policy, daemon and hosts, and name the fixes.", govern, &doctorCmd{}),

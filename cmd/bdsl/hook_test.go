@@ -16,6 +16,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -27,6 +28,7 @@ import (
 	"github.com/bdsl-lang/bdsl/daemon/client"
 	"github.com/bdsl-lang/bdsl/hosts"
 	"github.com/bdsl-lang/bdsl/hosts/relay"
+	"github.com/bdsl-lang/bdsl/internal/atomicfile"
 	"github.com/bdsl-lang/bdsl/internal/reach"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
@@ -36,7 +38,19 @@ import (
 func init() {
 	scriptCommands["stubdaemon"] = stubDaemon
 	scriptCommands["adopt-daemon"] = adoptDaemon
+	scriptCommands["copy-program"] = copyProgram
 	scriptCommands["listen-as-squatter"] = listenAsSquatter
+}
+
+// copyProgram installs bdsl in a folder, as an upgrade would.
+func copyProgram(ts *testscript.TestScript, _ bool, args []string) {
+	self, err := os.Executable()
+	ts.Check(err)
+	program, err := os.ReadFile(self)
+	ts.Check(errors.Join(err, os.MkdirAll(ts.MkAbs(args[0]), 0o700)))
+	syscall.ForkLock.RLock() // a child that inherited the open file would keep it from being run
+	defer syscall.ForkLock.RUnlock()
+	ts.Check(atomicfile.Write(ts.MkAbs(args[0]+"/bdsl"), program, 0o700))
 }
 
 // listenAsSquatter leaves in a state folder the address of some other program, which makes the file "squatter-heard" if it is called.

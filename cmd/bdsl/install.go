@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/bdsl-lang/bdsl/daemon/client"
 	"github.com/bdsl-lang/bdsl/hosts"
 	"github.com/bdsl-lang/bdsl/hosts/install"
 	"github.com/bdsl-lang/bdsl/hosts/settings"
@@ -165,10 +166,11 @@ func noteManaged(state string) (err error) {
 type uninstallCmd struct {
 	Host string `arg:"" enum:"${governed}" help:"One of ${enum}."`
 	scopeFlags
+	stateFlag
 }
 
 func (uninstallCmd) Help() string {
-	return `Keeps the host's other settings, your policy, and what was learned.
+	return `Keeps the host's other settings, your policy, and what was learned. With the last host, it stops the daemon that the hosts started.
 
 Example:
 
@@ -184,7 +186,20 @@ func (c *uninstallCmd) Run() error {
 	if len(changed) == 0 {
 		return c.report(host, nil, nil, err, fmt.Sprintf("bdsl was not installed for %s.", host))
 	}
-	return c.report(host, changed, nil, err, fmt.Sprintf("bdsl is no longer installed for %s.", host))
+	done, warnings := fmt.Sprintf("bdsl is no longer installed for %s.", host), []string{}
+	if err == nil && !governsAny() {
+		if stopped, err := stopDaemon(c.State, false); err == nil {
+			done += "\n" + stopped
+		} else if !errors.Is(err, client.ErrNoDaemon) {
+			warnings = append(warnings, err.Error())
+		}
+	}
+	return c.report(host, changed, warnings, err, done)
+}
+
+func governsAny() bool {
+	all, err := hosts.Adapters()
+	return err != nil || slices.ContainsFunc(all, func(host install.Adapter) bool { return len(host.Installations()) > 0 })
 }
 
 func adapterSetup(policy, state string) (install.Setup, error) {

@@ -32,6 +32,8 @@ type serveCmd struct {
 	Listen string `help:"Address to serve; port 0 picks a free one (default 127.0.0.1:8787)." placeholder:"HOST:PORT"`
 	JSON   bool   `help:"Log JSON lines, and print no greeting."`
 
+	OnDemand bool `hidden:"" help:"A hook started it, and a newer one may replace it."`
+
 	Retention period `group:"Privacy" default:"90d" help:"How long decisions are kept, such as 12h or 30d; 0 is for ever. Evidence always stays."`
 	NoInputs  bool   `group:"Privacy" help:"Store no commands, prompts or other inputs."`
 
@@ -48,7 +50,7 @@ type serveCmd struct {
 }
 
 func (serveCmd) Help() string {
-	return `The daemon writes its address and token to the state folder, where other commands and the adapters find them. It logs to standard error, and stops at Ctrl-C or SIGTERM.
+	return `The daemon writes its address and token to the state folder, where other commands and the adapters find them. It logs to standard error, and stops at Ctrl-C, SIGTERM or bdsl stop.
 
 Examples:
 
@@ -81,7 +83,10 @@ func (c *serveCmd) Run() error {
 	if !c.JSON {
 		c.greet(d, options.StateDir)
 	}
-	return d.Serve(ctx)
+	if err = d.Serve(ctx); errors.Is(err, daemon.ErrRestart) {
+		return runAgain(options.Program)
+	}
+	return err
 }
 
 // options lets credence-pi's variables stand in for flags that were not given.
@@ -112,7 +117,7 @@ func (c *serveCmd) options() (daemon.Options, error) {
 			Listen: cmp.Or(c.Listen, listen), NoAuth: c.NoAuth, TLSCert: c.TLSCert, TLSKey: c.TLSKey, Plaintext: c.Plaintext, Hosts: c.AllowHost,
 		},
 		Fleet:   fleet.Settings{URL: c.Fleet, Name: c.FleetName, Cap: c.FleetCap, Interval: c.FleetInterval},
-		Version: version(), Log: slog.New(handler),
+		Version: version(), Program: ownProgram(), OnDemand: c.OnDemand, Log: slog.New(handler),
 	}, err
 }
 

@@ -55,11 +55,9 @@ func (b *Backend) ask(method, path string, body, reply any) error {
 
 // askOfPolicy is ask for an answer that depends on the policy.
 func (b *Backend) askOfPolicy(method, path string, body, reply any) error {
-	if b.PolicyDir != dirs.Policy() {
-		var status struct {
-			PolicyDir string `json:"policy_dir"`
-		}
-		if err := b.ask(http.MethodGet, "/v1/status", nil, &status); err != nil {
+	if b.PolicyDir != dirs.Policy() && !b.InProcess {
+		status, err := StatusOf(b.StateDir)
+		if err != nil {
 			return err
 		}
 		if !load.SameFolder(b.PolicyDir, status.PolicyDir) {

@@ -196,7 +196,7 @@ func (c *checkup) checkStatus(status daemon.Status) {
 	}
 	c.foundSetAside(status.SetAside)
 	if status.Version != c.version {
-		c.found(remark, "daemon", "it is version %s, and this is %s; restart it", status.Version, c.version)
+		c.found(remark, "daemon", "it is version %s, and this is %s; run bdsl restart", status.Version, c.version)
 	}
 }
 

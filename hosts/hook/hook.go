@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -94,8 +95,8 @@ type Request struct {
 	flagged bool // Config comes from the command line, and not from the environment
 }
 
-// Pipe has the daemon answer standard input. If none does, it prints nothing and returns the request.
-func Pipe(options Options) *Request {
+// NewRequest returns one that has no input yet.
+func NewRequest(options Options) *Request {
 	r := &Request{
 		Hook:  wire.Hook{Client: wire.ThisClient(), Format: options.Format, Event: options.Event, Config: reach.Absolute(cmp.Or(options.Policy, dirs.Policy()))},
 		State: reach.Absolute(options.State), flagged: options.Policy != "",
@@ -110,9 +111,19 @@ func Pipe(options Options) *Request {
 	r.Dir, _ = os.Getwd()
 	r.Command = fmt.Sprint(os.Args)
 	r.Project, r.Managed = os.Getenv("CLAUDE_PROJECT_DIR"), os.Getenv("BDSL_MANAGED")
-	r.Input, _ = io.ReadAll(os.Stdin) // what is cut short does not decode, and is answered as such
 	r.Settings, r.BadSettings = settings.Read(r.Config, r.Host)
 	r.Settings.Manage(r.State)
+	if build, ok := debug.ReadBuildInfo(); ok && r.Settings.StartDaemon && r.BadSettings == nil {
+		r.Version = build.Main.Version
+		r.Program, _ = os.Executable()
+	}
+	return r
+}
+
+// Pipe has the daemon answer standard input. If none does, it prints nothing and returns the request.
+func Pipe(options Options) *Request {
+	r := NewRequest(options)
+	r.Input, _ = io.ReadAll(os.Stdin) // what is cut short does not decode, and is answered as such
 	patience := max(r.Settings.Timeout()-max(options.Waited, 0), 0)
 	r.Deadline = time.Now().Add(patience + r.Settings.LocalTimeout())
 	if patience == 0 {
@@ -133,6 +144,16 @@ func Pipe(options Options) *Request {
 func (r *Request) ask() ([]byte, error) {
 	limit := r.Deadline.Add(-r.Settings.LocalTimeout() / 2)
 	output, err := r.post(limit)
+	if errors.Is(err, errOlder) && r.Program != "" {
+		var failed error
+		if r.mayStart() {
+			failed = r.replace(limit)
+		}
+		r.Program = "" // whichever daemon there is now is to answer
+		if output, err = r.post(limit); errors.Is(err, errOlder) {
+			err = cmp.Or(failed, err)
+		}
+	}
 	// Settings that do not load may have told a daemon what not to store.
 	if !errors.Is(err, reach.ErrNoDaemon) || !r.Settings.StartDaemon || r.BadSettings != nil {
 		return output, err

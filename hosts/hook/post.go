@@ -19,10 +19,14 @@ func (r *Request) connect(deadline time.Time) (io.ReadWriteCloser, error) {
 	return reach.Dial(r.State, func(network, address string) (io.ReadWriteCloser, error) { return dial(network, address, deadline) })
 }
 
-// post speaks HTTP/1.0, where a reply is all that comes before the connection closes.
 func (r *Request) post(limit time.Time) ([]byte, error) {
 	r.Expires = time.Now().Add(min(r.Settings.Timeout()+time.Duration(len(r.Input))*timePerByte, time.Until(limit)))
-	connection, err := r.connect(r.Expires)
+	return r.exchange("POST /v1/hooks/"+r.Format, r.Input, r.Expires)
+}
+
+// exchange speaks HTTP/1.0, where a reply is all that comes before the connection closes.
+func (r *Request) exchange(route string, body []byte, deadline time.Time) ([]byte, error) {
+	connection, err := r.connect(deadline)
 	if err != nil {
 		return nil, err
 	}
@@ -31,9 +35,9 @@ func (r *Request) post(limit time.Time) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	request := fmt.Appendf(nil, "POST /v1/hooks/%s HTTP/1.0\r\nHost: localhost\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n", r.Format, token, len(r.Input))
+	request := fmt.Appendf(nil, "%s HTTP/1.0\r\nHost: localhost\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n", route, token, len(body))
 	// A daemon may refuse a request before it has read it all, so a failed write can still have a reply.
-	_, _ = connection.Write(append(append(r.AppendHeaders(request), "\r\n"...), r.Input...))
+	_, _ = connection.Write(append(append(r.AppendHeaders(request), "\r\n"...), body...))
 	response, err := io.ReadAll(connection)
 	head, content, _ := bytes.Cut(response, []byte("\r\n\r\n"))
 	switch {
@@ -45,7 +49,10 @@ func (r *Request) post(limit time.Time) ([]byte, error) {
 	return nil, fmt.Errorf("%w (it hung up)", reach.ErrNoDaemon)
 }
 
-var errStalled = errors.New("it does not answer in time")
+var (
+	errStalled = errors.New("it does not answer in time")
+	errOlder   = errors.New("it is older than this hook, and needs a restart")
+)
 
 // ErrOtherFolder means that the daemon is sound, but does not serve the policy folder that the hook was given.
 var ErrOtherFolder = errors.New("the daemon serves another policy folder")
@@ -60,8 +67,8 @@ func refusal(head, content []byte) error {
 	var explained struct{ Error string }
 	_ = json.Unmarshal(content, &explained) // the status alone will do
 	switch string(code) {
-	case "404":
-		return errors.New("it is older than this hook, and needs a restart")
+	case "404", "412":
+		return errOlder
 	case "409":
 		return fmt.Errorf("%w: %s", ErrOtherFolder, explained.Error)
 	}

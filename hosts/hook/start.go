@@ -47,8 +47,32 @@ func sameFolder(a, b string) bool {
 
 // awaitDaemon returns once a daemon listens. Of all the hooks that come meanwhile, one starts it and the others sleep.
 func (r *Request) awaitDaemon(limit time.Time) error {
+	return r.inTurn(limit, func() error {
+		if r.listening(limit) {
+			return nil
+		} else if err := r.recentFailure(); err != nil {
+			return err
+		}
+		return r.startNoted(limit)
+	})
+}
+
+var errTooSlow = errors.New("it is taking too long")
+
+// inTurn calls do while no other process is starting or stopping a daemon.
+func (r *Request) inTurn(limit time.Time, do func() error) error {
+	if err := os.MkdirAll(r.State, 0o700); err != nil {
+		return err
+	}
 	done := make(chan error, 1)
-	go func() { done <- r.startUnlessStarted(limit) }()
+	go func() {
+		unlock, err := reach.Lock(r.State+"/starting", true)
+		if err == nil {
+			err = do()
+			unlock()
+		}
+		done <- err
+	}()
 	select {
 	case err := <-done:
 		return err
@@ -57,25 +81,15 @@ func (r *Request) awaitDaemon(limit time.Time) error {
 	}
 }
 
-var errTooSlow = errors.New("it is taking too long")
+func (r *Request) recentFailure() error {
+	if when, err := LastFailure(r.State); time.Since(when).Abs() < startPause {
+		return err
+	}
+	return nil
+}
 
-func (r *Request) startUnlessStarted(limit time.Time) error {
-	if err := os.MkdirAll(r.State, 0o700); err != nil {
-		return err
-	}
-	turn := r.State + "/starting"
-	unlock, err := reach.Lock(turn, true)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	if r.listening(limit) {
-		return nil
-	}
-	if when, err := LastFailure(r.State); err != nil && time.Since(when).Abs() < startPause {
-		return err
-	}
-	if err = r.start(limit); err != nil {
+func (r *Request) startNoted(limit time.Time) error {
+	if err := r.start(limit); err != nil {
 		_ = os.WriteFile(failureFile(r.State), []byte(err.Error()), 0o600)
 		return err
 	}
@@ -157,7 +171,7 @@ func (r *Request) spawn() (*os.Process, error) {
 	}
 	defer func() { _ = nothing.Close() }()
 	// Any free port will do, since clients read it from the state folder.
-	argv := slices.Concat([]string{"bdsl", "serve", "--listen", "127.0.0.1:0"}, r.ServeFlags(), []string{"--policy", r.PolicyDir(), "--state", r.State})
+	argv := slices.Concat([]string{"bdsl", "serve", "--on-demand", "--listen", "127.0.0.1:0"}, r.ServeFlags(), []string{"--policy", r.PolicyDir(), "--state", r.State})
 	// A repository can set a hook's environment, and must not choose the daemon's fleet or folders.
 	environment := slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		return strings.HasPrefix(variable, "BDSL_") || strings.HasPrefix(variable, "CREDENCE_PI_")

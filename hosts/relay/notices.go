@@ -23,6 +23,7 @@ const (
 	OtherFolder Trouble = "other-folder"
 	PolicyFault Trouble = "policy"
 	KeptInputs  Trouble = "kept-inputs"
+	Outdated    Trouble = "outdated"
 	Unmanaged   Trouble = "unmanaged"
 )
 

@@ -19,6 +19,9 @@ type Hook struct {
 	Project string // the project's root, if the host names it
 	Managed string // the managed folder that its environment names, which it cannot vouch for
 
+	// Program is the hook's own file, and Version its build's, if it would take the place of an older daemon.
+	Program, Version string
+
 	// Remote is set by a daemon that the hook reached from another machine.
 	Remote bool
 
@@ -37,6 +40,7 @@ func (h *Hook) headers() []header {
 	return []header{
 		{"Bdsl-Host", &h.Host}, {"Bdsl-Policy", &h.Policy}, {"Bdsl-Config", &h.Config},
 		{"Bdsl-Home", &h.Home}, {"Bdsl-Dir", &h.Dir}, {"Bdsl-Project", &h.Project}, {"Bdsl-Managed", &h.Managed},
+		{"Bdsl-Program", &h.Program}, {"Bdsl-Version", &h.Version},
 		{"Bdsl-Ci", &h.CI}, {"Bdsl-Kubeconfig", &h.Kubeconfig}, {"Bdsl-Command", &h.Command}, {"Bdsl-Event", &h.Event},
 	}
 }
