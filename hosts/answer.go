@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bdsl-lang/bdsl/hosts/claudecode"
+	"github.com/bdsl-lang/bdsl/hosts/cursor"
 	"github.com/bdsl-lang/bdsl/hosts/relay"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
@@ -26,6 +28,9 @@ func Answer(r *relay.Relay, input []byte) (output any, err error) {
 func translate(r *relay.Relay, input []byte) (any, error) {
 	if r.Format == "event" {
 		return answerEvent(r, input), nil
+	}
+	if r.Format == claudecode.Name && cursor.Wrote(input) {
+		return cursor.Answer(r, input), nil // it runs Claude Code's hooks too
 	}
 	for _, h := range all {
 		if h.name == r.Format && h.answer != nil {

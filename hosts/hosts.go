@@ -12,6 +12,8 @@ import (
 
 	"github.com/bdsl-lang/bdsl/hosts/claudecode"
 	"github.com/bdsl-lang/bdsl/hosts/codex"
+	"github.com/bdsl-lang/bdsl/hosts/cursor"
+	"github.com/bdsl-lang/bdsl/hosts/gemini"
 	"github.com/bdsl-lang/bdsl/hosts/install"
 	"github.com/bdsl-lang/bdsl/hosts/openclaw"
 	"github.com/bdsl-lang/bdsl/hosts/pi"
@@ -33,7 +35,9 @@ var all = []host{
 	{claudecode.Name, claudecode.Adapter, claudecode.Answer, claudecode.Transcripts},
 	{pi.Name, pi.Adapter, nil, pi.Transcripts},
 	{openclaw.Name, openclaw.Adapter, nil, openclaw.Transcripts},
-	{codex.Name, nil, nil, codex.Transcripts},
+	{codex.Name, codex.Adapter, codex.Answer, codex.Transcripts},
+	{gemini.Name, gemini.Adapter, gemini.Answer, gemini.Transcripts},
+	{cursor.Name, cursor.Adapter, cursor.Answer, cursor.Transcripts},
 }
 
 // Governed returns the names of the hosts that have an adapter.

@@ -3,17 +3,11 @@ package claudecode
 import (
 	"bytes"
 	"encoding/json"
-	"os"
 	"slices"
 	"strings"
 
+	"github.com/bdsl-lang/bdsl/hosts/transcript"
 	"github.com/bdsl-lang/bdsl/internal/wire"
-)
-
-// How much of a transcript's end is read, in bytes, while a call waits and when the agent has stopped.
-const (
-	shortTail = 64 << 10
-	longTail  = 16 << 20
 )
 
 // answers finds the person's recent answers. No hook carries one, so they are read from the transcript.
@@ -21,16 +15,16 @@ const (
 // The engine counts a repeated answer once, but a stale one would undo a correction made since with
 // `bdsl feedback`. So each hook looks back only as far as an earlier one may not have seen.
 func (p *payload) answers() (found []wire.Event) {
-	size, prompt := int64(longTail), p.PromptID
+	size, prompt := transcript.LongTail, p.PromptID
 	calling := IsGate(p.Event)
 	if calling {
-		size = shortTail
+		size = transcript.ShortTail
 	}
 	// A new prompt or an exit reads the last prompt's answers only if no Stop hook did,
 	// as after a "no" in the terminal: then the transcript ends in a result.
 	afterPrompt := p.Event == "UserPromptSubmit" || p.Event == "SessionEnd"
 	sawResult := false
-	for _, line := range slices.Backward(bytes.Split(tail(p.agentTranscript(), size), []byte("\n"))) {
+	for line := range transcript.LastLines(p.agentTranscript(), size) {
 		if bytes.Contains(line, []byte(`"tool_result"`)) {
 			if afterPrompt && !sawResult {
 				prompt = promptOf(line)
@@ -60,26 +54,6 @@ func (p *payload) agentTranscript() string {
 		return p.Transcript
 	}
 	return strings.TrimSuffix(p.Transcript, ".jsonl") + "/subagents/agent-" + p.Agent + ".jsonl"
-}
-
-// tail returns the last bytes of a file, or none if it cannot be read.
-func tail(path string, size int64) []byte {
-	// Opening a pipe would wait for ever.
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer func() { _ = file.Close() }()
-	info, err := file.Stat()
-	if err != nil {
-		return nil
-	}
-	text := make([]byte, min(size, info.Size()))
-	n, _ := file.ReadAt(text, info.Size()-int64(len(text)))
-	return text[:n]
 }
 
 // answerIn reads a row that holds a tool's result. Its toolDenialKind is no use: a denial with nobody

@@ -42,15 +42,8 @@ func Adapter(home install.Home) install.Adapter {
 }
 
 func hooksIn(config string, shared bool, obstacles func(project string) []string) install.Adapter {
-	return install.Adapter{
-		Name: Name, Config: config, Obstacles: obstacles,
-		Enable: func(config *jsonedit.Document, setup install.Setup) { addHooks(config, setup, runtime.GOOS) },
-		Disable: func(config *jsonedit.Document) {
-			for _, event := range Events() {
-				removeHooks(config, ourHooks(config, event, runtime.GOOS, shared))
-			}
-		},
-	}
+	h := hooks(runtime.GOOS, shared)
+	return install.Adapter{Name: Name, Config: config, Obstacles: obstacles, Enable: h.Enable, Disable: h.Disable}
 }
 
 type commandHook struct {
@@ -73,58 +66,26 @@ func handler(setup install.Setup, system string) commandHook {
 	return h
 }
 
-func addHooks(config *jsonedit.Document, setup install.Setup, system string) {
-	failsClosed := setup.FailsClosed(Name)
-	for _, event := range Events() {
-		want := handler(setup, system)
-		// Only Claude Code can refuse a call when the binary itself is gone.
-		if IsGate(event) && failsClosed {
-			want.OnFailure = "block"
-		}
-		found := ourHooks(config, event, system, setup.Shared())
-		if len(found) == 1 {
-			old := config.At(found[0]...)
-			if old.At("command").Text() == want.Command && slices.Equal(texts(old.At("args")), want.Args) && old.At("onFailure").Text() == want.OnFailure {
-				continue
+func hooks(system string, shared bool) install.Hooks {
+	return install.Hooks{
+		Events: Events(),
+		Handler: func(event string, setup install.Setup) any {
+			h := handler(setup, system)
+			// Only Claude Code can refuse a call when the binary itself is gone.
+			if IsGate(event) && setup.FailsClosed(Name) {
+				h.OnFailure = "block"
 			}
-		}
-		removeHooks(config, found)
-		config.Append(map[string]any{"hooks": []commandHook{want}}, "hooks", event)
+			return h
+		},
+		Wrote: func(handler *jsonedit.Value) bool { return wasInstalled(handler, system, shared) },
 	}
-}
-
-func removeHooks(config *jsonedit.Document, paths [][]any) {
-	for _, path := range slices.Backward(paths) {
-		if group := path[:3]; len(config.At(group...).At("hooks").List()) == 1 {
-			path = group
-		}
-		config.Delete(path...)
-	}
-}
-
-// ourHooks returns the paths of the handlers that install wrote. Any other is the user's, even if it calls bdsl.
-func ourHooks(config *jsonedit.Document, event, system string, shared bool) (paths [][]any) {
-	for g, group := range config.At("hooks", event).List() {
-		for h, handler := range group.At("hooks").List() {
-			if group.At("matcher").Text() == "" && wasInstalled(handler, system, shared) {
-				paths = append(paths, []any{"hooks", event, g, "hooks", h})
-			}
-		}
-	}
-	return paths
 }
 
 // wasInstalled reports whether a handler has just the form that [handler] gives, for any setup.
 func wasInstalled(handler *jsonedit.Value, system string, shared bool) bool {
-	known := 0
-	for _, key := range []string{"type", "command", "args", "timeout", "onFailure"} {
-		if handler.At(key) != nil {
-			known++
-		}
-	}
 	args := texts(handler.At("args"))
 	switch {
-	case known < len(handler.Items):
+	case !install.HasOnly(handler, "type", "command", "args", "timeout", "onFailure"):
 		return false
 	case args == nil:
 		return install.IsHookLine(handler.At("command").Text(), Name, shared)

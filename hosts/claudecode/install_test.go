@@ -16,8 +16,8 @@ func TestWindowsHooksNeedNoShell(t *testing.T) {
 		{"type": "command", "command": "bdsl", "args": ["hook", "claude-code", "--policy", "mine", "--state", "mine"]}
 	]}]}}`))
 	require.NoError(t, err)
-	addHooks(settings, install.Setup{Binary: `C:\bin\bdsl.exe`, Policy: `C:\old`, State: `C:\b`}, "windows")
-	addHooks(settings, install.Setup{Binary: `C:\My bin\bdsl.exe`, Policy: `C:\it's`, State: `C:\b`}, "windows")
+	hooks("windows", false).Enable(settings, install.Setup{Binary: `C:\bin\bdsl.exe`, Policy: `C:\old`, State: `C:\b`})
+	hooks("windows", false).Enable(settings, install.Setup{Binary: `C:\My bin\bdsl.exe`, Policy: `C:\it's`, State: `C:\b`})
 
 	var commands [][]string
 	for _, group := range settings.At("hooks", "Stop").List() {
@@ -26,7 +26,7 @@ func TestWindowsHooksNeedNoShell(t *testing.T) {
 		}
 	}
 	assert.Equal(t, [][]string{
-		{"bdsl", "hook", "claude-code", "--policy", "mine", "--state", "mine"},
 		{`C:\My bin\bdsl.exe`, "hook", "claude-code", "--policy", `C:\it's`, "--state", `C:\b`},
+		{"bdsl", "hook", "claude-code", "--policy", "mine", "--state", "mine"},
 	}, commands)
 }

@@ -49,7 +49,8 @@ type reader struct {
 func newReader(file *transcript.Reader) func(*transcript.Row, *ownFields) bool {
 	r := reader{file, map[string]string{}}
 	return func(row *transcript.Row, own *ownFields) bool {
-		ours := row.Type == "user" || row.Type == "assistant" || row.Type == "summary" || row.SessionID != ""
+		spoken := (row.Type == "user" || row.Type == "assistant") && row.Message.Role+row.Message.Content.Text() != ""
+		ours := spoken || row.Type == "summary" || row.Type != "" && row.SessionID != ""
 		if ours {
 			r.read(row, own)
 		}

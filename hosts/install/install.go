@@ -51,6 +51,9 @@ type Adapter struct {
 	Config    string // the host's settings file, if that needs editing
 	Enable    func(*jsonedit.Document, Setup)
 	Disable   func(*jsonedit.Document)
+	// Dependent is a file that has to follow Config, and Follow returns its text after a change to that.
+	Dependent string
+	Follow    func(text []byte, before, after *jsonedit.Value) ([]byte, error)
 	Obstacles func(project string) []string // settings that keep the adapter from running there
 }
 
@@ -74,7 +77,7 @@ func (a Adapter) Install(setup Setup) ([]string, error) {
 
 // Uninstall removes the adapter, and returns what it changed.
 func (a Adapter) Uninstall() ([]string, error) {
-	files, err := editFile(a.Config, a.Disable)
+	files, err := a.edit(a.Disable)
 	if err != nil {
 		return nil, err
 	}
@@ -140,7 +143,7 @@ func (a Adapter) outdated(setup Setup) ([]file, error) {
 	if err != nil {
 		return nil, err
 	}
-	config, err := editFile(a.Config, func(config *jsonedit.Document) { a.Enable(config, setup) })
+	config, err := a.edit(func(config *jsonedit.Document) { a.Enable(config, setup) })
 	return append(files, config...), err
 }
 
@@ -174,6 +177,29 @@ func (a Adapter) Configure(policy, name string, value any) ([]string, error) {
 		return nil, err
 	}
 	return write(files, User.mode())
+}
+
+// edit returns the files that an edit of the host's settings changes.
+func (a Adapter) edit(change func(*jsonedit.Document)) ([]file, error) {
+	var after *jsonedit.Value
+	files, err := editFile(a.Config, func(config *jsonedit.Document) {
+		change(config)
+		after = config.At()
+	})
+	if err != nil || a.Follow == nil {
+		return files, err
+	}
+	old, err := os.ReadFile(a.Dependent)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	text, err := a.Follow(old, ReadSettings(a.Config), after)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w; nothing was changed", a.Dependent, err)
+	} else if !bytes.Equal(text, old) {
+		files = append(files, file{a.Dependent, text})
+	}
+	return files, nil
 }
 
 // editFile returns the edited file, if the edit changes it. A missing file is an empty object.

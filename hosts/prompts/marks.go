@@ -22,6 +22,8 @@ var elements = []string{
 	"file name", "skill name",
 	// Codex
 	"environment_context", "user_instructions", "turn_aborted", "subagent_notification", "user_shell_command",
+	// Gemini CLI
+	"session_context", "state_snapshot", "hook_context",
 }
 
 // fences are OpenClaw's counterpart, such as <<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>.
@@ -36,6 +38,8 @@ var headings = []string{
 	"[Subagent Context]", "[Subagent Task]", "[Inter-session message]", "[Internal task completion event]", "[System Message]", "[OpenClaw ", "[cron:",
 	// Codex
 	"# AGENTS.md instructions", "<skill>",
+	// Gemini CLI
+	"--- Content from referenced files ---",
 }
 
 // remarks start a line that is the host's by itself.

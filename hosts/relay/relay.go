@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/bdsl-lang/bdsl/compiler/load"
 	"github.com/bdsl-lang/bdsl/hosts/prompts"
@@ -46,10 +47,15 @@ type Relay struct {
 // New returns a relay with the host's settings.
 func New(hook wire.Hook, state string, governor Governor, knownHosts []string) *Relay {
 	r := &Relay{Hook: hook, state: state, governor: governor}
-	r.settings, r.badSettings = ReadSettings(hook.Config, hook.Host, knownHosts)
-	r.settings.Manage(state)
-	r.badSettings = cmp.Or(r.settings.ReadManagedPrices(state, hook.Host), r.badSettings)
+	r.TakeSettings(hook.Host, knownHosts)
 	return r
+}
+
+// TakeSettings has the relay go by a host's settings.
+func (r *Relay) TakeSettings(host string, knownHosts []string) {
+	r.settings, r.badSettings = ReadSettings(r.Config, host, knownHosts)
+	r.settings.Manage(r.state)
+	r.badSettings = cmp.Or(r.settings.ReadManagedPrices(r.state, host), r.badSettings)
 }
 
 // WantsNoInputs reports whether the settings ask for a daemon that stores no inputs.
@@ -65,6 +71,20 @@ type Reply struct {
 	Provider     string          `json:"provider,omitempty"`
 	Model        string          `json:"model,omitempty"`
 	Ranked       []engine.Ranked `json:"ranked,omitempty"` // a named decision's replies
+}
+
+// InPlaceOfResult returns a masked result, with any advice, for a host that can only put a refusal in a result's place.
+func (r Reply) InPlaceOfResult(failed bool) string {
+	text, isText := r.Output.(string)
+	if !isText {
+		encoded, _ := wirejson.Marshal(r.Output) // it was decoded from JSON
+		text = string(encoded)
+	}
+	outcome := "succeeded"
+	if failed {
+		outcome = "failed"
+	}
+	return strings.TrimSpace(fmt.Sprintf("The call ran, and %s. This is its result, with any secrets masked:\n%s\n\n%s", outcome, text, r.Advice))
 }
 
 // Decode reads the host's bytes into a payload, whose inputs and outputs should be [json.RawMessage].

@@ -3,6 +3,8 @@ package transcript
 import (
 	"cmp"
 	"fmt"
+	"path"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -19,9 +21,10 @@ type Conversation struct {
 	Agent     string // whose row is being read, if a subagent's
 	Compacted bool   // since the last event
 
-	cwd  string
-	time time.Time
-	uses map[string]int // of each call id
+	cwd   string
+	time  time.Time
+	uses  map[string]int // of each call id
+	world map[string]any // all that a transcript tells of the machine
 }
 
 // Conversation returns a host's session, which it starts if need be.
@@ -33,6 +36,7 @@ func (r *Reader) Conversation(host, id string) *Conversation {
 		c = &Conversation{
 			Session: &replay.Session{ID: cmp.Or(id, r.file.name()), Source: host, File: r.file.name(), Line: r.line},
 			uses:    map[string]int{},
+			world:   map[string]any{"host": host},
 		}
 		r.byKey[key], r.sessions = c, append(r.sessions, c.Session)
 	}
@@ -79,17 +83,33 @@ func (c *Conversation) Call(id, tool string, input any) {
 		input = map[string]any{"input": text}
 	}
 	c.uses[id]++
-	c.add(wire.Event{Type: wire.Call, ID: c.unique(id), Tool: tool, Input: input})
+	c.add(wire.Event{Type: wire.Call, ID: c.unique(id), Tool: tool, Input: input, World: c.world})
+}
+
+// CallIn adds a call that runs in a folder of its own, unless that is "".
+func (c *Conversation) CallIn(dir, id, tool string, input any) {
+	usual := c.cwd
+	if c.cwd = cmp.Or(dir, usual); dir != "" && !filepath.IsAbs(dir) && !path.IsAbs(dir) {
+		c.cwd = path.Join(usual, dir)
+	}
+	c.Call(id, tool, input)
+	c.cwd = usual
 }
 
 // Called reports whether a call has had this id.
 func (c *Conversation) Called(id string) bool { return c.uses[id] > 0 }
 
-// Result adds the result of a call, if that call was read.
+// Result adds the result of a call, if that call was read and bdsl let it run.
 func (c *Conversation) Result(id, output string, failed bool) {
-	if c.Called(id) {
+	if c.Called(id) && !(failed && Stopped(output)) {
 		c.add(wire.Event{Type: wire.Result, ID: c.unique(id), Output: output, Error: failed})
 	}
+}
+
+// Stopped reports whether what stands for a call's result is bdsl's reason for stopping it, after any words of the host's.
+func Stopped(output string) bool {
+	before, _, found := strings.Cut(output[:min(len(output), 100)], "bdsl: ")
+	return found && (before == "" || strings.HasSuffix(before, ": ") && !strings.Contains(before, "\n"))
 }
 
 // unique tells apart the calls of providers that number each reply's calls from one.

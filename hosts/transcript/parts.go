@@ -32,6 +32,15 @@ func (known *formats) joinParts(files []File) []File {
 	return slices.DeleteFunc(files, func(f File) bool { return joined[f.Path] })
 }
 
+// Beside returns, as [Format.PartOf] does, the first transcript that matches a glob from a file's folder.
+func Beside(path, glob string) string {
+	literal := strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]").Replace(filepath.Dir(path))
+	if found, _ := filepath.Glob(filepath.Join(literal, glob+".jsonl")); len(found) > 0 {
+		return filepath.ToSlash(strings.TrimSuffix(found[0], ".jsonl"))
+	}
+	return ""
+}
+
 // withParts reads a file and its parts as one, with each step at its time.
 func (f File) withParts(meter io.Writer) replay.Batch {
 	others := f.parts

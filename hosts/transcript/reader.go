@@ -37,6 +37,9 @@ func NewReader(f File) *Reader {
 
 func (r *Reader) common() *Row { return r.row.Field(0).Addr().Interface().(*Row) }
 
+// Path returns the path of the file that is being read.
+func (r *Reader) Path() string { return r.file.Path }
+
 // Read takes the next line.
 func (r *Reader) Read(number int, text []byte) {
 	r.line = number
@@ -48,7 +51,7 @@ func (r *Reader) Read(number int, text []byte) {
 		if s, err = r.file.decodeSession(line{number, text}); err == nil {
 			r.sessions = append(r.sessions, s)
 		}
-	case row.Session != "" || isEventType(row.Type) && row.Message.Role == "" && row.SessionID == "":
+	case row.Session != "" || isEventType(row.Type) && row.Message.Role == "" && row.SessionID == "" && row.Content == nil:
 		err = r.readEvent(text)
 	case err != nil:
 		if jsontext.Value(text).IsValid() && r.fromHost && !slices.Contains(r.file.formats.spoken, row.Type) {
@@ -119,5 +122,9 @@ func (r *Reader) Finish() ([]*replay.Session, []*replay.Problem) {
 	for _, p := range problems {
 		p.Minor = r.fromHost || foreign && r.file.Stray
 	}
-	return slices.DeleteFunc(r.sessions, func(s *replay.Session) bool { return len(s.Steps) == 0 }), problems
+	sessions := slices.DeleteFunc(r.sessions, func(s *replay.Session) bool { return len(s.Steps) == 0 })
+	if r.fromHost && len(sessions) == 0 && len(problems) == 0 && !r.file.Stray {
+		problems = append(problems, r.file.Problem(errors.New("it starts like a known agent's transcript, but holds no prompt or call that can be read")))
+	}
+	return sessions, problems
 }
