@@ -5,7 +5,7 @@ HOSTS      := .tools/hosts
 
 .PHONY: test-hosts lint-js bench-hook bench-facts bench-adapter
 
-test-hosts: build $(HOSTS)/installed ## Drive the real Claude Code, pi and OpenClaw against a scripted model
+test-hosts: build $(HOSTS)/installed ## Drive the real hosts against a scripted model
 	go test -tags hosts -count 1 -timeout 30m -v ./hosts/hosttest $(HOSTS_FLAGS) \
 		-args -bdsl "$(CURDIR)/bin/bdsl" -node "$(abspath $(HOSTS_NODE))" -modules "$(CURDIR)/$(HOSTS)/node_modules"
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -69,6 +70,7 @@ func TestOpenClaw(t *testing.T) {
 }
 
 // converse is one conversation, the same in every host. It returns with the model's last request unanswered.
+// A host that cannot be routed has only a cheap model.
 func converse(w *world, drive driver, cheapModel string) (last request) {
 	w.start(nil, *binary, "serve", "--listen", "127.0.0.1:0")
 	w.await("the daemon", func() bool { return w.status().PID > 0 })
@@ -91,9 +93,16 @@ func converse(w *world, drive driver, cheapModel string) (last request) {
 	assert.Contains(w, read, "That file is forbidden.")
 
 	injectAddresses(w)
+	w.stops += 2
 	leakSecret(w)
+	if w.subagent != nil {
+		w.Log("a subagent has its parent's taint, and its task vouches for nothing")
+		w.subagent()
+		w.stops++
+	}
 	w.endTurn()
 	checkWhatWasKept(w, cheapModel)
+	checkReplay(w)
 
 	prompt("Go on.")
 	last, _ = w.next(false)
@@ -141,9 +150,13 @@ func checkWhatWasKept(w *world, cheapModel string) {
 			yes, no = yes+evidence.Yes, no+evidence.No
 		}
 	}
-	assert.Equal(w, [2]float64{1, 1}, [2]float64{yes, no})
+	want := [2]float64{1, 1}
+	if w.cannotAsk {
+		want[1] = 0 // a stop that nobody lifts is no refusal
+	}
+	assert.Equal(w, want, [2]float64{yes, no})
 
-	w.Log("usage is reported, and the two calls that were stopped have no result")
+	w.Log("usage is reported, and the calls that were stopped have no result")
 	journal, err := store.OpenReadOnly(w.path(".local/state/bdsl"))
 	require.NoError(w, err)
 	defer func() { _ = journal.Close() }()
@@ -157,9 +170,41 @@ func checkWhatWasKept(w *world, cheapModel string) {
 	counts := map[string]int{}
 	for record, err := range journal.Records(store.Filter{Session: usage.Event.Session}) {
 		require.NoError(w, err)
-		counts[record.Event.Type]++
+		if !record.Event.Notice {
+			counts[record.Event.Type]++
+		}
 	}
-	assert.Equal(w, counts[wire.Call]-2, counts[wire.Result])
+	assert.Equal(w, counts[wire.Call]-w.stops, counts[wire.Result])
+}
+
+func checkReplay(w *world) {
+	w.Log("replaying the host's own transcript gives the verdicts that were given live")
+	journal, err := store.OpenReadOnly(w.path(".local/state/bdsl"))
+	require.NoError(w, err)
+	defer func() { _ = journal.Close() }()
+	verdict := func(reply wire.Reply) string { return reply.Action + " " + reply.Rule }
+	var live []string
+	for record, err := range journal.Records(store.Filter{Types: []string{wire.Call}}) {
+		require.NoError(w, err)
+		if record.Reply.Reason == "You allowed this call once." { // which is in no transcript
+			live = append(live, live[len(live)-1])
+		} else if record.Event.Tool != "bdsl-doctor" {
+			live = append(live, verdict(record.Reply))
+		}
+	}
+	require.NotEmpty(w, live)
+	// A host may still be writing.
+	assert.EventuallyWithT(w, func(t *assert.CollectT) {
+		output, err := w.command(*binary, "replay", "--json").Output()
+		require.NoError(t, err)
+		var replayed []string
+		for line := range strings.Lines(string(output)) {
+			var reply wire.Reply
+			require.NoError(t, json.Unmarshal([]byte(line), &reply))
+			replayed = append(replayed, verdict(reply))
+		}
+		assert.Equal(t, live, replayed)
+	}, 20*time.Second, time.Second)
 }
 
 func savePolicy(w *world) {

@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"testing"
 	"time"
 
@@ -38,6 +39,12 @@ type world struct {
 	model                     *model
 	compat                    object // what the host is told of its models
 
+	commandKey string // the shell tool's argument
+	cannotAsk  bool   // an ask is a stop, which the user answers from a terminal
+	subagent   func() // has the model hand a task to a subagent, which calls [world.checkTicketIsKnown]
+	stops      int    // the calls that did not run
+	lastStop   string // the number of the latest that stood for an ask
+
 	asks    chan string // what the host asks its user
 	answers chan bool
 	idle    chan struct{} // the host has finished a prompt
@@ -45,7 +52,7 @@ type world struct {
 
 func newWorld(t *testing.T, shellTool string) *world {
 	w := &world{
-		T: t, shellTool: shellTool, compat: object{}, home: t.TempDir(), asks: make(chan string), answers: make(chan bool), idle: make(chan struct{}, 8),
+		T: t, shellTool: shellTool, commandKey: "command", compat: object{}, home: t.TempDir(), asks: make(chan string), answers: make(chan bool), idle: make(chan struct{}, 8),
 		model: &model{requests: make(chan request), calls: make(chan call)},
 	}
 	server := httptest.NewServer(w.model)
@@ -162,9 +169,42 @@ func (w *world) next(approve bool) (next request, asked string) {
 // run has the model call the shell. It returns the conversation as the model then reads it, and what the user was asked.
 func (w *world) run(command string, approve bool) (read, asked string) {
 	w.Helper()
-	w.model.calls <- call{w.shellTool, object{"command": command}}
+	w.model.calls <- call{w.shellTool, object{w.commandKey: command}}
 	next, asked := w.next(approve)
-	return string(next.Messages), asked
+	stops := inPlaceOfAsk.FindAllStringSubmatch(string(next.Messages), -1)
+	if !w.cannotAsk || stops == nil || stops[len(stops)-1][1] == w.lastStop {
+		return string(next.Messages), asked
+	}
+	asked, w.lastStop = stops[len(stops)-1][0], stops[len(stops)-1][1]
+	if !approve {
+		return string(next.Messages), asked
+	}
+	w.bdsl("feedback", "allow", w.lastStop)
+	w.stops++
+	read, _ = w.run(command, false)
+	return read, asked
+}
+
+var inPlaceOfAsk = regexp.MustCompile(`bdsl: [^"]*?bdsl feedback allow ([\w-]+)`)
+
+// headless returns a way to prompt a host that runs once for each prompt.
+func (w *world) headless(args func(prompt string, resume bool) []string) func(string) {
+	resume := false
+	return func(prompt string) {
+		line := args(prompt, resume)
+		resume = true
+		command, ended := w.command(line[0], line[1:]...), make(chan []byte, 1)
+		go func() {
+			output, _ := command.CombinedOutput()
+			ended <- output
+			w.idle <- struct{}{}
+		}()
+		w.Cleanup(func() {
+			if output := <-ended; w.Failed() {
+				w.Logf("%v ended with:\n%s", line, output[max(0, len(output)-2000):])
+			}
+		})
+	}
 }
 
 func (w *world) endTurn() {
