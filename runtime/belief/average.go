@@ -1,4 +1,4 @@
-// Package belief is exact Bayesian averaging over which features matter to a yes-or-no rate.
+// Package belief is exact Bayesian averaging over which features matter to a yes-or-no rate, or to a [Joint].
 //
 // A structure is a subset of the features, written as a bit mask. It groups
 // contexts into cells by their values on that subset, and each cell has its own
@@ -42,6 +42,7 @@ func (c Counts) floored() Counts       { return Counts{max(0, c.Yes), max(0, c.N
 // A Row is the evidence of one context.
 type Row struct {
 	Context []uint16 // value indices in feature order
+	Outcome uint16   // which of several was seen
 	Counts
 }
 
@@ -69,25 +70,29 @@ type entry struct {
 
 // Fit conditions the prior on rows. Rows of one context add up.
 func Fit(features int, prior Prior, rows []Row) (*Average, error) {
+	return fit(features, prior, rows, newLikelihood)
+}
+
+func fit(features int, prior Prior, rows []Row, scoring func(Prior) *likelihood) (*Average, error) {
 	switch {
 	case features < 0 || features > MaxFeatures:
 		return nil, fmt.Errorf("a belief has at most %d features, not %d", MaxFeatures, features)
 	case !(prior.Alpha > 0 && prior.Beta > 0 && isFinite(prior.Alpha+prior.Beta)):
-		return nil, errors.New("the prior's Beta parameters must be positive and finite")
+		return nil, errors.New("the prior's parameters must be positive and finite")
 	case !(prior.Edge >= 0 && prior.Edge <= 1):
 		return nil, errors.New("the edge prior must be between 0 and 1")
 	}
+	a := &Average{model: &model{features: features, prior: prior, likelihood: scoring(prior)}}
 	var total Counts
 	for _, row := range rows {
 		if len(row.Context) != features {
 			return nil, fmt.Errorf("a context has %d values for %d features", len(row.Context), features)
 		}
 		total = total.Plus(row.Counts)
-		if row.Yes < 0 || row.No < 0 || !(total.Yes+total.No < maxEvidence) {
+		if row.Yes < 0 || row.No < 0 || !(total.Total() < maxEvidence || a.likelihood.amounts && isFinite(total.Total())) {
 			return nil, fmt.Errorf("counts must not be negative, and must sum to less than %g", maxEvidence)
 		}
 	}
-	a := &Average{model: &model{features: features, prior: prior, likelihood: newLikelihood(prior)}}
 	a.workspaces.New = func() any { return newWorkspace(features) }
 	a.refit(rows)
 	a.normalise()
@@ -125,9 +130,11 @@ func (a *Average) Besides(context []uint16) bool {
 }
 
 // Edges returns, for each feature, the probability that it matters.
-func (a *Average) Edges() []float64 {
-	edges := make([]float64, a.features)
-	for structure, weight := range a.weights {
+func (a *Average) Edges() []float64 { return edges(a.features, a.weights) }
+
+func edges(features int, weights []float64) []float64 {
+	edges := make([]float64, features)
+	for structure, weight := range weights {
 		for rest := uint(structure); rest != 0; rest &= rest - 1 {
 			edges[bits.TrailingZeros(rest)] += weight
 		}

@@ -74,7 +74,7 @@ func TestAgreesWithDefinition(t *testing.T) {
 		contexts := rapid.SliceOfN(rapid.SampledFrom([]uint16{0, 0, 1, 0x8000, 0xffff}), n, n)
 		count := rapid.SampledFrom([]float64{0, 1, 2, 0.3, 17, 511, 2000})
 		someRows := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) Row {
-			return Row{contexts.Draw(t, "context"), Counts{count.Draw(t, "yes"), count.Draw(t, "no")}}
+			return Row{Context: contexts.Draw(t, "context"), Counts: Counts{count.Draw(t, "yes"), count.Draw(t, "no")}}
 		}), 1, 20)
 		first, later := someRows.Draw(t, "first"), someRows.Draw(t, "later")
 
@@ -85,7 +85,7 @@ func TestAgreesWithDefinition(t *testing.T) {
 
 		extra := later[0]
 		requireDefinition(t, fitted, first, extra.Context)
-		requireDefinition(t, fitted.With(extra, Row{extra.Context, Counts{}.minus(extra.Counts)}), first, extra.Context)
+		requireDefinition(t, fitted.With(extra, Row{Context: extra.Context, Counts: Counts{}.minus(extra.Counts)}), first, extra.Context)
 		wantMean, wantVariance := fitted.Moments(extra.Context, Counts{})
 		mean, variance := fitted.With(extra).Moments(extra.Context, extra.Counts)
 		require.InDelta(t, wantMean, mean, 1e-9)
@@ -109,11 +109,11 @@ func TestManyRowsAtOnce(t *testing.T) {
 
 func TestWithdrawalStopsAtNone(t *testing.T) {
 	here := []uint16{1}
-	a, err := Fit(1, Prior{2, 2, 0.5}, []Row{{here, Counts{1, 2}}, {here, Counts{2, 0}}, {[]uint16{0}, Counts{5, 1}}})
+	a, err := Fit(1, Prior{2, 2, 0.5}, []Row{{here, 0, Counts{1, 2}}, {here, 0, Counts{2, 0}}, {[]uint16{0}, 0, Counts{5, 1}}})
 	require.NoError(t, err)
 	assert.Equal(t, Counts{3, 2}, a.At(here))
 	assert.Zero(t, a.At([]uint16{2}))
-	emptied := a.With(Row{here, Counts{-9, -9}})
+	emptied := a.With(Row{Context: here, Counts: Counts{-9, -9}})
 	assert.Zero(t, emptied.At(here))
 	want, _ := emptied.Moments(here, Counts{})
 	got, _ := a.Moments(here, Counts{9, 9})
@@ -132,8 +132,8 @@ func TestFitRefuses(t *testing.T) {
 		{0, Prior{0, 1, 0.5}, Row{}, "positive"},
 		{0, Prior{1, 1, math.NaN()}, Row{}, "edge"},
 		{1, good, Row{}, "0 values for 1"},
-		{0, good, Row{nil, Counts{-1, 0}}, "negative"},
-		{0, good, Row{nil, Counts{0, math.NaN()}}, "sum to"},
+		{0, good, Row{Context: nil, Counts: Counts{-1, 0}}, "negative"},
+		{0, good, Row{Context: nil, Counts: Counts{0, math.NaN()}}, "sum to"},
 	} {
 		_, err := Fit(c.features, c.prior, []Row{c.row})
 		assert.ErrorContains(t, err, c.want)
@@ -153,7 +153,7 @@ func sample(features, contexts int, unusual float64) []Row {
 		}
 		if !drawn[context] {
 			drawn[context] = true
-			rows = append(rows, Row{context[:features], Counts{float64(random.IntN(3 + 9*int(context[0]))), float64(1 + random.IntN(20))}})
+			rows = append(rows, Row{Context: context[:features], Counts: Counts{float64(random.IntN(3 + 9*int(context[0]))), float64(1 + random.IntN(20))}})
 		}
 	}
 	return rows
@@ -176,7 +176,7 @@ func BenchmarkAverage(b *testing.B) {
 		measure("With", func() { a.With(rows[0]) })
 		measure("Moments", func() { a.Moments(rows[0].Context, Counts{}) })
 		measure("MomentsWithout", func() { a.Moments(rows[0].Context, Counts{No: 1}) })
-		answered := a.With(Row{rows[0].Context, Counts{10, 10.5}})
+		answered := a.With(Row{Context: rows[0].Context, Counts: Counts{10, 10.5}})
 		measure("MomentsWithoutMany", func() { answered.Moments(rows[0].Context, Counts{10, 10.5}) })
 	}
 }

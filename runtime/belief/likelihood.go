@@ -16,6 +16,7 @@ const (
 // whole counts, so their log-gamma terms come from tables.
 type likelihood struct {
 	alpha, beta, base float64
+	amounts           bool
 	yes, no, both     [tableSize]float64
 }
 
@@ -29,8 +30,23 @@ func newLikelihood(prior Prior) *likelihood {
 	return l
 }
 
-// log returns log B(alpha+yes, beta+no) - log B(alpha, beta).
+// newAmountLikelihood gives the rate of exponential amounts a Gamma(alpha, beta) with the prior's mean and worth.
+func newAmountLikelihood(prior Prior) *likelihood {
+	l := &likelihood{amounts: true, alpha: prior.Alpha + 1, beta: prior.Alpha * prior.Alpha / prior.Beta}
+	l.base = logGammaIntegral(l.alpha, l.beta)
+	return l
+}
+
+func logGammaIntegral(shape, rate float64) float64 {
+	log, _ := math.Lgamma(shape)
+	return log - shape*math.Log(rate)
+}
+
+// log returns the log marginal likelihood, which for a rate is log B(alpha+yes, beta+no) - log B(alpha, beta).
 func (l *likelihood) log(c Counts) float64 {
+	if l.amounts {
+		return logGammaIntegral(l.alpha+c.No, l.beta+c.Yes) - l.base
+	}
 	if yes, no := int(c.Yes), int(c.No); c.Yes+c.No < tableSize && float64(yes) == c.Yes && float64(no) == c.No {
 		return l.yes[yes] + l.no[no] - l.both[yes+no] - l.base
 	}

@@ -46,22 +46,30 @@ func (a *Average) Leading(context []uint16) int {
 	work := a.gather(a.pack(context))
 	defer a.workspaces.Put(work)
 
-	rate := func(forgotten int) (mean float64) {
+	return leading(a.features, func(forgotten int) []float64 {
+		var mean float64
 		for structure, weight := range a.weights {
 			cell := work.cells[structure&^forgotten]
 			mean += weight * (a.prior.Alpha + cell.Yes) / (a.prior.Alpha + a.prior.Beta + cell.Total())
 		}
-		return mean
+		return []float64{mean}
+	})
+}
+
+func leading(features int, means func(forgotten int) []float64) int {
+	here := means(0)
+	from := func(forgotten int) []float64 {
+		there := means(forgotten)
+		return floats.SubTo(there, here, there)
 	}
-	here := rate(0)
-	away := here - rate(len(a.weights)-1)
-	leading, most := -1, 1e-12 // less is rounding
-	for f := range a.features {
-		if moved := (here - rate(1<<f)) * away; moved > most {
-			leading, most = f, moved
+	away := from(1<<features - 1)
+	feature, most := -1, 1e-12*floats.Dot(here, here) // less is rounding
+	for f := range features {
+		if moved := floats.Dot(from(1<<f), away); moved > most {
+			feature, most = f, moved
 		}
 	}
-	return leading
+	return feature
 }
 
 // Cells returns the rate in a context as an exact mixture of distinct Betas.
