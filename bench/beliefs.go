@@ -16,7 +16,8 @@ import (
 type uncached []*belief.Average
 
 func (u uncached) Estimate(q cellib.Query) (e cellib.Estimate) {
-	e.Mean, e.Variance = u[q.Belief].Moments(q.Context[:bits.Len16(q.Known)], belief.Counts{})
+	mean, variance := u[q.Belief].Moments(q.Context[:bits.Len16(q.Known)], belief.Counts{})
+	e.Means, e.Strength = []float64{mean}, mean*(1-mean)/variance-1
 	return e
 }
 

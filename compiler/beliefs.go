@@ -15,18 +15,23 @@ func beliefForms() []Form {
 	return []Form{
 		{
 			Name: "belief", Usage: "(belief NAME :features (FEATURE ...) :prior (measure unit :beta 2 2))", Space: valueSpace, compile: compileBelief,
-			Doc: "Learns how often something is true, averaging over which features matter. Its name stands for its Beta in the event's context.",
+			Doc: "Learns how often something is true, how it turns out or how large it is, averaging over which features matter. Its name stands for its measure in the event's context.",
 			Options: []Option{
 				{Name: "features", Doc: "Its features, besides those that say that they inform it."},
 				{Name: "extend", Doc: "A list of (feature NAME SPACE) declarations that join its features."},
-				{Name: "prior", Doc: "The Beta measure of a context before any evidence; by default uniform."},
+				{Name: "prior", Doc: "The Beta, Dirichlet or Gamma measure of a context before any evidence; by default a uniform Beta."},
+				{Name: "outcomes", Doc: "Makes it a Dirichlet over these names, which start equal. (chance BELIEF OUTCOME) reads one."},
+				{Name: "amount", Doc: "Makes it a Gamma over the mean of an amount, which starts at this one."},
+				{Name: "usage", Doc: "The field of usage events that teaches an amount, such as output_tokens."},
+				{Name: "half-life", Doc: "The time in which evidence loses half its weight, such as \"30d\"."},
 				{Name: "edge-prior", Doc: "The chance, before any evidence, that a feature matters; by default 0.5."},
 				{Name: "confidence", Doc: "The most answers that all other evidence is worth beside a context's own."},
 				{Name: "yes", Doc: "Which answer counts as yes: approved (the default) or refused."},
 				{Name: "learns-from", Doc: "The causes of the verdicts whose answers teach it; by default, all that teach no other."},
 				{Name: "by-shape", Doc: "Whether an answer is about the call's shape in its project: true, or features that must be the same too."},
 				byDestinationOption,
-				{Name: "per", Doc: "A string: there is a separate belief for each value, such as each model."},
+				{Name: "per", Doc: "A string: there is a belief for each value, such as each model."},
+				{Name: "borrow", Doc: "The most answers that the other values of :per are worth in a context; by default 3."},
 				{Name: "counts", Doc: "The .counts.json file of its trained counts."},
 				{Name: "base-rate", Doc: "The share of yeses in real life. Its trained counts are weighted to have that share; answers are not."},
 				{Name: "also-counts", Doc: "Other features for bdsl train to count, for policies that add them."},
@@ -42,8 +47,7 @@ func compileBelief(d *definition) any {
 	b := &policy.Belief{
 		Named:      d.Named,
 		Features:   d.beliefFeatures(),
-		Prior:      d.beliefPrior(),
-		Stated:     d.statedPriors(),
+		HalfLife:   d.duration(d.options["half-life"]),
 		Refusal:    d.oneOf(d.options["yes"], "approved", "refused") == "refused",
 		Subject:    d.expression(d.options["per"], anyOccasion, runtime.TextType),
 		Label:      d.condition(d.options["label"], cellib.AtTraining),
@@ -52,6 +56,9 @@ func compileBelief(d *definition) any {
 		CountsFile: knownAs(d, d.options["counts"], ""),
 		BaseRate:   knownAs(d, d.options["base-rate"], 0.0),
 	}
+	d.beliefPrior(b)
+	d.checkOver(b)
+	b.Stated, b.Borrow = d.statedPriors(b), d.borrow()
 	if rate := d.options["base-rate"]; rate != nil && !d.failed && !(b.BaseRate > 0 && b.BaseRate < 1) {
 		d.reject(rate.Span, "type", ":base-rate is a probability above 0 and below 1")
 	}
@@ -64,9 +71,22 @@ func compileBelief(d *definition) any {
 	}
 	if !d.failed {
 		b.AddNodes(d.compiler.graph)
-		d.compiler.measures[b] = partial.Beta(b.Alpha, b.Beta)
+		d.compiler.measures[b] = measureOf(b)
 	}
 	return b
+}
+
+func (d *definition) borrow() float64 {
+	const usual = 3.0
+	given := d.options["borrow"]
+	worth := knownAs(d, given, usual)
+	if given != nil && (d.options["per"] == nil || !(worth >= 0 && worth <= policy.MaxCounted)) {
+		d.reject(given.Span, "type", ":borrow goes with :per, and is a number of answers from 0 to %g", policy.MaxCounted)
+	}
+	if d.options["per"] == nil {
+		return 0
+	}
+	return worth
 }
 
 func (d *definition) beliefFeatures() []*policy.Feature {
@@ -113,37 +133,4 @@ func withFeature(features []*policy.Feature, f *policy.Feature) []*policy.Featur
 		return features
 	}
 	return append(features, f)
-}
-
-func (d *definition) beliefPrior() belief.Prior {
-	prior := belief.Prior{Alpha: 1, Beta: 1, Edge: knownAs(d, d.options["edge-prior"], 0.5)}
-	if v := d.eval(d.options["prior"]); v != nil {
-		alpha, beta, isBeta := partial.BetaParameters(v)
-		shape, known := plainValue(partial.List{alpha, beta})
-		if isBeta && known {
-			prior.Alpha, prior.Beta = shape.([]any)[0].(float64), shape.([]any)[1].(float64)
-		} else {
-			d.reject(d.options["prior"].Span, "type", "a prior is a Beta measure that depends on no dial, such as (measure unit :beta 2 2)")
-		}
-	}
-	if _, err := belief.Fit(0, prior, nil); err != nil {
-		d.reject(d.Place, "type", "%v", err)
-	}
-	return prior
-}
-
-// basisForm evaluates (basis BELIEF) and (basis BELIEF PART).
-func (c *compiler) basisForm(n *lang.Node, _ *scope) (partial.Value, error) {
-	if len(n.Items) < 2 || len(n.Items) > 3 {
-		return nil, lang.Errorf(n.Span, "syntax", "basis is written (basis BELIEF) or (basis BELIEF PART)")
-	}
-	d, part := &definition{compiler: c}, ""
-	b := need[*policy.Belief](d, "belief", n.Items[1])
-	if len(n.Items) == 3 {
-		part = d.oneOf(n.Items[2], policy.BasisParts...)
-	}
-	if d.failed || b == nil {
-		return nil, errReported
-	}
-	return b.BasisNode(c.graph, part), nil
 }

@@ -130,7 +130,7 @@ func newCompiler(sources Sources, options Options) *compiler {
 	forms := c.evaluator.forms
 	forms["untaught"] = c.untaughtForm
 	forms["shipped"], forms["stakes"], forms["judged"] = c.shippedForm, c.stakesForm, c.judgedForm
-	forms["basis"] = c.basisForm
+	forms["basis"], forms["chance"] = c.basisForm, c.chanceForm
 	return c
 }
 

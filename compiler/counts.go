@@ -25,8 +25,9 @@ type Counts struct {
 type CountsRow struct {
 	Subject string   `json:"subject,omitempty"`
 	Context []string `json:"ctx"`
-	Yes     float64  `json:"n1"`
-	No      float64  `json:"n0"`
+	Outcome string   `json:"outcome,omitempty"`
+	Yes     float64  `json:"n1"` // or how often the outcome was seen, or the total of the amounts
+	No      float64  `json:"n0"` // or how many amounts there were
 }
 
 type parsedCounts struct {
@@ -117,13 +118,21 @@ rows:
 				continue rows
 			}
 		}
+		if why := b.Refuses(row.Outcome, b.Over == policy.OverAmount); why != "" {
+			c.warn(at, SetAside, "counts in %s are set aside, since %s", b.CountsFile, why)
+			continue
+		} else if b.Over == policy.OverOutcomes {
+			row.No = 0
+		}
 		context := b.Context(func(feature string) (string, bool) {
 			if i, ok := columns[feature]; ok {
 				return row.Context[i], true
 			}
 			return "", false
 		})
-		b.Trained = append(b.Trained, policy.Trained{Subject: row.Subject, Row: belief.Row{Context: context, Counts: belief.Counts{Yes: row.Yes, No: row.No}}})
+		b.Trained = append(b.Trained, policy.Trained{Subject: row.Subject, Row: belief.Row{
+			Context: context, Outcome: uint16(max(0, slices.Index(b.Outcomes, row.Outcome))), Counts: belief.Counts{Yes: row.Yes, No: row.No},
+		}})
 	}
 	c.warnOfUnknownValues(b)
 }

@@ -25,7 +25,7 @@ func (c *compiler) judgedForm(n *lang.Node, s *scope) (partial.Value, error) {
 		return nil, lang.Errorf(n.Span, "syntax", "judged is written (judged BELIEF (lambda (p lowest highest cost) WORTH-ASKING))")
 	}
 	d := &definition{compiler: c}
-	b, worth := need[*policy.Belief](d, "belief", n.Items[1]), d.evalIn(n.Items[2], s)
+	b, worth := d.yesOrNo(n.Items[1]), d.evalIn(n.Items[2], s)
 	var panel []*policy.Classifier
 	for _, other := range c.definitions {
 		if informs := other.options["informs"]; other.is("classifier") && informs != nil && informs.Text == n.Items[1].Text {

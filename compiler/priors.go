@@ -21,6 +21,7 @@ func priorForm() Form {
 		Options: []Option{
 			{Name: "at-least", Doc: "The belief starts no lower than this there."},
 			{Name: "at-most", Doc: "The belief starts no higher than this there."},
+			{Name: "outcome", Doc: "The outcome whose chance it bounds, for a belief over several."},
 			{Name: "until", Doc: "Its bounds give way in a context with this many trained cases; at 1 they fill only those with none."},
 			{Name: "stakes", Doc: "What it costs there, in dollars, if the belief is true. (stakes BELIEF) is the highest that applies."},
 		},
@@ -36,6 +37,9 @@ func priorName(d *definition) string {
 		}
 	}
 	slices.Sort(pairs)
+	if outcome := d.options["outcome"]; outcome != nil {
+		pairs = append(pairs, ":outcome "+outcome.Text)
+	}
 	return d.Name + " " + strings.Join(pairs, " ")
 }
 
@@ -44,13 +48,11 @@ func compilePrior(d *definition) any {
 	prior := &policy.Prior{
 		Named:   d.Named,
 		AtLeast: knownAs(d, d.options["at-least"], 0.0),
-		AtMost:  knownAs(d, d.options["at-most"], 1.0),
+		AtMost:  knownAs(d, d.options["at-most"], math.Inf(1)),
+		Outcome: d.word(d.options["outcome"]),
 		Stakes:  knownAs(d, d.options["stakes"], 0.0),
 		Until:   knownAs(d, d.options["until"], math.Inf(1)),
 		Values:  map[*policy.Feature]string{},
-	}
-	if prior.AtLeast < 0 || prior.AtLeast >= 1 || prior.AtMost <= 0 || prior.AtMost > 1 || prior.AtLeast > prior.AtMost {
-		d.reject(d.node.Span, "type", ":at-least and :at-most are probabilities between 0 and 1, in that order; for a certainty, write a rule")
 	}
 	if prior.Until <= 0 && !d.failed {
 		d.reject(d.options["until"].Span, "type", ":until is a number of trained cases, above 0")
@@ -76,11 +78,11 @@ func compilePrior(d *definition) any {
 
 // statedPriors returns the priors of the belief d. The last wins a conflict: a later layer's over
 // an earlier one's, and then the highest lower bound.
-func (d *definition) statedPriors() []*policy.Prior {
+func (d *definition) statedPriors(b *policy.Belief) []*policy.Prior {
 	var priors []*policy.Prior
 	for _, other := range d.compiler.definitions {
 		if other.is("prior") && other.node.Items[1].Text == d.Name {
-			if prior, err := d.compiler.force(other, other.Place); d.check(err) {
+			if prior, err := d.compiler.force(other, other.Place); d.check(err) && d.suits(b, prior.(*policy.Prior), other) {
 				priors = append(priors, prior.(*policy.Prior))
 			}
 		}
@@ -89,6 +91,26 @@ func (d *definition) statedPriors() []*policy.Prior {
 		return cmp.Or(cmp.Compare(a.Layer, b.Layer), cmp.Compare(a.AtLeast, b.AtLeast))
 	})
 	return priors
+}
+
+// suits checks a prior, which stated defines, against what its belief is over.
+func (d *definition) suits(b *policy.Belief, prior *policy.Prior, stated *definition) bool {
+	at, outcome := stated.node.Span, stated.options["outcome"]
+	bounded := prior.AtLeast > 0 || !math.IsInf(prior.AtMost, 1)
+	ordered := prior.AtLeast >= 0 && prior.AtMost > 0 && prior.AtLeast <= prior.AtMost && !math.IsInf(prior.AtLeast, 1)
+	switch {
+	case b.Over == policy.OverAmount && !ordered:
+		d.reject(at, "type", ":at-least and :at-most are amounts above 0, in that order")
+	case b.Over != policy.OverAmount && (!ordered || prior.AtLeast >= 1 || prior.AtMost > 1 && !math.IsInf(prior.AtMost, 1)):
+		d.reject(at, "type", ":at-least and :at-most are probabilities between 0 and 1, in that order; for a certainty, write a rule")
+	case b.Over == policy.OverOutcomes && outcome == nil && bounded:
+		d.reject(at, "missing-option", "say which :outcome this bounds: one of %s", strings.Join(b.Outcomes, ", "))
+	case b.Over != policy.OverOutcomes && outcome != nil:
+		d.reject(outcome.Span, "type", "%s has no outcomes", b.Name)
+	default:
+		d.oneOf(outcome, b.Outcomes...)
+	}
+	return !d.failed
 }
 
 // stakesForm evaluates (stakes BELIEF).

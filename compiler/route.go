@@ -53,7 +53,7 @@ func compileRouter(d *definition) any {
 	r := &policy.Routing{
 		Named:    d.Named,
 		Models:   d.roster(d.options["models"]),
-		Correct:  need[*policy.Belief](d, "belief", d.options["belief"]),
+		Correct:  d.yesOrNo(d.options["belief"]),
 		CanServe: d.condition(d.options["can-serve"], cellib.AtRoute),
 		Utility:  lower("utility"),
 		Stop:     lower("stop"),
@@ -89,7 +89,7 @@ func (d *definition) signal(ifSuccess, ifFailure *runtime.Node) *policy.Signal {
 		d.reject(d.Place, "missing-option", ":succeeded, :if-success, :if-failure and :reliability (BELIEF BELIEF) go together")
 		return nil
 	}
-	s.WhenRight, s.WhenWrong = need[*policy.Belief](d, "belief", beliefs[0]), need[*policy.Belief](d, "belief", beliefs[1])
+	s.WhenRight, s.WhenWrong = d.yesOrNo(beliefs[0]), d.yesOrNo(beliefs[1])
 	return s
 }
 

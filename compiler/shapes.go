@@ -117,7 +117,7 @@ func (c *compiler) untaughtForm(n *lang.Node, _ *scope) (partial.Value, error) {
 	if len(n.Items) != 2 {
 		return nil, lang.Errorf(n.Span, "syntax", "untaught is written (untaught BELIEF)")
 	}
-	b := need[*policy.Belief](&definition{compiler: c}, "belief", n.Items[1])
+	b := (&definition{compiler: c}).yesOrNo(n.Items[1])
 	if b == nil {
 		return nil, errReported
 	}

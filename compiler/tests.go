@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/lang"
@@ -46,8 +47,9 @@ func Steps() []Form {
 		{Name: "user", Usage: "(user \"TEXT\")", Doc: "The user writes a prompt.", least: 1, most: 1},
 		{Name: "result", Usage: "(result OUTPUT :error false)", Doc: "The latest call returns.", least: 1, most: 1,
 			Options: []Option{{Name: "error", Doc: "Whether it failed."}}},
-		{Name: "answer", Usage: "(answer true)", Doc: "The user approves, or refuses, the latest call.", least: 1, most: 1,
+		{Name: "answer", Usage: "(answer true)", Doc: "The user approves or refuses the latest call or decision, or gives its outcome or an amount.", least: 1, most: 1,
 			Options: []Option{{Name: "belief", Doc: "The belief to teach."}}},
+		{Name: "wait", Usage: "(wait \"30d\")", Doc: "Time passes.", least: 1, most: 1},
 		{Name: "compact", Usage: "(compact)", Doc: "The agent's context is compacted."},
 		{Name: "decide", Usage: "(decide DECISION `{...}`)", Doc: "A named decision is asked for.", least: 2, most: 2},
 		{Name: "event", Usage: "(event `{'type': 'usage', 'usd': 1.5}`)", Doc: "Any event, as the daemon takes it.", least: 1, most: 1},
@@ -79,6 +81,9 @@ func compileTest(d *definition) any {
 	}
 	if facts := d.options["world"]; facts != nil {
 		t.decode(facts, &t.common.World)
+	}
+	if slices.ContainsFunc(d.args, func(n *lang.Node) bool { return n.Head() == "wait" }) {
+		t.common.Time = time.Date(2024, time.January, 1, 9, 0, 0, 0, time.UTC)
 	}
 	steps := Steps()
 	for _, n := range d.args {
@@ -112,7 +117,10 @@ func (t *testBuilder) add(kind string, step clause) {
 	case "result":
 		event.Output, event.Error = t.known(step.args[0]), knownAs(t.definition, step.options["error"], false)
 	case "answer":
-		event.Approve, event.Belief = new(knownAs(t.definition, step.args[0], false)), t.word(step.options["belief"])
+		t.answer(step, &event)
+	case "wait":
+		t.common.Time = t.common.Time.Add(t.duration(step.args[0]))
+		return
 	case "compact":
 		event.Type, event.ID, event.AfterCompaction = wire.Usage, "", true
 	case "decide":
@@ -131,6 +139,27 @@ func (t *testBuilder) add(kind string, step clause) {
 		return
 	}
 	t.main.Steps = append(t.main.Steps, policy.Step{Place: step.node.Span, Event: event})
+}
+
+// answer takes a bare word for an outcome, unless the policy defines it.
+func (t *testBuilder) answer(step clause, event *wire.Event) {
+	n := step.args[0]
+	event.Belief = t.word(step.options["belief"])
+	if n.Kind == lang.Symbol && n.Text != "true" && n.Text != "false" && t.compiler.byName[qualifiedName{valueSpace, n.Text}] == nil {
+		event.Outcome = n.Text
+		return
+	}
+	switch v := t.known(n).(type) {
+	case nil:
+	case bool:
+		event.Approve = &v
+	case float64:
+		event.Amount = &v
+	case string:
+		event.Outcome = v
+	default:
+		t.reject(n.Span, "type", "an answer is true, false, an outcome or an amount")
+	}
 }
 
 func (t *testBuilder) fork(step clause) {

@@ -140,6 +140,7 @@ func (d *Daemon) startEngine() error {
 	}
 	d.engine = engine.New(policy, engine.Options{
 		Journal:    d.store,
+		Archive:    d.store,
 		Saver:      saved.Store(d.options.StateDir),
 		Key:        key,
 		Governor:   d.governor(),

@@ -43,6 +43,14 @@ func (s *Store) Evidence() iter.Seq2[*engine.Evidence, error] {
 	}
 }
 
+// Dated implements [engine.Archive]. Each sum has the time at which its period began.
+func (s *Store) Dated(belief string, period time.Duration) ([]engine.Evidence, error) {
+	rows, err := s.readers.Query(`SELECT '', time / ?2 * ?2 AS began, belief, subject, context, sum(e.yes), sum(e.no)
+		FROM evidence e JOIN tallies t ON t.id = tally WHERE belief = ?1 AND e.yes + e.no > 0 GROUP BY tally, began`, belief, period.Microseconds())
+	dated, err := collect(rows, err, scanEvidence)
+	return dated, s.failed(err)
+}
+
 func scanEvidence(rows *sql.Rows) (e engine.Evidence, err error) {
 	var micros int64
 	e.Tally, err = scanTally(rows, &e.Key, &micros)

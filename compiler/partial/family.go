@@ -59,13 +59,26 @@ type beta struct{ alpha, beta Value }
 // Beta returns the Beta measure. Its parameters may be nodes, and are not checked.
 func Beta(a, b Value) Value { return &continuous{beta{a, b}} }
 
-// BetaParameters returns the parameters of a Beta measure.
-func BetaParameters(v Value) (a, b Value, ok bool) {
-	if c, ok := v.(*continuous); ok {
-		f, ok := c.family.(beta)
-		return f.alpha, f.beta, ok
+// Gamma is like [Beta].
+func Gamma(shape, rate Value) Value { return &continuous{gamma{shape, rate}} }
+
+// Dirichlet is like [Beta].
+func Dirichlet(categories, alphas List) Value { return &dirichlet{categories, alphas} }
+
+// Parameters takes a "beta", a "gamma" or a "dirichlet" apart. Anything else has the kind "".
+func Parameters(v Value) (kind string, categories, parameters List) {
+	switch v := v.(type) {
+	case *dirichlet:
+		return "dirichlet", v.categories, v.alphas
+	case *continuous:
+		switch f := v.family.(type) {
+		case beta:
+			return "beta", nil, List{f.alpha, f.beta}
+		case gamma:
+			return "gamma", nil, List{f.shape, f.rate}
+		}
 	}
-	return nil, nil, false
+	return "", nil, nil
 }
 
 func (beta) describe() string { return "a Beta measure" }

@@ -2,7 +2,7 @@
 
 /** @import { Survey } from "./types.js" */
 import { request, serial } from "./api.js";
-import { curve, evidence } from "./curve.js";
+import { curve, evidence, figureOf } from "./curve.js";
 import { bar, byId, fill, h, percent, place, section, set, table } from "./dom.js";
 
 /** @type {Map<string, string>} the subject that is shown, for beliefs that have several */
@@ -37,9 +37,10 @@ function card(all) {
     h("div.columns.uneven",
       section("Chance that a feature matters", "",
         table([], survey.features.map(({ name, doc, matters }) => [set(h("code", name), { title: doc }), bar(0, matters), percent(matters)]), ".bars"),
-        h("p.muted", `Your evidence: ${evidence(survey.own)}.`, h("br"), `Other evidence: ${evidence(survey.others)}.`)),
-      section("Contexts", "yours first, then those with the most of each outcome", table(["", "0 to 100%", "Mean", "Yours", "Other"], survey.contexts.map((opinion) => [
-        context(opinion.context), curve(opinion), h("strong", percent(opinion.mean)), h("span.muted", evidence(opinion.own)), h("span.muted", evidence(opinion.others)),
+        h("p.muted", `Your evidence: ${evidence(survey.own, survey)}.`, h("br"), `Other evidence: ${evidence(survey.others, survey)}.`)),
+      section("Contexts", "yours first, then those with the most of each outcome", table(["", survey.amount ? "" : "0 to 100%", "Mean", "Yours", "Other"], survey.contexts.map((opinion) => [
+        context(opinion.context), curve(opinion), h("strong", opinion.outcome && `${opinion.outcome} `, figureOf(opinion)(opinion.mean)),
+        h("span.muted", evidence(opinion.own, opinion)), h("span.muted", evidence(opinion.others, opinion)),
       ]), ".contexts")))), { "data-belief": survey.name });
 }
 

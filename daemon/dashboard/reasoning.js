@@ -1,8 +1,8 @@
 // The sections of an explanation.
 
 /** @import { Explanation, Opinion, Placed } from "./types.js" */
-import { curve, evidence } from "./curve.js";
-import { badge, bar, h, percent, place, section, set, table } from "./dom.js";
+import { curve, evidence, figureOf } from "./curve.js";
+import { badge, bar, h, place, section, set, table } from "./dom.js";
 
 /** @param {Explanation} x */
 export const reasoning = (x) => (x.reply ? [rules(x), taint(x), beliefs(x), judges(x), h("div.columns", utilities(x), flips(x)), features(x)] : []);
@@ -39,16 +39,20 @@ function taint({ taint, origins = {} }) {
 function beliefs({ beliefs, recorded, reply }) {
   /** @param {Opinion} opinion */
   const card = (opinion) => {
-    const then = recorded.options ? recorded.options.find(({ model }) => model === opinion.subject)?.p : recorded.beliefs?.[opinion.name];
-    const earlier = then !== undefined && percent(then) !== percent(opinion.mean) ? then : undefined;
+    const figure = figureOf(opinion);
+    const name = opinion.outcome ? `${opinion.name}.${opinion.outcome}` : opinion.name;
+    const means = opinion.amount ? recorded.amounts : recorded.beliefs;
+    const then = recorded.options ? recorded.options.find(({ model }) => model === opinion.subject)?.p : means?.[name];
+    const earlier = then !== undefined && figure(then) !== figure(opinion.mean) ? then : undefined;
     return set(h("div.opinion",
-      h("p.title", h("code", opinion.subject || opinion.name), h("span.muted", !opinion.subject && opinion.doc),
-        earlier !== undefined && h("span.was", `was ${percent(earlier)}`), h("strong", percent(opinion.mean))),
+      h("p.title", h("code", recorded.options ? opinion.subject : name), h("span.muted", !recorded.options && (opinion.subject || opinion.doc)),
+        earlier !== undefined && h("span.was", `was ${figure(earlier)}`), h("strong", figure(opinion.mean))),
       curve(opinion, earlier),
       h("dl",
-        h("div", h("dt", "90% within"), h("dd", [...new Set([opinion.low, opinion.high].map(percent))].join(" to "))),
-        h("div", h("dt", "Your evidence"), h("dd", evidence(opinion.own))),
-        h("div", h("dt", "Other evidence"), h("dd", evidence(opinion.others)))),
+        h("div", h("dt", "90% within"), h("dd", [...new Set([opinion.low, opinion.high].map(figure))].join(" to "))),
+        h("div", h("dt", "Your evidence"), h("dd", evidence(opinion.own, opinion))),
+        h("div", h("dt", "Other evidence"), h("dd", evidence(opinion.others, opinion)))),
+      h("p.muted", `Rests on ${opinion.basis}.`),
       opinion.prior && h("p.muted", "Held by the prior stated at ", place(opinion.prior))), { "data-belief": opinion.name });
   };
   return beliefs && section("Beliefs", reply?.rule && "not consulted, since a rule decides", h("div.cards", ...beliefs.map(card)));

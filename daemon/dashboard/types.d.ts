@@ -14,13 +14,14 @@ export interface Listing { decisions: Entry[]; more: boolean; feedback: Entry[];
 export interface Reply {
   action?: string; cause?: string; reason?: string; rule?: string; model?: string;
   beliefs?: Record<string, number>;
+  amounts?: Record<string, number>;
   judges?: Record<string, Setting>;
   options?: { model: string; p: number; eu: number }[];
 }
 export interface Opinion extends Placed {
-  doc?: string; subject?: string; context: Record<string, string>;
+  doc?: string; subject?: string; outcome?: string; amount?: boolean; context: Record<string, string>;
   mean: number; low: number; high: number; alpha: number; beta: number;
-  own: YesNo; others: YesNo; prior?: string;
+  own: YesNo; others: YesNo; prior?: string; basis: string;
 }
 export interface Explanation {
   entry: Entry; input?: unknown; recorded: Reply; notes?: string[]; feedback?: Entry[];
@@ -35,7 +36,7 @@ export interface Explanation {
   profiles?: { name: string; verdict: string }[];
 }
 export interface Survey extends Placed {
-  doc?: string; subject?: string; own: YesNo; others: YesNo;
+  doc?: string; subject?: string; amount?: boolean; outcomes?: string[]; own: YesNo; others: YesNo;
   features: { name: string; doc?: string; matters: number }[];
   contexts: Opinion[];
 }

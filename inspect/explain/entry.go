@@ -27,7 +27,7 @@ type Entry struct {
 	Name    string `json:"name,omitempty"` // of the tool or the decision
 	Summary string `json:"summary"`        // one line, safe to print
 
-	// Verdict is an action, a route's model, or what the user said: yes, no, right, wrong.
+	// Verdict is an action, a route's model, or what the user said: yes, no, right, wrong, an outcome or an amount.
 	Verdict string `json:"verdict,omitempty"`
 	Cause   string `json:"cause,omitempty"`
 	Rule    string `json:"rule,omitempty"`
@@ -48,7 +48,9 @@ func EntryOf(record *engine.Record) Entry {
 	case wire.Route:
 		entry.Verdict = engine.Verdict(reply)
 	case wire.Answer:
-		entry.Verdict = either(event.Approve, "yes", "no")
+		if entry.Verdict = cmp.Or(event.Outcome, either(event.Approve, "yes", "no")); event.Amount != nil {
+			entry.Verdict = amount(*event.Amount)
+		}
 	case wire.Outcome:
 		entry.Verdict = either(event.Correct, "right", "wrong")
 	case wire.Result:

@@ -129,6 +129,11 @@ func differences(record *engine.Record, now *wire.Reply) (notes []string) {
 			note("The belief %s has moved since, from %s to %s.", name, percent(then.Beliefs[name]), percent(mean))
 		}
 	}
+	for _, name := range slices.Sorted(maps.Keys(then.Amounts)) {
+		if mean, held := now.Amounts[name]; held && then.Options == nil && amount(mean) != amount(then.Amounts[name]) {
+			note("The belief %s has moved since, from %s to %s.", name, amount(then.Amounts[name]), amount(mean))
+		}
+	}
 	for _, option := range now.Options {
 		for _, was := range then.Options {
 			if was.Model == option.Model && math.Abs(was.P-option.P) > noticeable {

@@ -56,7 +56,7 @@ func (x *Explanation) recorded(p *page.Page) {
 	p.Row(x.what())
 	p.Section("Recorded")
 	p.Row(sentence(x.Recorded))
-	p.Row(means(x.Recorded.Beliefs))
+	p.Row(means(x.Recorded))
 	if x.Entry.Shadow {
 		p.Row("The host was in shadow mode, so this was not enforced.")
 	}
@@ -154,13 +154,23 @@ func (x *Explanation) beliefs(p *page.Page) {
 	if len(x.Beliefs) > 0 {
 		p.Row("", "mean", "90% within", "your evidence", "other evidence")
 	}
-	counts := func(c engine.YesNo) string { return fmt.Sprintf("%.6g yes, %.6g no", c.Yes, c.No) }
 	for _, b := range x.Beliefs {
+		figure, counts := percent, "%.6g yes, %.6g no"
+		if b.Amount {
+			figure, counts = amount, "%.6g in all, from %.6g"
+		}
 		var prior string
 		if b.Prior != "" {
 			prior = "prior stated at " + b.Prior
 		}
-		p.Row(strings.TrimSpace(b.Name+" "+b.Subject), percent(b.Mean), percent(b.Low)+" to "+percent(b.High), counts(b.Own), counts(b.Others), strings.TrimSpace(b.Shape+" "+prior))
+		p.Row(strings.TrimSpace(strings.TrimSuffix(b.Name+"."+b.Outcome, ".")+" "+b.Subject), figure(b.Mean), figure(b.Low)+" to "+figure(b.High),
+			fmt.Sprintf(counts, b.Own.Yes, b.Own.No), fmt.Sprintf(counts, b.Others.Yes, b.Others.No), strings.TrimSpace(b.Shape+" "+prior))
+	}
+	p.Section("What they rest on")
+	for i, b := range x.Beliefs {
+		if i == 0 || b.Outcome == "" || b.Name != x.Beliefs[i-1].Name {
+			p.Row(strings.TrimSpace(b.Name+" "+b.Subject), b.Basis)
+		}
 	}
 }
 
@@ -225,10 +235,13 @@ func sentence(reply *wire.Reply) string {
 	return strings.TrimSuffix(Verdict(reply)+": "+reply.Reason, ": ")
 }
 
-func means(beliefs map[string]float64) string {
+func means(reply *wire.Reply) string {
 	var items []string
-	for name, mean := range beliefs {
+	for name, mean := range reply.Beliefs {
 		items = append(items, name+" "+percent(mean))
+	}
+	for name, mean := range reply.Amounts {
+		items = append(items, name+" "+amount(mean))
 	}
 	slices.Sort(items)
 	return strings.Join(items, ", ")
@@ -244,6 +257,8 @@ func percent(p float64) string {
 	}
 	return fmt.Sprintf("%.1f%%", 100*p)
 }
+
+func amount(x float64) string { return fmt.Sprintf("%.4g", x) }
 
 func signed(x float64) string {
 	if math.Abs(x) >= 1e6 {

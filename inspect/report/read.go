@@ -158,7 +158,7 @@ func (r *reader) feedback(key uint64, event *wire.Event, side *Verdicts) {
 		about.allowed = true
 	case event.Type == wire.Outcome && about.routed:
 		about.yes, about.name = event.Correct, unique.Make(cmp.Or(event.Model, about.name.Value()))
-	case event.Type == wire.Answer && !about.routed:
+	case event.Type == wire.Answer && event.Approve != nil && !about.routed:
 		about.yes = event.Approve
 	}
 }

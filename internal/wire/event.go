@@ -91,9 +91,11 @@ type Event struct {
 	Notice bool `json:"notice,omitempty"`
 
 	// The user's answer about a call or a named decision.
-	Approve *bool  `json:"approve,omitempty"`
-	Belief  string `json:"belief,omitempty"`
-	IfAsked bool   `json:"if_asked,omitempty"` // it counts only if our verdict was ask
+	Approve *bool    `json:"approve,omitempty"`
+	Outcome string   `json:"outcome,omitempty"` // in place of Approve, for a belief over several
+	Amount  *float64 `json:"amount,omitempty"`  // likewise
+	Belief  string   `json:"belief,omitempty"`
+	IfAsked bool     `json:"if_asked,omitempty"` // it counts only if our verdict was ask
 
 	// A prompt to route, and how the route turned out.
 	Prompt        string      `json:"prompt,omitempty"`

@@ -31,7 +31,8 @@ type Reply struct {
 	Rule     string             `json:"rule,omitempty"` // the rule that settled it
 	Stop     bool               `json:"stop,omitempty"` // a named decision's action is not its loosest
 	Features Features           `json:"features,omitzero"`
-	Beliefs  map[string]float64 `json:"beliefs,omitempty"`
+	Beliefs  map[string]float64 `json:"beliefs,omitempty"` // probabilities; an outcome's is under BELIEF.OUTCOME
+	Amounts  map[string]float64 `json:"amounts,omitempty"` // the means of the beliefs over amounts
 	EU       map[string]float64 `json:"eu,omitempty"`
 	Judges   map[string]any     `json:"judges,omitempty"` // the answers of those that were asked
 	Policy   string             `json:"policy,omitempty"`

@@ -4,14 +4,12 @@ import (
 	"cmp"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
-	"github.com/bdsl-lang/bdsl/runtime/session"
 )
 
 // A Route is the model being rated for a prompt.
 type Route struct {
 	wire.Candidate
-	Position        int // in the roster
-	Used, UsedByAll session.Usage
+	Position int // in the roster
 }
 
 func routeInputs() []Input {
@@ -23,7 +21,7 @@ func routeInputs() []Input {
 			return get(cmp.Or(r.Price, &wire.Price{}))
 		})
 	}
-	inputs := []Input{
+	return []Input{
 		textInput("route.prompt", "The prompt to route.", AtRoute, func(s *Scope) string { return s.Event.Prompt }),
 		numberInput("route.images", "How many images come with the prompt.", AtRoute, func(s *Scope) float64 { return float64(s.Event.Images) }),
 		numberInput("route.context_tokens", "The size of the conversation so far; 0 if unknown.", AtRoute,
@@ -45,20 +43,4 @@ func routeInputs() []Input {
 		price("cache_read", func(p *wire.Price) float64 { return p.CacheRead }),
 		price("cache_write", func(p *wire.Price) float64 { return p.CacheWrite }),
 	}
-	for _, of := range []struct {
-		object, whose string
-		usage         func(*Route) *session.Usage
-	}{
-		{"model", "this model's", func(r *Route) *session.Usage { return &r.Used }},
-		{"all_models", "all models'", func(r *Route) *session.Usage { return &r.UsedByAll }},
-	} {
-		for i, quantity := range session.Quantities {
-			inputs = append(inputs, model(of.object+"."+quantity, "The sum over "+of.whose+" reported turns.",
-				func(r *Route) float64 { return of.usage(r)[i].Sum }))
-		}
-		inputs = append(inputs,
-			model(of.object+".timed_turns", "How many of "+of.whose+" turns reported seconds.", func(r *Route) float64 { return of.usage(r)[0].Turns }),
-			model(of.object+".turns", "How many of "+of.whose+" turns reported tokens.", func(r *Route) float64 { return of.usage(r)[1].Turns }))
-	}
-	return inputs
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -36,8 +37,10 @@ func (s sum) weighed() (_ sum, whole bool) {
 }
 
 func (t *turn) answer() error {
-	if t.event.Approve == nil {
-		return fmt.Errorf("%w: an answer needs approve, true or false", ErrInvalid)
+	if t.event.Outcome != "" || t.event.Amount != nil {
+		return t.observed()
+	} else if t.event.Approve == nil {
+		return fmt.Errorf("%w: an answer needs approve, true or false; or an outcome, or an amount", ErrInvalid)
 	}
 	about, err := t.subject()
 	if err != nil {
@@ -79,18 +82,23 @@ func (t *turn) beliefLessons(about *decided, b *policy.Belief, now time.Time) []
 // pupil returns the belief that an answer teaches: the one that it names, else the one behind the verdict.
 func (t *turn) pupil(about *decided) (*policy.Belief, error) {
 	if t.event.Belief != "" {
-		if b := policy.Find(t.policy.Beliefs, t.event.Belief); b != nil {
-			return b, nil
+		b, err := t.namedBelief()
+		if err == nil && b.Over != policy.OverYesOrNo {
+			err = fmt.Errorf("%w: %s", ErrInvalid, b.Refuses("", false))
 		}
-		return nil, fmt.Errorf("%w: unknown belief %q; the policy has %v", ErrInvalid, t.event.Belief, policy.Names(t.policy.Beliefs))
+		return b, err
 	}
-	if about.decision == "" {
-		return t.policy.ToolCall.Taught(about.reply.Cause), nil
-	}
-	if d := policy.Find(t.policy.Decisions, about.decision); d != nil {
+	if d := t.policy.Decision(about.decision); d != nil {
 		return d.Taught(about.reply.Cause), nil
 	}
 	return nil, nil
+}
+
+func (t *turn) namedBelief() (*policy.Belief, error) {
+	if b := policy.Find(t.policy.Beliefs, t.event.Belief); b != nil {
+		return b, nil
+	}
+	return nil, fmt.Errorf("%w: unknown belief %q; the policy has %v", ErrInvalid, t.event.Belief, policy.Names(t.policy.Beliefs))
 }
 
 func (t *turn) observation(b *policy.Belief, subject string, features wire.Features, yes bool) Tally {
@@ -156,7 +164,7 @@ func (t *turn) saidBefore() bool {
 // evidence dates a tally, under a key that names one lesson from a verdict without giving its session away.
 func (t *turn) evidence(from verdict, lesson string, tally Tally) Evidence {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %d %d %s", t.event.Session, from.id, from.era, from.fingerprint, lesson))
-	return Evidence{Key: hex.EncodeToString(sum[:verdictKeyLength/2]), Time: time.Now().UTC(), Tally: tally}
+	return Evidence{Key: hex.EncodeToString(sum[:verdictKeyLength/2]), Time: cmp.Or(t.event.Time, time.Now()).UTC(), Tally: tally}
 }
 
 func sameTallies(a, b []Evidence) bool {

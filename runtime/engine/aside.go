@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bdsl-lang/bdsl/internal/safetext"
+	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
@@ -18,27 +19,31 @@ const (
 // A lack is why some evidence is set aside.
 type lack struct{ whose, why string }
 
-// setAside reports whether a sum was recorded under a feature value that the policy lacks, and if so notes it.
+// setAside reports whether a sum was recorded under a feature value, or with an outcome, that the policy lacks, and if so notes it.
 // The tallies keep it, so it counts again under a policy that has the value.
 func (m *model) setAside(s sum, whose string) bool {
-	for _, f := range s.context {
-		if why := lacks(m.policy, m.Belief, f.Name, f.Value, s.context.Get(idleFeatures)); why != "" {
-			key := lack{whose, why}
-			put(&m.aside, key, m.aside[key]+s.Yes+s.No)
-			return true
-		}
+	why := m.misfit(s)
+	if why != "" {
+		key := lack{whose, why}
+		put(&m.aside, key, m.aside[key]+s.Total())
 	}
-	return false
+	return why != ""
 }
+
+func (m *model) misfit(s sum) string { return misfit(m.policy, m.Belief, s.context) }
 
 // Misfit reports whether a policy sets aside a tally for its belief b.
 func Misfit(policy *policy.Policy, b *policy.Belief, tally Tally) bool {
-	for feature, value := range tally.Context {
-		if lacks(policy, b, feature, value, tally.Context[idleFeatures]) != "" {
-			return true
+	return misfit(policy, b, wire.FeaturesOf(tally.Context)) != ""
+}
+
+func misfit(compiled *policy.Policy, b *policy.Belief, context wire.Features) string {
+	for _, f := range context {
+		if why := lacks(compiled, b, f.Name, f.Value, context.Get(idleFeatures)); why != "" {
+			return why
 		}
 	}
-	return false
+	return b.Refuses(context.Get(outcomeMark), context.Get(amountMark) != "")
 }
 
 // idleFeatures lists, in a tally's context, the user's features that said nothing of it: they had their else
@@ -58,7 +63,8 @@ func noteIdle(compiled *policy.Policy, b *policy.Belief, context map[string]stri
 }
 
 func lacks(compiled *policy.Policy, b *policy.Belief, feature, value, idle string) string {
-	if feature == byRule || feature == byShape || feature == idleFeatures {
+	switch feature {
+	case byRule, byShape, idleFeatures, outcomeMark, amountMark, dateMark:
 		return ""
 	}
 	why := compiled.Lacks(b, feature, value)

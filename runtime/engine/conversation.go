@@ -36,6 +36,7 @@ type memory struct {
 	decided  map[string]*decided    // calls and named decisions, by id
 	routes   map[string]*decided    // by id, which a call may have too
 	replaced map[verdict][]Evidence // what was taught about verdicts whose ids have been used again
+	accrued  []Evidence             // the running tallies of its usage
 	pending  []*decided             // oldest first
 	held     int                    // the size of their inputs
 	seen     map[[2]string]bool     // the type and id of other events
@@ -139,7 +140,10 @@ func (c *conversation) apply(event *wire.Event, reply *wire.Reply, ch *change) {
 	case wire.End:
 		// Verdicts stay, since feedback may come long after.
 		c.State, c.seen, c.allowed, c.refused, c.told = session.State{}, nil, nil, nil, nil
-		c.era++
+		c.era, c.accrued = c.era+1, nil
+	case wire.Usage:
+		c.accrued = replaced(c.accrued, ch.Taught)
+		c.see(event)
 	case wire.Result:
 		if event.Notice {
 			c.see(event)
@@ -193,8 +197,13 @@ func (d *decided) inputLost() bool {
 // teach notes what a verdict has now taught, in place of what had the same keys. The verdict is nil if its record has been pruned.
 func (d *decided) teach(taught []Evidence) {
 	if d != nil && taught != nil {
-		d.taught = append(slices.DeleteFunc(slices.Clone(d.taught), func(e Evidence) bool { return hasKey(taught, e.Key) }), taught...)
+		d.taught = replaced(d.taught, taught)
 	}
+}
+
+// replaced returns earlier evidence with later in place of whatever has its keys.
+func replaced(earlier, later []Evidence) []Evidence {
+	return append(slices.DeleteFunc(slices.Clone(earlier), func(e Evidence) bool { return hasKey(later, e.Key) }), later...)
 }
 
 // settled reports whether the verdict came from a rule or an error, and so not from any belief.

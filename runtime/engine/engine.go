@@ -38,6 +38,7 @@ type (
 // Options set an engine up. The zero value gives one that keeps everything in memory.
 type Options struct {
 	Journal    Journal
+	Archive    Archive // has all that is learned; by default the engine keeps one in memory
 	Saver      Saver
 	Key        []byte // for the hashes that sessions keep; by default random
 	Governor   Governor
@@ -65,12 +66,13 @@ type Engine struct {
 	// live is read once a turn, so each event is decided by exactly one policy.
 	live atomic.Pointer[beliefs]
 
-	learning           sync.Mutex // held to change the evidence, or to fit beliefs to it
-	own, pooled, unfit tallies
-	usage              usageTotals
-	precedents         *precedents
-	warned             []string
-	projects           map[string]*beliefs // by folder
+	learning   sync.Mutex // held to change the evidence, or to fit beliefs to it
+	known      evidence
+	unfit      tallies
+	notebook   *notebook // nil if the options name an archive
+	precedents *precedents
+	warned     []string
+	projects   map[string]*beliefs // by folder
 
 	rehearsed *Engine // the one whose evidence a rehearsal goes by
 }
@@ -85,13 +87,16 @@ func New(policy *policy.Policy, options Options) *Engine {
 		options: options,
 		hasher:  cellib.Hasher(binary.LittleEndian.Uint64(seed[:])),
 		scanner: taint.NewScanner(options.Key),
-		own:     tallies{},
-		usage:   usageTotals{},
+		known:   evidence{own: tallies{}, archive: options.Archive},
 
 		precedents: &precedents{},
 	}
+	if e.known.archive == nil {
+		e.notebook = &notebook{}
+		e.known.archive = e.notebook
+	}
 	e.sessions.journal = options.Journal
-	e.live.Store(newBeliefs(policy, nil, nil))
+	e.live.Store(newBeliefs(policy, e.known))
 	return e
 }
 
@@ -106,7 +111,7 @@ func (e *Engine) Swap(policy *policy.Policy) {
 }
 
 func (e *Engine) refit(policy *policy.Policy) {
-	fresh := newBeliefs(policy, e.own, e.pooled)
+	fresh := newBeliefs(policy, e.known)
 	for _, m := range fresh.models {
 		for s := range e.unfit.of(m.Name) {
 			m.setAside(s, fleetAnswers)
@@ -124,14 +129,12 @@ func (e *Engine) Learn(own []Tally) {
 	e.learning.Lock()
 	defer e.learning.Unlock()
 	for _, tally := range own {
-		if tally.Kind == Usage {
-			e.usage.add(tally)
-		} else if tally.Kind == Shape {
+		if tally.Kind == Shape {
 			e.precedents.count(tally, e.storedHash(tally.Context[shapeKey]))
 		}
 	}
 	for key, counts := range news {
-		e.own.count(key, counts)
+		e.known.own.count(key, counts)
 	}
 	e.live.Load().learn(news)
 	for _, project := range e.projects {
@@ -146,7 +149,7 @@ func (e *Engine) Learn(own []Tally) {
 func (e *Engine) SetPooled(others, unfit []Tally) {
 	e.learning.Lock()
 	defer e.learning.Unlock()
-	e.pooled, e.unfit = tallied(others), tallied(unfit)
+	e.known.pooled, e.unfit = tallied(others), tallied(unfit)
 	e.refit(e.Policy())
 }
 

@@ -108,9 +108,7 @@ func (why *Reasoning) inspect(t *turn) {
 	}
 	why.Place, why.Rules = d.Place.String(), t.withBoundRules(d, t.firedRules(d))
 	for _, b := range d.Beliefs {
-		if opinion, ok := t.opinion(b, t.frame); ok {
-			why.Beliefs = append(why.Beliefs, opinion)
-		}
+		why.Beliefs = append(why.Beliefs, t.opinions(b, t.frame)...)
 	}
 	verdict := t.reply
 	if t.weigh(d) == nil {

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
@@ -14,11 +16,14 @@ import (
 )
 
 // An Opinion is a belief in one context: a Beta, and the evidence for it.
+// For an amount it is a Gamma, with Alpha its shape and Beta its rate, and its counts are a total and a number of cases.
 type Opinion struct {
 	Name    string        `json:"name"`
 	Doc     string        `json:"doc,omitempty"`
 	Place   string        `json:"place"`
 	Subject string        `json:"subject,omitempty"`
+	Outcome string        `json:"outcome,omitempty"` // the one of several that it is about
+	Amount  bool          `json:"amount,omitempty"`
 	Context wire.Features `json:"context"` // those of its features that fired
 
 	Mean  float64 `json:"mean"`
@@ -42,14 +47,14 @@ type YesNo struct {
 
 func (c *YesNo) add(more belief.Counts) { c.Yes, c.No = c.Yes+more.Yes, c.No+more.No }
 
-func (t *turn) opinion(b *policy.Belief, frame *runtime.Frame) (Opinion, bool) {
+// opinions returns what a frame believes: one opinion, or one for each of several outcomes.
+func (t *turn) opinions(b *policy.Belief, frame *runtime.Frame) (all []Opinion) {
 	p, ok := frame.Eval(b.Node).Ref.(*policy.Posterior)
-	if !ok || !(p.Alpha > 0 && p.Beta > 0) {
-		return Opinion{}, false
+	if !ok {
+		return nil
 	}
 	o := Opinion{
-		Name: b.Name, Doc: b.Doc, Place: b.Place.String(), Mean: p.Probability(), Alpha: p.Alpha, Beta: p.Beta,
-		Low: mathext.InvRegIncBeta(p.Alpha, p.Beta, 0.05), High: mathext.InvRegIncBeta(p.Alpha, p.Beta, 0.95),
+		Name: b.Name, Doc: b.Doc, Place: b.Place.String(), Amount: b.Over == policy.OverAmount, Alpha: p.Alpha, Beta: p.Beta,
 		Own: YesNo(p.Own), Others: YesNo(p.Trained.Plus(p.Others)), Basis: b.Basis(frame, p),
 	}
 	if b.Subject != nil {
@@ -66,7 +71,26 @@ func (t *turn) opinion(b *policy.Belief, frame *runtime.Frame) (Opinion, bool) {
 			o.Context = append(o.Context, wire.Feature{Name: f.Name, Value: value})
 		}
 	}
-	return o, true
+	for i, outcome := range b.Outcomes {
+		one, own, others := o, p.Parts[i].Own.Yes, p.Parts[i].Trained.Yes+p.Parts[i].Others.Yes
+		one.Outcome, one.Alpha, one.Beta = outcome, p.Alphas[i], floats.Sum(p.Alphas)-p.Alphas[i]
+		one.Own, one.Others = YesNo{own, o.Own.Yes - own}, YesNo{others, o.Others.Yes - others}
+		all = one.appendTo(all)
+	}
+	return o.appendTo(all)
+}
+
+// appendTo fills in the mean and the interval, unless the opinion has no proper measure.
+func (o Opinion) appendTo(all []Opinion) []Opinion {
+	switch {
+	case !(o.Alpha > 0 && o.Beta > 0):
+		return all
+	case o.Amount:
+		o.Mean, o.Low, o.High = o.Alpha/o.Beta, mathext.GammaIncRegInv(o.Alpha, 0.05)/o.Beta, mathext.GammaIncRegInv(o.Alpha, 0.95)/o.Beta
+	default:
+		o.Mean, o.Low, o.High = o.Alpha/(o.Alpha+o.Beta), mathext.InvRegIncBeta(o.Alpha, o.Beta, 0.05), mathext.InvRegIncBeta(o.Alpha, o.Beta, 0.95)
+	}
+	return append(all, o)
 }
 
 // modelOpinions returns the belief that each of a route's options is right.
@@ -74,19 +98,19 @@ func (t *turn) modelOpinions() (opinions []Opinion) {
 	r := &router{turn: t, Routing: t.policy.Routing}
 	defer r.release()
 	for _, option := range t.reply.Options {
-		if opinion, ok := t.opinion(r.Correct, r.rate(wire.Candidate{Model: option.Model}, 0).frame); ok {
-			opinions = append(opinions, opinion)
-		}
+		opinions = append(opinions, t.opinions(r.Correct, r.rate(wire.Candidate{Model: option.Model}, 0).frame)...)
 	}
 	return opinions
 }
 
 // A Survey is what one belief has learned, or one subject of it.
 type Survey struct {
-	Name    string `json:"name"`
-	Doc     string `json:"doc,omitempty"`
-	Place   string `json:"place"`
-	Subject string `json:"subject,omitempty"`
+	Name     string   `json:"name"`
+	Doc      string   `json:"doc,omitempty"`
+	Place    string   `json:"place"`
+	Subject  string   `json:"subject,omitempty"`
+	Amount   bool     `json:"amount,omitempty"`
+	Outcomes []string `json:"outcomes,omitempty"` // then each case counts as a yes
 
 	Own      YesNo       `json:"own"`
 	Others   YesNo       `json:"others"`
@@ -117,9 +141,7 @@ func (r Rehearsal) Survey() []Survey {
 		for _, subject := range m.subjects() {
 			survey, contexts := m.survey(subject)
 			for _, context := range contexts {
-				if opinion, ok := r.opinionIn(m.Belief, subject, context); ok {
-					survey.Contexts = append(survey.Contexts, opinion)
-				}
+				survey.Contexts = append(survey.Contexts, r.opinionsIn(m.Belief, subject, context)...)
 			}
 			surveys = append(surveys, survey)
 		}
@@ -131,13 +153,16 @@ func (r Rehearsal) Survey() []Survey {
 func (m *model) subjects() []string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	_ = m.fade(time.Time{}) // the reply to each event says why not
 	subjects := slices.Sorted(maps.Keys(m.own))
 	for _, subject := range slices.Concat(slices.Sorted(maps.Keys(m.trained)), slices.Sorted(maps.Keys(m.others))) {
 		if len(subjects) < surveyedSubjects && !slices.Contains(subjects, subject) {
 			subjects = append(subjects, subject)
 		}
 	}
-	if m.Subject == nil || len(subjects) == 0 {
+	if len(subjects) == 0 && m.Usage != "" {
+		return nil // its prior says nothing
+	} else if m.Subject == nil || len(subjects) == 0 {
 		return []string{""}
 	}
 	return subjects[:min(len(subjects), surveyedSubjects)]
@@ -146,12 +171,12 @@ func (m *model) subjects() []string {
 func (m *model) survey(subject string) (Survey, [][]uint16) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	survey := Survey{Name: m.Name, Doc: m.Doc, Place: m.Place.String(), Subject: subject}
+	survey := Survey{Name: m.Name, Doc: m.Doc, Place: m.Place.String(), Subject: subject, Amount: m.Over == policy.OverAmount, Outcomes: m.Outcomes}
 	fitted, err := m.fit(m.whole(subject))
 	if err != nil {
 		return survey, nil // the reply to each event says why
 	}
-	for i, matters := range fitted.average.Edges() {
+	for i, matters := range fitted.average().Edges() {
 		survey.Features = append(survey.Features, Relevance{m.Features[i].Name, m.Features[i].Doc, matters})
 	}
 	slices.SortStableFunc(survey.Features, func(a, b Relevance) int { return cmp.Compare(b.Matters, a.Matters) })
@@ -179,14 +204,15 @@ func (m *model) telling(own, all rows) (contexts [][]uint16) {
 		slices.SortStableFunc(keys, func(a, b string) int { return cmp.Compare(weight(among[b]), weight(among[a])) })
 		return keys[:min(len(keys), surveyedContexts)]
 	}
-	keys := ranked(own, func(row belief.Row) float64 { return row.Yes + row.No })
+	keys := ranked(own, func(row belief.Row) float64 { return m.Cases(row.Counts) })
 	mostNo := ranked(all, func(row belief.Row) float64 { return row.No })
 	for i, key := range ranked(all, func(row belief.Row) float64 { return row.Yes }) {
 		keys = append(keys, key, mostNo[i])
 	}
-	for i, key := range keys {
-		if len(contexts) < surveyedContexts && slices.Index(keys, key) == i {
-			contexts = append(contexts, all[key].Context)
+	for _, key := range keys {
+		context := all[key].Context
+		if len(contexts) < surveyedContexts && !slices.ContainsFunc(contexts, func(c []uint16) bool { return slices.Equal(c, context) }) {
+			contexts = append(contexts, context)
 		}
 	}
 	return contexts
@@ -202,8 +228,8 @@ func (m *model) current(context []uint16) bool {
 	return true
 }
 
-// opinionIn evaluates a belief for an event of which only the features are known.
-func (r Rehearsal) opinionIn(b *policy.Belief, subject string, context []uint16) (Opinion, bool) {
+// opinionsIn evaluates a belief for an event of which only the features are known.
+func (r Rehearsal) opinionsIn(b *policy.Belief, subject string, context []uint16) []Opinion {
 	event := &wire.Event{Features: map[string]string{}}
 	for _, f := range r.Policy().Features {
 		event.Features[f.Name] = f.Values[f.Else]
@@ -216,7 +242,7 @@ func (r Rehearsal) opinionIn(b *policy.Belief, subject string, context []uint16)
 	if b.Subject != nil {
 		t.frame.Pin(b.Subject, runtime.Text(subject))
 	}
-	return t.opinion(b, t.frame)
+	return t.opinions(b, t.frame)
 }
 
 // Forecast returns the probability that the engine gives to a tally's belief, in the tally's context.

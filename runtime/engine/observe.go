@@ -46,15 +46,6 @@ func (t *turn) eachReader(step func(*turn)) {
 	step(t)
 }
 
-func (t *turn) usage() error {
-	if t.past.saw(t.event) {
-		t.repeated = true
-		return nil
-	}
-	t.change.USD = t.event.USD
-	return t.routeUsage()
-}
-
 // notice only taints. It is no call's outcome, so it is not counted, and says nothing of the model.
 func (t *turn) notice() {
 	t.scope.Call = &wire.Event{Tool: wire.NoticeTool, Agent: t.event.Agent, Cwd: t.event.Cwd, Home: t.event.Home}

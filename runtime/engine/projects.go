@@ -49,7 +49,7 @@ func (e *Engine) fitProject(p *policy.Policy) *beliefs {
 		kept = withBounds(p)
 		kept.models, kept.borrowed = live.models, true
 	} else {
-		kept = newBeliefs(p, e.own, e.pooled)
+		kept = newBeliefs(p, e.known)
 	}
 	put(&e.projects, p.Project, kept)
 	return kept

@@ -60,7 +60,7 @@ func (t *turn) record() error {
 		}
 		if err != nil && t.past != nil {
 			t.past.unsaved = true
-			t.unlearn()
+			t.change.Taught, t.withdrawn = nil, nil // so that beliefs are the same after a restart
 		}
 	}
 	if t.options.Observe != nil {
@@ -69,20 +69,12 @@ func (t *turn) record() error {
 	return nil
 }
 
-// unlearn drops the evidence of a turn that was not stored, so that beliefs are the same after a restart.
-func (t *turn) unlearn() {
-	t.change.Taught, t.withdrawn = nil, nil
-	if t.change.Routing != nil {
-		t.change.Routing.Used = nil // or the next turn would withdraw totals that were never added
-	}
-}
-
 // storableEvent returns the event with no result, no secret in any field, and a bounded size.
 func (t *turn) storableEvent() wire.Event {
 	e := *t.event
 	e.Output, e.Trimmed = nil, e.Trimmed || e.Exceeded != ""
 	e.Unsaved = cmp.Or(t.unsaved, e.Unsaved)
-	for _, name := range []*string{&e.Unsaved, &e.Masks, &e.Parent, &e.Origin, &e.Cwd, &e.Root, &e.Home, &e.Profile, &e.Tool, &e.Agent, &e.Decision, &e.Belief, &e.Model} {
+	for _, name := range []*string{&e.Unsaved, &e.Masks, &e.Parent, &e.Origin, &e.Cwd, &e.Root, &e.Home, &e.Profile, &e.Tool, &e.Agent, &e.Decision, &e.Belief, &e.Outcome, &e.Model} {
 		*name = t.storable(*name)
 	}
 	e.Tried, e.Models = slices.Clone(e.Tried), slices.Clone(e.Models)

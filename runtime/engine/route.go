@@ -31,7 +31,7 @@ func (t *turn) route() error {
 	if t.event.Exceeded != "" {
 		r.err = errors.New(t.event.Exceeded)
 	}
-	t.scope.Route = &cellib.Route{UsedByAll: t.used(allModels)}
+	t.scope.Route = &cellib.Route{}
 	r.err = cmp.Or(r.err, t.features(&policy.Decision{Features: r.Features}))
 	chosen := r.choose()
 
@@ -42,7 +42,7 @@ func (t *turn) route() error {
 	}
 	latest := r.listen(serving)
 	if r.err != nil {
-		t.reply.Options, t.reply.Beliefs = nil, nil
+		t.reply.Options, t.reply.Beliefs, t.reply.Amounts = nil, nil, nil
 		t.reply.Cause, t.reply.Reason = wire.CauseError, t.sentence("No model could be chosen: "+r.err.Error()+".")
 		latest = session.Routed{ID: t.event.ID, Model: t.storable(t.event.Model)}
 	} else if chosen != nil {
@@ -89,7 +89,6 @@ type rating struct {
 func (r *router) rate(model wire.Candidate, position int) *rating {
 	model.Model = r.storable(model.Model)
 	rated := &rating{scope: r.scope, Route: cellib.Route{Candidate: model, Position: position}}
-	rated.Used, rated.UsedByAll = r.used(model.Model), r.scope.Route.UsedByAll
 	rated.scope.Route = &rated.Route
 	rated.frame = r.policy.Graph.Frame(&rated.scope)
 	rated.frame.Deadline = r.frame.Deadline
@@ -207,7 +206,9 @@ func (r *router) listen(serving *rating) session.Routed {
 	latest.Model = serving.Model
 	r.reply.Beliefs = map[string]float64{}
 	for _, b := range r.Beliefs {
-		r.reply.Beliefs[b.Name] = r.probability(serving, b)
+		if posterior, ok := r.eval(serving, b.Node).Ref.(*policy.Posterior); ok && b.Usage == "" {
+			b.Report(posterior, &r.reply)
+		}
 	}
 	if s := r.Signal; s != nil && latest.ID != "" {
 		chance := func(n *runtime.Node) float64 { return min(max(r.eval(serving, n).Num, 0), 1) }

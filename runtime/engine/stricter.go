@@ -118,9 +118,9 @@ func (s *dialCheck) guess(profile *policy.Profile) *guess {
 		var told any
 		switch {
 		case u.Belief != nil:
-			mean, strength := min(max(x-math.Floor(x-1e-9), 0.001), 0.999), math.Pow(2, 6*s.random.Float64())
-			g.pins[u.Node] = runtime.Value{Ref: &policy.Posterior{Alpha: mean * strength, Beta: (1 - mean) * strength}}
-			told = fmt.Sprintf("Beta(%.3g, %.3g)", mean*strength, (1-mean)*strength)
+			posterior, words := s.posterior(u.Belief, x)
+			g.pins[u.Node] = runtime.Value{Ref: posterior}
+			told = words
 		case u.Feature != nil:
 			g.pins[u.Node] = u.Feature.Value(s.random.IntN(len(u.Feature.Values)))
 			told = g.pins[u.Node].Text()
@@ -194,4 +194,20 @@ func withField(document any, keys []string, value any) any {
 	}
 	object[keys[0]] = withField(object[keys[0]], keys[1:], value)
 	return object
+}
+
+// posterior makes a belief up from a number, and describes it.
+func (s *dialCheck) posterior(b *policy.Belief, x float64) (*policy.Posterior, string) {
+	mean, strength := min(max(x-math.Floor(x-1e-9), 0.001), 0.999), math.Pow(2, 6*s.random.Float64())
+	p := &policy.Posterior{Alpha: mean * strength, Beta: (1 - mean) * strength}
+	switch b.Over {
+	case policy.OverAmount:
+		p.Alpha, p.Beta = strength, strength/max(math.Abs(x), 0.001)
+		return p, fmt.Sprintf("Gamma(%.3g, %.3g)", p.Alpha, p.Beta)
+	case policy.OverOutcomes:
+		p.Alphas = slices.Repeat([]float64{p.Beta / float64(len(b.Outcomes)-1)}, len(b.Outcomes))
+		p.Alphas[s.random.IntN(len(b.Outcomes))] = p.Alpha
+		return p, fmt.Sprintf("Dirichlet%.3g", p.Alphas)
+	}
+	return p, fmt.Sprintf("Beta(%.3g, %.3g)", p.Alpha, p.Beta)
 }

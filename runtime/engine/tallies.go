@@ -20,8 +20,8 @@ const separator = "\xff"
 func tallied(list []Tally) tallies {
 	sums := make(tallies, len(list))
 	for _, t := range list {
-		if t.Kind != Usage && t.Kind != Shape {
-			sums.count(t.key(), belief.Counts{Yes: t.Yes, No: t.No})
+		if t.Kind != Shape {
+			sums.count(t.current().key(), belief.Counts{Yes: t.Yes, No: t.No})
 		}
 	}
 	return sums

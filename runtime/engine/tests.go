@@ -23,7 +23,7 @@ func RunTests(policy *policy.Policy) lang.Diagnostics {
 	var e *Engine
 	for i, test := range policy.Tests {
 		// Fitting beliefs is the dear part, so tests share an engine until one teaches it something.
-		if e == nil || len(e.own) > 0 {
+		if e == nil || len(e.notebook.byKey) > 0 {
 			e = New(policy, Options{Governor: testGovernor, Offline: true, Repeatable: true})
 		}
 		if failure := e.test(test, fmt.Sprint("test ", i)); failure != nil {

@@ -239,6 +239,9 @@ func (t *turn) commit() error {
 		t.past.apply(t.event, &t.reply, &t.change)
 	}
 	if learned := t.lessons(); learned != nil {
+		if t.notebook != nil {
+			t.notebook.write(t.change.Taught)
+		}
 		t.Learn(learned)
 	}
 	return nil

@@ -5,67 +5,49 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/bdsl-lang/bdsl/runtime/session"
+	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/cellib"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
-// What models use is stored and restored like all else that is learned, but reaches no belief and no fleet.
-// A session has one tally for each quantity and model, which each turn replaces.
-
-// usagePrefix has a space, so no belief's name starts with it.
-const usagePrefix = "used "
-
-// usageTotals sums the tallies of usage.
-type usageTotals map[usageKey]session.Total
-
-type usageKey struct{ name, model string }
-
-func (totals usageTotals) add(t Tally) {
-	key := usageKey{t.Belief, t.Subject}
-	totals[key] = session.Total{Sum: totals[key].Sum + t.Yes, Turns: totals[key].Turns + t.No}
-}
-
-// allModels is the subject under which every model's turns are summed.
-const allModels = ""
-
-// maxUsed bounds what one turn may report of any quantity, so that no sum overflows.
-const maxUsed = 1e12
-
-func usageTally(quantity int, model string, total session.Total) Tally {
-	return Tally{Kind: Usage, Belief: usagePrefix + session.Quantities[quantity], Subject: model, Yes: total.Sum, No: total.Turns}
-}
-
-func (t *turn) routeUsage() error {
-	e := t.event
-	model := t.storable(cmp.Or(e.Model, t.past.Routing.Latest.Model))
-	amounts := [len(session.Quantities)]float64{e.Seconds, float64(e.InputTokens), float64(e.OutputTokens), float64(e.CacheRead), float64(e.CacheWrite)}
-	if slices.Min(amounts[:]) < 0 || slices.Max(amounts[:]) > maxUsed {
-		return fmt.Errorf("%w: seconds and token counts must be from 0 to %g", ErrInvalid, float64(maxUsed))
-	}
-	timed, counted := amounts[0] > 0, slices.Max(amounts[1:]) > 0
-	if model == "" || !timed && !counted {
+// usage notes what a turn cost, and teaches each belief that has a :usage, in the context of the latest route.
+func (t *turn) usage() error {
+	if t.repeated = t.past.saw(t.event); t.repeated {
 		return nil
 	}
-	t.change.Routing = &session.RoutingChange{Used: map[string]session.Usage{}}
-	for _, subject := range []string{model, allModels} {
-		usage := t.past.Routing.Used[subject]
-		for i, amount := range amounts {
-			if i == 0 && timed || i > 0 && counted {
-				t.withdrawn = append(t.withdrawn, Evidence{Tally: usageTally(i, subject, usage[i])})
-				usage[i] = session.Total{Sum: usage[i].Sum + amount, Turns: usage[i].Turns + 1}
-				t.change.Taught = append(t.change.Taught, t.routeEvidence(verdict{era: t.past.era}, usageTally(i, subject, usage[i])))
+	t.change.USD = t.event.USD
+	var features wire.Features
+	if route := t.past.routes[t.past.Routing.Latest.ID]; route != nil {
+		features = route.reply.Features
+	}
+	t.scope.Route = &cellib.Route{Candidate: wire.Candidate{Model: cmp.Or(t.event.Model, t.past.Routing.Latest.Model)}}
+	for _, b := range t.policy.Beliefs {
+		amount, reported := t.event.Used(b.Usage)
+		if !reported {
+			continue
+		} else if !(amount >= 0 && amount <= maxAmount) {
+			return fmt.Errorf("%w: %s must be from 0 to %g", ErrInvalid, b.Usage, float64(maxAmount))
+		}
+		var subject string
+		if b.Subject != nil {
+			if subject = t.storable(t.frame.Eval(b.Subject).Text()); subject == "" {
+				continue
 			}
 		}
-		t.change.Routing.Used[subject] = usage
+		t.accrue(b, t.amountOf(b, subject, features, amount))
 	}
 	return nil
 }
 
-// used returns all that a model is known to have used.
-func (e *Engine) used(model string) (usage session.Usage) {
-	e.learning.Lock()
-	defer e.learning.Unlock()
-	for i, quantity := range session.Quantities {
-		usage[i] = e.usage[usageKey{usagePrefix + quantity, model}]
+// accrue adds a tally to the session's running one for that context, so that turns do not each leave evidence behind.
+func (t *turn) accrue(b *policy.Belief, tally Tally) {
+	evidence, key := t.evidence(verdict{id: newID()}, b.Name, tally), tally.key()
+	if i := slices.IndexFunc(t.past.accrued, func(e Evidence) bool {
+		return e.Belief == b.Name && e.key() == key && (b.HalfLife == 0 || tickAt(b, e.Time) == tickAt(b, evidence.Time))
+	}); i >= 0 {
+		running := t.past.accrued[i]
+		evidence.Key, evidence.Yes, evidence.No = running.Key, running.Yes+tally.Yes, running.No+tally.No
+		t.withdrawn = append(t.withdrawn, running)
 	}
-	return usage
+	t.change.Taught = append(t.change.Taught, evidence)
 }

@@ -156,7 +156,7 @@ func (t *turn) weigh(d *policy.Decision) error {
 	}
 	for _, b := range d.Beliefs {
 		if posterior, ok := t.frame.Peek(b.Node).Ref.(*policy.Posterior); ok {
-			t.reply.Beliefs[b.Name] = posterior.Probability()
+			b.Report(posterior, &t.reply)
 		}
 	}
 	if d.Cause != nil {

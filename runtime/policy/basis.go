@@ -2,7 +2,12 @@ package policy
 
 import (
 	"fmt"
+	"math"
+	"slices"
+	"strconv"
 	"strings"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/belief"
@@ -18,27 +23,31 @@ const (
 	OnAnswers  = "answers"
 )
 
-// start returns what the posterior rests on besides the user's own answers.
-func (p *Posterior) start() string {
+// start returns what a posterior rests on besides the user's own answers.
+func (b *Belief) start(p *Posterior) string {
 	switch {
 	case p.Stated != nil:
 		return OnPrior
-	case p.Trained.Total() > 0:
+	case b.Cases(p.Trained) > 0:
 		return OnTraining
-	case p.Others.Total() > 0:
+	case b.Cases(p.Others) >= 1:
 		return OnOthers
-	case p.Elsewhere:
+	case p.Elsewhere || b.Cases(p.Others) > 0:
 		return OnSimilar
 	}
 	return OnPrior
 }
 
-// Source returns what the posterior rests on most.
-func (p *Posterior) Source() string {
-	if own := p.Own.Total(); p.Answers.Refused || own > 0 && 2*own >= p.Alpha+p.Beta {
+// Source returns what a posterior rests on most.
+func (b *Belief) Source(p *Posterior) string {
+	worth := p.Alpha + p.Beta + floats.Sum(p.Alphas)
+	if b.Over == OverAmount {
+		worth = p.Alpha
+	}
+	if p.Answers.Refused || 2*b.Cases(p.Own) >= worth {
 		return OnAnswers
 	}
-	return p.start()
+	return b.start(p)
 }
 
 // leading returns the feature that does most to set the context apart and its value, or "" twice.
@@ -55,22 +64,21 @@ func (b *Belief) leading(f *runtime.Frame, p *Posterior) (feature, value string)
 
 // Basis says what a posterior rests on, in words that can follow "This rests on".
 func (b *Belief) Basis(f *runtime.Frame, p *Posterior) string {
-	share := func(c belief.Counts) string { return fmt.Sprintf("%s in %.0f of %.0f", b.Name, c.Yes, c.Total()) }
 	grounds := []string{map[string]string{
 		OnPrior:    "a stated prior",
-		OnTraining: "training (" + share(p.Trained) + " like it)",
-		OnOthers:   "other answers (" + share(p.Others) + " like it)",
+		OnTraining: "training (" + b.tell(p.Trained) + " like it)",
+		OnOthers:   "other answers (" + b.tell(p.Others) + " like it)",
 		OnSimilar:  "similar cases",
-	}[p.start()]}
+	}[b.start(p)]}
 	if p.Answers.Refused {
 		return "your answers (" + p.Answers.String() + ")" // whatever the features
 	} else if p.Shape != "" {
 		grounds = append(grounds, "your answers ("+p.Answers.String()+")")
-	} else if p.Own.Total() > 0 {
-		grounds = append(grounds, "your answers ("+share(p.Own)+")")
+	} else if b.Cases(p.Own) >= leastTold {
+		grounds = append(grounds, "your answers ("+b.tell(p.Own)+")")
 	}
-	if p.Source() == OnAnswers {
-		grounds[0], grounds[1] = grounds[1], grounds[0]
+	if b.Source(p) == OnAnswers {
+		slices.Reverse(grounds)
 	}
 	text := strings.Join(grounds, " and ")
 	if feature, value := b.leading(f, p); feature != "" {
@@ -79,16 +87,37 @@ func (b *Belief) Basis(f *runtime.Frame, p *Posterior) string {
 	return text
 }
 
+// leastTold is the weight below which faded answers would read as none.
+const leastTold = 0.05
+
+func (b *Belief) tell(c belief.Counts) string {
+	number := func(x float64) string { return strconv.FormatFloat(math.Round(10*x)/10, 'f', -1, 64) }
+	switch b.Over {
+	case OverAmount:
+		return fmt.Sprintf("a mean of %.4g in %s", c.Yes/c.No, number(c.No))
+	case OverOutcomes:
+		return number(c.Total())
+	}
+	return fmt.Sprintf("%s in %s of %s", b.Name, number(c.Yes), number(c.Total()))
+}
+
 // BasisParts lists what [Belief.BasisNode] can give besides the whole phrase.
-var BasisParts = []string{"source", "feature", "value", "trained", "answers"}
+func BasisParts() []string {
+	return []string{"source", "feature", "value", "trained", "answers", "total", "all-cases", "all-total"}
+}
 
 // BasisNode returns the node for one of [BasisParts], or for the whole phrase if part is "".
 func (b *Belief) BasisNode(g *runtime.Graph, part string) *runtime.Node {
-	typ := runtime.TextType
-	if part == "trained" || part == "answers" {
-		typ = runtime.NumberType
+	if count := map[string]func(*Posterior) float64{
+		"trained":   func(p *Posterior) float64 { return b.Cases(p.Trained) },
+		"answers":   func(p *Posterior) float64 { return b.Cases(p.Own) },
+		"total":     func(p *Posterior) float64 { return p.Own.Yes },
+		"all-cases": func(p *Posterior) float64 { return b.Cases(p.All) },
+		"all-total": func(p *Posterior) float64 { return p.All.Yes },
+	}[part]; count != nil {
+		return derived(g, "basis "+part, b.Node, func(_ *runtime.Frame, v runtime.Value) float64 { return count(v.Ref.(*Posterior)) })
 	}
-	return g.Add("basis "+part, typ, func(f *runtime.Frame) runtime.Value {
+	return g.Add("basis "+part, runtime.TextType, func(f *runtime.Frame) runtime.Value {
 		v := f.Eval(b.Node)
 		p, ok := v.Ref.(*Posterior)
 		if !ok {
@@ -96,17 +125,13 @@ func (b *Belief) BasisNode(g *runtime.Graph, part string) *runtime.Node {
 		}
 		switch part {
 		case "source":
-			return runtime.Text(p.Source())
+			return runtime.Text(b.Source(p))
 		case "feature":
 			feature, _ := b.leading(f, p)
 			return runtime.Text(feature)
 		case "value":
 			_, value := b.leading(f, p)
 			return runtime.Text(value)
-		case "trained":
-			return runtime.Number(p.Trained.Total())
-		case "answers":
-			return runtime.Number(p.Own.Total())
 		}
 		return runtime.Text(b.Basis(f, p))
 	}, b.Node)

@@ -3,6 +3,8 @@ package policy
 import (
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/google/cel-go/common/types"
 
@@ -10,22 +12,39 @@ import (
 	"github.com/bdsl-lang/bdsl/runtime/belief"
 )
 
-// A Belief is how often something is true, given the values of some features.
+// Over says what a belief is over.
+type Over uint8
+
+// What a belief can be over, and so which measure it is.
+const (
+	OverYesOrNo  Over = iota // a Beta
+	OverOutcomes             // a Dirichlet
+	OverAmount               // a Gamma, of the amount's mean
+)
+
+// A Belief is how often something is true, how it turns out or how large it is, given the values of some features.
 type Belief struct {
 	Named
-	Index      int // in Policy.Beliefs
-	Features   []*Feature
-	Prior      belief.Prior
-	Stated     []*Prior
-	Refusal    bool     // a refusal, not an approval, counts as yes
-	LearnsFrom []string // the causes of the verdicts whose answers teach it; nil for all that teach no other
+	Index        int // in Policy.Beliefs
+	Features     []*Feature
+	Over         Over
+	Prior        belief.Prior // for an amount, a shape and a rate
+	Outcomes     []string
+	OutcomePrior []float64
+	HalfLife     time.Duration // 0 if evidence does not fade
+	Borrow       float64       // the most cases that the other subjects are worth in a context
+	Usage        string        // the field of usage events that teaches it, or ""
+	Stated       []*Prior
+	Refusal      bool     // a refusal, not an approval, counts as yes
+	LearnsFrom   []string // the causes of the verdicts whose answers teach it; nil for all that teach no other
 
 	// Node gives a [Posterior]. Subject, if not nil, says which of many such beliefs is meant.
 	Node, Subject *runtime.Node
-	Alpha, Beta   *runtime.Node // of the posterior
-	Untaught      *runtime.Node // its mean without the user's answers about this context or shape
-	Confidence    *runtime.Node // may be nil
-	Grain         *Grain        // nil unless its answers are about shapes of call
+	Alpha, Beta   *runtime.Node   // of the posterior
+	Alphas        []*runtime.Node // likewise, by outcome
+	Untaught      *runtime.Node   // its mean without the user's answers about this context or shape
+	Confidence    *runtime.Node   // may be nil
+	Grain         *Grain          // nil unless its answers are about shapes of call
 
 	// Training.
 	CountsFile       string
@@ -39,6 +58,29 @@ type Belief struct {
 type Trained struct {
 	Subject string
 	belief.Row
+}
+
+// Cases returns how many observations some of the belief's counts stand for.
+func (b *Belief) Cases(c belief.Counts) float64 {
+	if b.Over == OverAmount {
+		return c.No
+	}
+	return c.Total()
+}
+
+// Refuses says why the belief cannot count an outcome, an amount or, given neither, a yes or a no; or returns "".
+func (b *Belief) Refuses(outcome string, amount bool) string {
+	switch {
+	case b.Over == OverAmount && (!amount || outcome != ""):
+		return b.Name + " takes an amount"
+	case b.Over == OverOutcomes && (amount || outcome == ""):
+		return b.Name + " takes an outcome: one of " + strings.Join(b.Outcomes, ", ")
+	case b.Over == OverOutcomes && !slices.Contains(b.Outcomes, outcome):
+		return fmt.Sprintf("%s has no outcome %q, only %s", b.Name, outcome, strings.Join(b.Outcomes, ", "))
+	case b.Over == OverYesOrNo && (amount || outcome != ""):
+		return b.Name + " takes a yes or a no"
+	}
+	return ""
 }
 
 // TrainingWeights returns what a trained yes and no count for, given the base rate.
@@ -77,7 +119,7 @@ func (p *Policy) Lacks(b *Belief, feature, value string) string {
 	return ""
 }
 
-// AddNodes sets Node, Alpha and Beta.
+// AddNodes sets Node, and those that are read from it.
 func (b *Belief) AddNodes(g *runtime.Graph) {
 	var args []*runtime.Node
 	for _, f := range b.Features {
@@ -103,12 +145,23 @@ func (b *Belief) AddNodes(g *runtime.Graph) {
 	b.Alpha = parameter("alpha", func(p *Posterior) float64 { return p.Alpha })
 	b.Beta = parameter("beta", func(p *Posterior) float64 { return p.Beta })
 	b.Untaught = parameter("untaught", func(p *Posterior) float64 { return p.Probability() - p.Taught })
+	for i, outcome := range b.Outcomes {
+		b.Alphas = append(b.Alphas, parameter("alpha of "+outcome, func(p *Posterior) float64 { return p.Alphas[i] }))
+	}
+}
+
+// Chance returns the node for the probability of one of the belief's outcomes.
+func (b *Belief) Chance(g *runtime.Graph, outcome int) *runtime.Node {
+	return derived(g, "chance of "+b.Outcomes[outcome], b.Node, func(_ *runtime.Frame, v runtime.Value) float64 {
+		return v.Ref.(*Posterior).Chance(outcome)
+	})
 }
 
 // A Prior is what the author knows of a belief where some features have given values.
 type Prior struct {
 	Named
 	When            *runtime.Node
+	Outcome         string // whose share it bounds, for a belief over several
 	AtLeast, AtMost float64
 	Stakes          float64
 	Until           float64 // it gives way in a context with so many trained cases

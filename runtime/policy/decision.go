@@ -119,8 +119,16 @@ func (decision *Decision) Taught(cause string) *Belief {
 			return b
 		}
 	}
-	if i := slices.IndexFunc(decision.Beliefs, func(b *Belief) bool { return b.LearnsFrom == nil }); i >= 0 {
+	if i := slices.IndexFunc(decision.Beliefs, func(b *Belief) bool { return b.LearnsFrom == nil && b.Over == OverYesOrNo }); i >= 0 {
 		return decision.Beliefs[i]
 	}
 	return nil
+}
+
+// Decision returns the decision that an event names, where none means that of calls; or nil.
+func (p *Policy) Decision(name string) *Decision {
+	if name == "" {
+		return p.ToolCall
+	}
+	return Find(p.Decisions, name)
 }

@@ -42,6 +42,8 @@ type Settings struct {
 type Local struct {
 	Store *store.Store
 	Log   *slog.Logger
+	// Shareable is given the store's tallies, and returns those to project and share.
+	Shareable func([]engine.Tally) ([]engine.Tally, error)
 	// Project returns a tally as the live policy sees it, with nothing that the policy does not declare.
 	// Nothing else is shared, and the cap holds for contexts as projected.
 	Project func(engine.Tally) (engine.Tally, bool)
@@ -199,6 +201,9 @@ func (f *Fleet) exchange(ctx context.Context) error {
 func (f *Fleet) share(ctx context.Context, row Member) (string, error) {
 	if f.own == nil {
 		tallies, err := f.local.Store.Tallies()
+		if err == nil {
+			tallies, err = f.local.Shareable(tallies)
+		}
 		if err != nil {
 			return "", err
 		}

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"maps"
@@ -31,8 +32,7 @@ func (f *Fleet) pool() error {
 		if id != f.id {
 			unfit = append(unfit, rest...)
 		}
-		for key, tally := range fit {
-			tally = capped(tally, f.Cap)
+		for key, tally := range fit.capped(f.Cap) {
 			everyone.add(key, tally)
 			if id != f.id {
 				others.add(key, tally)
@@ -45,30 +45,51 @@ func (f *Fleet) pool() error {
 	}
 	pooled := others.sorted()
 	for _, tally := range pooled {
-		f.view.Others += tally.Yes + tally.No
+		f.view.Others += tally.Cases()
 	}
 	f.view.Members, f.view.Pooled = len(f.digests), digest(text)
 	f.local.SetPooled(pooled, unfit)
 	return nil
 }
 
-// capped keeps a tally's proportions.
-func capped(t engine.Tally, limit float64) engine.Tally {
-	if total := t.Yes + t.No; total > limit {
-		t.Yes, t.No = t.Yes/total*limit, t.No/total*limit
+// capped lets each context count for at most limit cases. The latest count first, and those of one date keep their proportions.
+func (s sums) capped(limit float64) sums {
+	type period struct {
+		cell string
+		date int64
 	}
-	return t
+	periodOf := func(t engine.Tally) period { return period{contextKey(t.Cell()), t.Date().UnixMicro()} }
+	cases := map[period]float64{}
+	for _, t := range s.sorted() {
+		cases[periodOf(t)] += t.Cases()
+	}
+	kept, used := map[period]float64{}, map[string]float64{}
+	for _, p := range slices.SortedFunc(maps.Keys(cases), func(a, b period) int { return cmp.Compare(b.date, a.date) }) {
+		kept[p] = max(0, min(cases[p], limit-used[p.cell]))
+		used[p.cell] += cases[p]
+	}
+	capped := sums{}
+	for key, t := range s {
+		p := periodOf(t)
+		if kept[p] < cases[p] {
+			t.Yes, t.No = t.Yes/cases[p]*kept[p], t.No/cases[p]*kept[p]
+		}
+		if kept[p] > 0 {
+			capped[key] = t
+		}
+	}
+	return capped
 }
 
 // sums are tallies by context.
 type sums map[string]engine.Tally
 
 // project sums the tallies that the policy counts, and returns the others as they are.
-// Usage is each member's own, and so are shapes, which may name private things.
+// Shapes are each member's own, since they may name private things.
 func project(tallies []engine.Tally, projection func(engine.Tally) (engine.Tally, bool)) (projected sums, unfit []engine.Tally) {
 	projected = sums{}
 	for _, tally := range tallies {
-		if tally = tally.Classified(); tally.Kind == engine.Usage || tally.Kind == engine.Shape || !store.ValidCounts(tally) {
+		if tally = tally.Classified(); tally.Kind == engine.Shape || !store.ValidCounts(tally) {
 			continue
 		}
 		if seen, ok := projection(tally); ok {

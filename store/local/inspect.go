@@ -20,6 +20,7 @@ func Inspect(policy *policy.Policy, projects engine.Projects, governor engine.Go
 	if options.Key, err = store.Key(governor.StateDir); err != nil {
 		return nil, err
 	}
+	options.Archive = s
 	e := engine.New(policy, options)
 	e.Learn(learned)
 	return e, nil

@@ -54,7 +54,7 @@ func Open(o Options) *Engine {
 	learned, err := e.openState(&options)
 	if err != nil {
 		e.Close()
-		e.Trouble, e.store, e.release, options.Journal = fmt.Errorf("deciding without the state folder: %w", err), nil, nil, nil
+		e.Trouble, e.store, e.release, options.Journal, options.Archive = fmt.Errorf("deciding without the state folder: %w", err), nil, nil, nil, nil
 	}
 	if err == nil { // or it is not known whether inputs may be stored
 		options.Saver = saved.Store(e.dir)
@@ -88,6 +88,7 @@ func (e *Engine) openState(options *engine.Options) (learned []engine.Tally, err
 	if err != nil || e.store == nil {
 		return nil, err
 	}
+	options.Archive = e.store
 	options.OmitInputs = options.OmitInputs || e.store.OmitsInputs()
 	if err := e.Layers.Recall(e.store); err != nil {
 		return nil, err
