@@ -51,12 +51,12 @@ func newStructureAverage(m *Machine, args List) Value {
 		}
 		s.features = append(s.features, feature)
 	}
-	a, b, ok := BetaParameters(args[1])
-	if !ok {
+	kind, _, prior := Parameters(args[1])
+	if kind != "beta" {
 		m.mistyped("a Beta measure", args[1])
 	}
 	var err error
-	s.average, err = belief.Fit(len(s.features), belief.Prior{Alpha: m.fixed(a), Beta: m.fixed(b), Edge: m.fixed(args[2])}, nil)
+	s.average, err = belief.Fit(len(s.features), belief.Prior{Alpha: m.fixed(prior[0]), Beta: m.fixed(prior[1]), Edge: m.fixed(args[2])}, nil)
 	if err != nil {
 		m.Fail("%v", err)
 	}

@@ -20,8 +20,8 @@ type beliefs struct {
 	managed, untrusted func() *beliefs
 }
 
-// evidence is what beliefs are fitted to, besides their trained counts.
-type evidence struct {
+// knowledge is what beliefs are fitted to, besides their trained counts.
+type knowledge struct {
 	own, pooled tallies
 	archive     Archive // has own, with dates
 }
@@ -29,12 +29,12 @@ type evidence struct {
 func withBounds(p *policy.Policy) *beliefs {
 	return &beliefs{
 		policy:    p,
-		managed:   sync.OnceValue(func() *beliefs { return newBeliefs(p.Managed.Policy, evidence{}) }),
-		untrusted: sync.OnceValue(func() *beliefs { return newBeliefs(p.Untrusted.Policy, evidence{}) }),
+		managed:   sync.OnceValue(func() *beliefs { return newBeliefs(p.Managed.Policy, knowledge{}) }),
+		untrusted: sync.OnceValue(func() *beliefs { return newBeliefs(p.Untrusted.Policy, knowledge{}) }),
 	}
 }
 
-func newBeliefs(policy *policy.Policy, known evidence) *beliefs {
+func newBeliefs(policy *policy.Policy, known knowledge) *beliefs {
 	fresh := withBounds(policy)
 	for _, b := range policy.Beliefs {
 		fresh.models = append(fresh.models, newModel(policy, b, known))

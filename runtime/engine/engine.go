@@ -67,7 +67,7 @@ type Engine struct {
 	live atomic.Pointer[beliefs]
 
 	learning   sync.Mutex // held to change the evidence, or to fit beliefs to it
-	known      evidence
+	known      knowledge
 	unfit      tallies
 	notebook   *notebook // nil if the options name an archive
 	precedents *precedents
@@ -87,7 +87,7 @@ func New(policy *policy.Policy, options Options) *Engine {
 		options: options,
 		hasher:  cellib.Hasher(binary.LittleEndian.Uint64(seed[:])),
 		scanner: taint.NewScanner(options.Key),
-		known:   evidence{own: tallies{}, archive: options.Archive},
+		known:   knowledge{own: tallies{}, archive: options.Archive},
 
 		precedents: &precedents{},
 	}

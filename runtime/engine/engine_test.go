@@ -119,7 +119,7 @@ func TestEventsCountOnce(t *testing.T) {
 
 func evidence(e *Engine, belief string) []float64 {
 	sums := []float64{0, 0}
-	for s := range e.own.of(belief) {
+	for s := range e.known.own.of(belief) {
 		sums[0], sums[1] = sums[0]+s.Yes, sums[1]+s.No
 	}
 	return sums

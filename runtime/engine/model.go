@@ -40,7 +40,7 @@ const (
 	maxFits      = 256
 )
 
-func newModel(p *policy.Policy, b *policy.Belief, known evidence) *model {
+func newModel(p *policy.Policy, b *policy.Belief, known knowledge) *model {
 	m := &model{Belief: b, policy: p, trained: map[string]rows{}, others: map[string]rows{}, own: map[string]rows{}, fits: map[fitKey]*fit{}}
 	if b.HalfLife > 0 {
 		m.fading = &fading{archive: known.archive, stale: true}
@@ -52,7 +52,7 @@ func newModel(p *policy.Policy, b *policy.Belief, known evidence) *model {
 		if m.setAside(s, fleetAnswers) {
 			continue
 		}
-		if s, _ = s.weighed(); m.fading != nil {
+		if m.fading != nil {
 			m.fading.pooled = append(m.fading.pooled, m.dated(s, false))
 		} else {
 			rowsOf(m.others, s.subject).add(m.row(s))

@@ -37,8 +37,7 @@ func (e *Engine) Adopt(r *Record) error {
 	if err != nil {
 		return err
 	}
-	t.unlearn()
-	r.Evidence = nil
+	t.change.Taught, r.Evidence = nil, nil
 	if r.Change, err = json.Marshal(&t.change); err != nil {
 		return err
 	}
