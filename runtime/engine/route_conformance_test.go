@@ -93,7 +93,7 @@ func (v *routingVector) folder(t *testing.T) map[string]string {
 		fmt.Fprintf(&source, "(belief %s :features (%s) :prior (measure unit :beta %v %v) :edge-prior %v %s)\n",
 			name, strings.Join(counts.Features, " "), alpha, beta, edge, more)
 	}
-	belief("correct", v.Prior.Alpha, v.Prior.Beta, v.Prior.Edge, `:per ~model.name~ :counts "correct.counts.json"`)
+	belief("correct", v.Prior.Alpha, v.Prior.Beta, v.Prior.Edge, `:per ~model.name~ :borrow 0 :counts "correct.counts.json"`)
 	belief("success-when-right", v.Emission.Rho[0], v.Emission.Rho[1], 1, "")
 	belief("success-when-wrong", v.Emission.Sigma[0], v.Emission.Sigma[1], 1, "")
 	source.WriteString("(define model-seconds (cond\n")

@@ -130,8 +130,9 @@ func TestUsageSetsCostAndTime(t *testing.T) {
 	h.send(wire.Event{Type: wire.Usage, Model: "terse", USD: 5})
 	reply := h.route(event)
 	assert.Equal(t, "terse", reply.Model)
-	for i, want := range []float64{22.5 + 0.0225 + 0.001, 17.5 + 0.0175 + 0.002, 20 + 0.02 + 0.002} {
-		assert.InDelta(t, -want, reply.Options[i].EU, 1e-9)
+	// The other model's one turn counts for three quarters of one.
+	for i, seconds := range []float64{(30 + 0.75*10) / 1.75, (10 + 0.75*30) / 1.75, 20} {
+		assert.InDelta(t, -(1.001*seconds + []float64{0.001, 0.002, 0.002}[i]), reply.Options[i].EU, 1e-6)
 	}
 }
 

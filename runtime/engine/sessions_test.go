@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
-	"github.com/bdsl-lang/bdsl/runtime/session"
 )
 
 const (
@@ -90,7 +89,7 @@ func storedEvidence(j *memoryJournal, belief string) []float64 {
 	}
 	sums := []float64{0, 0}
 	for _, tally := range latest {
-		if tally.Belief == belief && tally.Kind == Counts {
+		if tally.Belief == belief && tally.Kind != Shape {
 			sums[0], sums[1] = sums[0]+tally.Yes, sums[1]+tally.No
 		}
 	}
@@ -110,9 +109,8 @@ func TestWhatIsLearnedIsWhatIsStored(t *testing.T) {
 	for _, journal.broken = range []error{nil, errors.New("disk full"), nil} {
 		send(t, e, `{"type": "usage", "model": "a", "seconds": 3}`)
 	}
-	seconds := e.used("a")[0]
-	assert.Equal(t, session.Total{Sum: 6, Turns: 2}, seconds)
-	assert.Equal(t, []float64{12, 4}, storedEvidence(journal, "used seconds"), "once for the model, once for all")
+	assert.Equal(t, []float64{6, 2}, evidence(e, "used-seconds"))
+	assert.Equal(t, []float64{6, 2}, storedEvidence(journal, "used-seconds"))
 }
 
 func TestARepeatedAllowLetsNoMoreThrough(t *testing.T) {
