@@ -1,7 +1,8 @@
 // Package bdsl embeds the policy engine in a Go program: load a policy folder, and hand it events.
 //
-// An [Engine] keeps its sessions and what it learns in memory. To keep them across restarts, and
-// to follow a folder as it is saved, run the daemon, bdsl serve, and send it the same events.
+// An [Engine] keeps its sessions and what it learns in memory. What it has learned can be exported
+// and imported. To keep sessions across restarts too, and to follow a folder as it is saved, run the
+// daemon, bdsl serve, and send it the same events.
 //
 // This package is the module's only stable API. The others serve the bdsl command.
 package bdsl
@@ -9,13 +10,16 @@ package bdsl
 import (
 	"context"
 	"encoding/json"
+	"io"
 	"path/filepath"
 	"slices"
 
 	"github.com/bdsl-lang/bdsl/compiler/load"
+	"github.com/bdsl-lang/bdsl/inspect/explain"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
+	"github.com/bdsl-lang/bdsl/store"
 )
 
 type (
@@ -28,6 +32,8 @@ type (
 	Candidate = wire.Candidate
 	// A Price is what a candidate charges.
 	Price = wire.Price
+	// An Explanation is the reasoning behind a reply, as bdsl explain --json prints it. Its Text method gives the text.
+	Explanation = explain.Explanation
 )
 
 // The verdicts on a call.
@@ -95,8 +101,44 @@ func (e *Engine) Handle(event *Event) (Reply, error) {
 
 // HandleContext is [Engine.Handle] with a deadline that also passes when ctx is done.
 func (e *Engine) HandleContext(ctx context.Context, event *Event) (Reply, error) {
+	return e.engine.HandleContext(ctx, decode(event))
+}
+
+// Explain shows how a call, a named decision or a route would be decided if it came next in its session: the rules,
+// features, beliefs and utilities, and the dials that would change it. It changes nothing, and calls no judge.
+func (e *Engine) Explain(event *Event) (*Explanation, error) {
+	return explain.InMemory(e.engine, *decode(event))
+}
+
+// Export writes all that the engine has learned or imported, in the format of bdsl log --evidence.
+func (e *Engine) Export(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	for _, evidence := range e.engine.Export() {
+		if err := encoder.Encode(evidence); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Import reads what [Engine.Export] or bdsl log --evidence wrote, and returns how many pieces of it were new or newer.
+// Importing the same twice counts it once. If any line is at fault, nothing is imported.
+func (e *Engine) Import(r io.Reader) (int, error) {
+	text, err := io.ReadAll(r)
+	if err != nil {
+		return 0, err
+	}
+	evidence, err := store.ReadExport(text)
+	if err != nil {
+		return 0, err
+	}
+	return e.engine.Import(evidence), nil
+}
+
+// decode returns the event with its input and output as JSON would give them.
+func decode(event *Event) *Event {
 	if isDecoded(event.Input) && isDecoded(event.Output) {
-		return e.engine.HandleContext(ctx, event)
+		return event
 	}
 	decoded := *event
 	text, err := json.Marshal([]any{event.Input, event.Output})
@@ -107,7 +149,7 @@ func (e *Engine) HandleContext(ctx context.Context, event *Event) (Reply, error)
 	if decoded.Input, decoded.Output = values[0], values[1]; err != nil {
 		decoded.Exceeded = "its input or output cannot be written as JSON"
 	}
-	return e.engine.HandleContext(ctx, &decoded)
+	return &decoded
 }
 
 // isDecoded reports whether v holds only what [json.Unmarshal] makes, which is all that a policy can read.

@@ -24,7 +24,7 @@ type diffCmd struct {
 	Files    []string          `arg:"" optional:"" name:"file" help:"Transcripts, or folders of them; by default the log."`
 	Dial     map[string]string `placeholder:"NAME=VALUE" help:"Override a dial of NEW."`
 	Examples uint16            `default:"5" placeholder:"N" help:"How many calls to list for each cause; 0 is all (default 5)."`
-	ExitCode bool              `help:"Exit 1 if any call would be decided differently."`
+	ExitCode bool              `help:"Exit 1 if any call or named decision would be decided differently."`
 	JSON     bool              `help:"Print the result as JSON."`
 
 	input sessionInput
@@ -60,7 +60,7 @@ func (c *diffCmd) Run() (err error) {
 	} else if err := c.overLog(comparison, result); err != nil {
 		return err
 	}
-	if unread == nil || result.Calls > 0 {
+	if unread == nil || result.Calls+result.Decisions > 0 {
 		err = show(result, result.Text, c.JSON)
 	}
 	if err = cmp.Or(err, unread); err == nil && c.ExitCode && len(result.Groups) > 0 {
@@ -85,7 +85,7 @@ func (c *diffCmd) overLog(comparison *diff.Comparison, result *diff.Diff) error 
 		defer s.Close()
 		err = comparison.Log(s, c.filter(), result.Add)
 	}
-	if err == nil && result.Calls == 0 {
+	if err == nil && result.Calls+result.Decisions == 0 {
 		return errors.New("the log has no calls to compare; give transcripts instead")
 	}
 	return err

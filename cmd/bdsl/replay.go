@@ -22,7 +22,7 @@ type replayCmd struct {
 	judgesFlag
 	Profile string   `help:"The profile to decide by." placeholder:"NAME"`
 	Dial    []string `help:"Set a dial." placeholder:"NAME=VALUE" sep:"none"`
-	JSON    bool     `help:"Print each call's reply, one a line."`
+	JSON    bool     `help:"Print the reply to each call and named decision, one a line."`
 	Summary bool     `help:"With --json, print the summary instead."`
 	Stops   bool     `help:"List the calls that were stopped, and no others."`
 	Split   string   `help:"Score each part with beliefs trained on the others: group, suite or source." enum:",group,suite,source" default:"" placeholder:"BY"`
@@ -138,7 +138,7 @@ func (c *replayCmd) play(s *replay.Session) *replay.Outcome {
 	return c.player(s).Play(s, c.settings)
 }
 
-// list prints a line for each call.
+// list prints a line for each verdict.
 func (c *replayCmd) list(source replay.Source) error {
 	type printed struct {
 		text []byte
@@ -149,21 +149,22 @@ func (c *replayCmd) list(source replay.Source) error {
 		var text bytes.Buffer
 		encoder, o := json.NewEncoder(&text), c.play(s)
 		encoder.SetEscapeHTML(false)
-		encode := func(id string, reply wire.Reply) {
+		encode := func(id, decision string, reply wire.Reply) {
 			o.Err = cmp.Or(o.Err, encoder.Encode(struct {
-				Session string `json:"session"`
-				ID      string `json:"id"`
+				Session  string `json:"session"`
+				ID       string `json:"id"`
+				Decision string `json:"decision,omitempty"`
 				wire.Reply
-			}{s.ID, id, reply}))
+			}{s.ID, id, decision, reply}))
 		}
 		if o.Route != nil && !c.Stops {
-			encode(s.ID, o.Route.Reply)
+			encode(s.ID, "", o.Route.Reply)
 		}
-		for _, v := range o.Calls {
+		for _, v := range slices.Concat(o.Calls, o.Named) {
 			switch {
-			case c.Stops && v.Reply.Action == wire.Proceed:
+			case c.Stops && !v.Stopped():
 			case c.JSON:
-				encode(v.ID, v.Reply)
+				encode(v.ID, v.Decision, v.Reply)
 			default:
 				c.printStop(&text, v)
 			}

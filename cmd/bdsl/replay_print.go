@@ -26,12 +26,12 @@ func (c *replayCmd) excerpt(v replay.Verdict, width int) string {
 	encoder.SetEscapeHTML(false)
 	masked, _ := engine.MaskerOf(c.policy, &v.Event).MaskJSON(v.Input)
 	_ = encoder.Encode(masked) // it came from JSON
-	return safetext.Line(safetext.Cut(v.Tool+" "+strings.TrimSpace(text.String()), width))
+	return safetext.Line(safetext.Cut(cmp.Or(v.Tool, v.Decision)+" "+strings.TrimSpace(text.String()), width))
 }
 
 func (c *replayCmd) printStop(w io.Writer, v replay.Verdict) {
 	fmt.Fprintf(w, "%s (%s) in %s\n  %s\n  %s\n", v.Reply.Action, cmp.Or(v.Reply.Rule, v.Reply.Cause),
-		safetext.Line(v.Session+", call "+v.ID), c.excerpt(v, 240), v.Reply.Reason)
+		safetext.Line(strings.TrimSpace(v.Session+", "+v.Type+" "+v.ID)), c.excerpt(v, 240), v.Reply.Reason)
 }
 
 func (c *replayCmd) printSummary(s *replay.Summary) error {
@@ -39,6 +39,9 @@ func (c *replayCmd) printSummary(s *replay.Summary) error {
 	profile, _, _ := c.policy.Settings(c.Profile, nil)
 	if len(s.Routes) > 0 {
 		c.printRouting(w, s.Routes, profile)
+	}
+	printDecisions(w, s.Decisions)
+	if len(s.Routes)+len(s.Decisions) > 0 {
 		if s.Sessions == 0 {
 			return w.Flush()
 		}
@@ -74,6 +77,22 @@ func (c *replayCmd) printSummary(s *replay.Summary) error {
 		printCalibration(w, s, belief)
 	}
 	return w.Flush()
+}
+
+func printDecisions(w io.Writer, decisions map[string]map[string]int) {
+	if len(decisions) > 0 {
+		fmt.Fprintln(w, "DECISION\tACTION\tTIMES\tSHARE")
+	}
+	for _, name := range slices.Sorted(maps.Keys(decisions)) {
+		actions, total := decisions[name], 0
+		for _, times := range actions {
+			total += times
+		}
+		for _, action := range slices.Sorted(maps.Keys(actions)) {
+			fmt.Fprintf(w, "%s\t%s\t%d\t%s\n", safetext.Line(name), cmp.Or(action, "(not in the policy)"), actions[action],
+				shareText(replay.Share{Hits: actions[action], Of: total}))
+		}
+	}
 }
 
 const maxStopKinds = 15

@@ -101,6 +101,8 @@ func checkEvent(ev *wire.Event) error {
 		return fmt.Errorf("unknown type of event %q", ev.Type)
 	case ev.Type == wire.Call && ev.Tool == "":
 		return errors.New(`a call needs a "tool"`)
+	case ev.Type == wire.Decide && ev.Decision == "":
+		return errors.New(`a decide needs a "decision"`)
 	case (ev.Type == wire.Call || ev.Type == wire.Result && !ev.Notice) && ev.ID == "":
 		return fmt.Errorf(`a %s needs an "id"`, ev.Type)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"maps"
+	"slices"
 
 	"github.com/bdsl-lang/bdsl/inspect/replay"
 	"github.com/bdsl-lang/bdsl/internal/parallel"
@@ -33,10 +34,11 @@ func (c *Comparison) Transcripts(source replay.Source) iter.Seq2[Played, error] 
 	return replay.Map(source, func(s *replay.Session) Played {
 		was, now := before.Play(s, c.Old.Settings), after.Play(s, c.New.Settings)
 		played := Played{Err: cmp.Or(was.Err, now.Err)}
-		for i := range was.Calls {
-			pair := Pair{Old: &was.Calls[i].Reply, New: &now.Calls[i].Reply}
+		later := slices.Concat(now.Calls, now.Named)
+		for i, earlier := range slices.Concat(was.Calls, was.Named) {
+			pair := c.pair(&earlier.Event, &earlier.Reply, &later[i].Reply)
 			if pair.Old.Action != pair.New.Action {
-				pair.Record = &engine.Record{Event: was.Calls[i].Event}
+				pair.Record = &engine.Record{Event: earlier.Event}
 				event := &pair.Record.Event
 				event.Session = s.ID
 				for _, side := range []Side{c.Old, c.New} {
@@ -49,13 +51,43 @@ func (c *Comparison) Transcripts(source replay.Source) iter.Seq2[Played, error] 
 	})
 }
 
-// Played is the calls of one session, and the first event of it that was refused.
+// compared lists the types of event that are decided again.
+var compared = []string{wire.Call, wire.Decide}
+
+// pair orders a named decision's actions as the new policy does or, if it lacks one of them, as the old did.
+func (c *Comparison) pair(event *wire.Event, was, now *wire.Reply) Pair {
+	pair := Pair{Old: was, New: now}
+	if event.Type == wire.Call {
+		pair.Tighter = wire.Strictness(now.Action) - wire.Strictness(was.Action)
+		return pair
+	}
+	pair.Decision = event.Decision
+	for _, side := range []Side{c.New, c.Old} {
+		if d := side.decision(event); d != nil && d.Strictness(was.Action) >= 0 && d.Strictness(now.Action) >= 0 {
+			pair.Tighter = d.Strictness(now.Action) - d.Strictness(was.Action)
+			break
+		}
+	}
+	return pair
+}
+
+func (side *Side) decision(event *wire.Event) *policy.Decision {
+	if d := policy.Find(side.Policy.Decisions, event.Decision); d != nil || side.Projects == nil {
+		return d
+	}
+	if project := side.Projects(engine.Whereabouts{Root: event.Root, Cwd: event.Cwd}); project != nil {
+		return policy.Find(project.Decisions, event.Decision)
+	}
+	return nil
+}
+
+// Played is the verdicts of one session, and the first event of it that was refused.
 type Played struct {
 	Pairs []Pair
 	Err   error
 }
 
-// Log decides again the calls of s that the filter picks, with what s has learned.
+// Log decides again the calls and named decisions of s that the filter picks, with what s has learned.
 // It holds a few sessions at a time.
 func (c *Comparison) Log(s *store.Store, filter store.Filter, add func(Pair)) error {
 	before, err := local.Inspect(c.Old.Policy, c.Old.Projects, c.Governor, s)
@@ -95,7 +127,7 @@ type firstCall struct {
 
 // firstCalls yields the first call that the filter picks in each session.
 func firstCalls(s *store.Store, filter store.Filter) iter.Seq[firstCall] {
-	filter.Types, filter.Outline = []string{wire.Call}, true
+	filter.Types, filter.Outline = compared, true
 	return func(yield func(firstCall) bool) {
 		seen := map[string]bool{}
 		for record, err := range s.Records(filter) {
@@ -115,9 +147,11 @@ func firstCalls(s *store.Store, filter store.Filter) iter.Seq[firstCall] {
 // session compares the calls from the one numbered first.
 func (c *Comparison) session(records []engine.Record, first int64, before, after engine.Rehearsal) (played Played) {
 	for _, record := range records {
-		if record.Event.Type == wire.Call && record.Seq >= first {
+		if slices.Contains(compared, record.Event.Type) && record.Seq >= first {
 			event := before.Recorded(&record)
-			played.Pairs = append(played.Pairs, Pair{Record: &record, Trimmed: event.Trimmed, Old: c.Old.try(before, *event), New: c.New.try(after, *event)})
+			pair := c.pair(event, c.Old.try(before, *event), c.New.try(after, *event))
+			pair.Record, pair.Trimmed = &record, event.Trimmed
+			played.Pairs = append(played.Pairs, pair)
 		}
 		name := record.Event.Session
 		if err := cmp.Or(before.Restore(name, record), after.Restore(name, record)); err != nil {
@@ -134,6 +168,6 @@ func (side *Side) try(rehearsal engine.Rehearsal, event wire.Event) *wire.Reply 
 	}
 	maps.Copy(dials, side.Dials)
 	event.Profile, event.Dials = cmp.Or(side.Profile, event.Profile), dials
-	reply, _ := rehearsal.Try(&event) // a call always gets a reply
+	reply, _ := rehearsal.Try(&event) // a call always gets a reply, and a decision that the policy lacks has no action
 	return &reply
 }

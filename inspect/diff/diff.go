@@ -1,10 +1,10 @@
-// Package diff finds the calls that two policies, or two profiles, would decide differently.
+// Package diff finds the calls and named decisions that two policies, or two profiles, would decide differently.
 package diff
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/bdsl-lang/bdsl/inspect/explain"
 	"github.com/bdsl-lang/bdsl/internal/page"
@@ -15,9 +15,11 @@ import (
 
 // A Diff is the changes among some calls, grouped by cause.
 type Diff struct {
-	Calls    int `json:"calls"`
-	Stricter int `json:"stricter"`
-	Looser   int `json:"looser"`
+	Calls     int `json:"calls"`
+	Decisions int `json:"decisions,omitempty"` // named ones
+	Stricter  int `json:"stricter"`
+	Looser    int `json:"looser"`
+	Changed   int `json:"changed"` // a named decision may change, and be neither stricter nor looser
 	// Trimmed counts the calls whose input the log holds only in part, or not at all.
 	Trimmed int      `json:"trimmed"`
 	Groups  []*Group `json:"groups"` // the largest first
@@ -27,6 +29,7 @@ type Diff struct {
 
 // A Group is the calls that change in the same way, for the same cause.
 type Group struct {
+	Decision string    `json:"decision,omitempty"`
 	Old      Verdict   `json:"old"`
 	New      Verdict   `json:"new"`
 	Count    int       `json:"count"`
@@ -49,32 +52,38 @@ type Example struct {
 	Reason  string `json:"reason"`
 }
 
-// A Pair is the two replies to one call.
+// A Pair is the two replies to one call or named decision.
 type Pair struct {
 	Record   *engine.Record // masked; needed only if the actions differ
 	Trimmed  bool
 	Old, New *wire.Reply
+	Decision string // "" for a call
+	Tighter  int    // above 0 if New is the stricter, below if Old is
 }
 
-// Add counts a call.
+// Add counts a pair.
 func (d *Diff) Add(pair Pair) {
-	d.Calls++
+	if pair.Decision == "" {
+		d.Calls++
+	} else {
+		d.Decisions++
+	}
 	if pair.Trimmed {
 		d.Trimmed++
 	}
-	reason := pair.New.Reason
-	switch cmp.Compare(wire.Strictness(pair.New.Action), wire.Strictness(pair.Old.Action)) {
-	case 0:
+	if pair.Old.Action == pair.New.Action {
 		return
-	case 1:
+	}
+	reason := pair.New.Reason
+	if d.Changed++; pair.Tighter > 0 {
 		d.Stricter++
-	default:
+	} else if pair.Tighter < 0 {
 		d.Looser, reason = d.Looser+1, pair.Old.Reason
 	}
 	before, after := verdictOf(pair.Old), verdictOf(pair.New)
-	i := slices.IndexFunc(d.Groups, func(g *Group) bool { return g.Old == before && g.New == after })
+	i := slices.IndexFunc(d.Groups, func(g *Group) bool { return g.Decision == pair.Decision && g.Old == before && g.New == after })
 	if i < 0 {
-		i, d.Groups = len(d.Groups), append(d.Groups, &Group{Old: before, New: after})
+		i, d.Groups = len(d.Groups), append(d.Groups, &Group{Decision: pair.Decision, Old: before, New: after})
 	}
 	group := d.Groups[i]
 	if group.Count++; d.Keep == 0 || group.Count <= d.Keep {
@@ -87,19 +96,33 @@ func (d *Diff) Add(pair Pair) {
 func verdictOf(reply *wire.Reply) Verdict { return Verdict{reply.Action, reply.Cause, reply.Rule} }
 
 func (v Verdict) String() string {
+	if v.Action == "" {
+		return "no such decision"
+	}
 	return explain.Verdict(&wire.Reply{Action: v.Action, Cause: v.Cause, Rule: v.Rule})
 }
 
 // Text returns the diff for a terminal.
 func (d *Diff) Text() string {
 	p := &page.Page{}
+	var counted []string
+	if d.Calls > 0 || d.Decisions == 0 {
+		counted = append(counted, page.Count(d.Calls, "call"))
+	}
+	if d.Decisions > 0 {
+		counted = append(counted, page.Count(d.Decisions, "named decision"))
+	}
 	p.Row(fmt.Sprintf("%d of %s would be decided differently: %d stricter, %d looser.",
-		d.Stricter+d.Looser, page.Count(d.Calls, "call"), d.Stricter, d.Looser))
+		d.Changed, strings.Join(counted, " and "), d.Stricter, d.Looser))
 	if d.Trimmed > 0 {
 		p.Row(fmt.Sprintf("The log lacks some or all of the input of %s, which rules therefore cannot see.", page.Count(d.Trimmed, "call")))
 	}
 	for _, group := range d.Groups {
-		p.Section(fmt.Sprintf("%v -> %v: %s", group.Old, group.New, page.Count(group.Count, "call")))
+		what := page.Count(group.Count, "call")
+		if group.Decision != "" {
+			what = page.Count(group.Count, "decision") + " of " + group.Decision
+		}
+		p.Section(fmt.Sprintf("%v -> %v: %s", group.Old, group.New, what))
 		for _, example := range group.Examples {
 			where := fmt.Sprint(example.Seq)
 			if example.Seq == 0 {

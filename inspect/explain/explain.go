@@ -64,23 +64,36 @@ func Proposed(e *engine.Engine, s *store.Store, event wire.Event) (x *Explanatio
 			return nil, err
 		}
 	}
-	if event.Time.IsZero() {
-		event.Time = time.Now()
-	}
 	rehearsal := e.Rehearse()
 	if err := rehearsal.Restore(event.Session, session...); err != nil {
 		return nil, err
+	}
+	return tried(rehearsal, session, event)
+}
+
+// InMemory is [Proposed] for an engine that keeps no log.
+func InMemory(e *engine.Engine, event wire.Event) (x *Explanation, err error) {
+	err = e.RehearseFrom(&event, func(rehearsal engine.Rehearsal) error {
+		x, err = tried(rehearsal, nil, event)
+		return err
+	})
+	return x, err
+}
+
+func tried(rehearsal engine.Rehearsal, session []engine.Record, event wire.Event) (*Explanation, error) {
+	if event.Time.IsZero() {
+		event.Time = time.Now()
 	}
 	why, err := rehearsal.Explain(&event)
 	if err != nil {
 		return nil, err
 	}
-	masker := engine.MaskerOf(e.Policy(), &event)
+	masker := engine.MaskerOf(rehearsal.Policy(), &event)
 	event.Input, _ = masker.MaskJSON(event.Input)
 	event.Prompt, _ = masker.Mask(event.Prompt)
 	entry := EntryOf(&engine.Record{Event: event, Reply: why.Reply})
-	x = &Explanation{Entry: entry, Input: event.Input, Reasoning: why, Origins: origins(session, why.Taint)}
-	if len(e.Policy().Judges.Classifiers) > 0 && why.Reply.Rule == "" && why.Reply.Judges == nil {
+	x := &Explanation{Entry: entry, Input: event.Input, Reasoning: why, Origins: origins(session, why.Taint)}
+	if len(rehearsal.Policy().Judges.Classifiers) > 0 && why.Reply.Rule == "" && why.Reply.Judges == nil {
 		x.Notes = []string{"No judge is called for an explanation, so the real verdict may differ. An answer can be supplied as a feature."}
 	}
 	return x, nil

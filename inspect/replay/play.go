@@ -2,6 +2,7 @@ package replay
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"strconv"
 	"sync/atomic"
@@ -68,14 +69,15 @@ func overlaid(under, over map[string]any) map[string]any {
 type Outcome struct {
 	*Session
 	Calls []Verdict
-	Route *Route // in place of calls, for a labelled prompt
+	Named []Verdict // on its named decisions, one for each input
+	Route *Route    // in place of calls, for a labelled prompt
 	// Err is the first event that the engine refused, or the first label that could not be worked out.
 	Err error
 
 	forecasts map[forecast]belief.Counts
 }
 
-// A Verdict is the reply to one call.
+// A Verdict is the reply to one call, or to a named decision.
 type Verdict struct {
 	*Step
 	Reply  wire.Reply
@@ -84,7 +86,7 @@ type Verdict struct {
 	spared bool // it is stale, and was stopped for that
 }
 
-// Play decides every call of a session. History unfolds as recorded, whatever the verdicts.
+// Play decides every call and named decision of a session. History unfolds as recorded, whatever the verdicts.
 func (p *Player) Play(s *Session, settings Settings) *Outcome {
 	// Recorded ids need not be unique, and two sessions must never share a past.
 	name := strconv.FormatInt(p.played.Add(1), 36)
@@ -109,6 +111,8 @@ func (p *Player) Play(s *Session, settings Settings) *Outcome {
 			v.repetition = repeats[len(o.Calls)]
 			v.spared = v.stale && v.Reply.Cause == p.engine.Policy().SavingsCause
 			o.Calls = append(o.Calls, v)
+		case wire.Decide:
+			err = p.decide(o, step, event)
 		case wire.User, wire.Result, wire.Usage, wire.End:
 			_, err = p.engine.Handle(&event)
 		}
@@ -122,6 +126,23 @@ func (p *Player) Play(s *Session, settings Settings) *Outcome {
 		o.Err = &Problem{File: s.File, Line: s.Line, Err: err}
 	}
 	return o
+}
+
+// decide adds the verdicts of a named decision. One that the policy lacks has no action.
+func (p *Player) decide(o *Outcome, step *Step, event wire.Event) error {
+	inputs, isBatch := event.Batch()
+	if !isBatch {
+		inputs = []any{event.Input}
+	}
+	for _, input := range inputs {
+		one := *step
+		one.Input, event.Input = input, input
+		reply, err := p.engine.Handle(&event)
+		if o.Named = append(o.Named, Verdict{Step: &one, Reply: reply}); err != nil && !errors.Is(err, engine.ErrUnknownID) {
+			return err
+		}
+	}
+	return nil
 }
 
 // Forecast notes in an outcome what the beliefs made of its labelled calls, for [Summary.Calibrate].

@@ -10,14 +10,15 @@ import (
 // A Summary describes many outcomes. Its zero value is ready for use.
 type Summary struct {
 	Figures
-	Actions     map[string]int      `json:"actions"`
-	Stops       []*StopKind         `json:"stops"`                 // the most frequent first
-	Parts       map[string]*Figures `json:"parts"`                 // by whatever divides the sessions
-	Calibration map[string][]Bin    `json:"calibration,omitempty"` // by belief
-	LogLoss     map[string]*Losses  `json:"log_loss,omitempty"`
-	BaseRates   map[string]float64  `json:"base_rates,omitempty"` // of the beliefs for which those two are weighted
-	Sweep       *Sweep              `json:"sweep,omitempty"`
-	Routes      Routes              `json:"routing,omitempty"`
+	Actions     map[string]int            `json:"actions"`
+	Decisions   map[string]map[string]int `json:"decisions,omitempty"`   // the actions of each named one; "" if the policy lacks it
+	Stops       []*StopKind               `json:"stops"`                 // the most frequent first
+	Parts       map[string]*Figures       `json:"parts"`                 // by whatever divides the sessions
+	Calibration map[string][]Bin          `json:"calibration,omitempty"` // by belief
+	LogLoss     map[string]*Losses        `json:"log_loss,omitempty"`
+	BaseRates   map[string]float64        `json:"base_rates,omitempty"` // of the beliefs for which those two are weighted
+	Sweep       *Sweep                    `json:"sweep,omitempty"`
+	Routes      Routes                    `json:"routing,omitempty"`
 
 	forecasts map[forecast]belief.Counts
 }
@@ -35,11 +36,20 @@ type StopKind struct {
 func (s *Summary) Add(o *Outcome, part string) {
 	if s.Parts == nil {
 		s.Actions, s.Parts, s.forecasts = map[string]int{}, map[string]*Figures{}, map[forecast]belief.Counts{}
-		s.Routes = Routes{}
+		s.Routes, s.Decisions = Routes{}, map[string]map[string]int{}
 	}
 	if o.Route != nil {
 		source := cmp.Or(o.Source, o.File)
 		s.Routes[source] = append(s.Routes[source], o.Route)
+		return
+	}
+	for _, v := range o.Named {
+		if s.Decisions[v.Decision] == nil {
+			s.Decisions[v.Decision] = map[string]int{}
+		}
+		s.Decisions[v.Decision][v.Reply.Action]++
+	}
+	if o.Named != nil && o.Calls == nil {
 		return
 	}
 	if s.Parts[part] == nil {
@@ -49,7 +59,7 @@ func (s *Summary) Add(o *Outcome, part string) {
 	s.Figures.Add(o)
 	for _, v := range o.Calls {
 		s.Actions[v.Reply.Action]++
-		if v.stopped() {
+		if v.Stopped() {
 			s.addStop(v)
 		}
 	}

@@ -21,6 +21,29 @@ func (e *Engine) Rehearse() Rehearsal {
 	return Rehearsal{copied}
 }
 
+// RehearseFrom lends a rehearsal an event's session, and its parent, as they are in memory. They wait until it returns.
+func (e *Engine) RehearseFrom(event *wire.Event, use func(Rehearsal) error) error {
+	r := e.Rehearse()
+	r.options.Client = e.options.Client
+	for _, name := range slices.Compact([]string{event.Session, event.Parent}) {
+		if name == "" {
+			continue
+		}
+		live, err := e.sessions.open(name)
+		if err != nil {
+			return err
+		}
+		defer e.sessions.close(live)
+		lent, err := r.sessions.open(name)
+		if err != nil {
+			return err
+		}
+		lent.memory = live.memory // what is only tried writes to nothing that they share
+		r.sessions.close(lent)
+	}
+	return use(r)
+}
+
 // Restore does to a session what its records say that their events did.
 func (r Rehearsal) Restore(session string, records ...Record) error {
 	c, err := r.sessions.open(session)
