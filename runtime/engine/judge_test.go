@@ -173,7 +173,8 @@ func TestAFailedJudgeNeverLoosens(t *testing.T) {
 func TestAnswersTeachWhichJudgeToBelieve(t *testing.T) {
 	s := judgedBy(t, startFakeJev(t), Options{}, exampleGate(t))
 	approvals := 0
-	for ; approvals < 40 && s.send(shellCall("./sync.sh alarm:intent")).Action == wire.Ask; approvals++ {
+	// Each is another shape, so that only the judge's record can end the asks.
+	for ; approvals < 40 && s.send(shellCall(fmt.Sprintf("./sync-%d.sh alarm:intent", approvals))).Action == wire.Ask; approvals++ {
 		s.send(wire.Event{Type: wire.Answer, Approve: new(true)})
 	}
 	assert.Greater(t, approvals, 1)
