@@ -32,7 +32,7 @@ type Opinion struct {
 	Alpha float64 `json:"alpha"`
 	Beta  float64 `json:"beta"`
 
-	Own    YesNo  `json:"own"`             // the user's answers in exactly this context
+	Own    YesNo  `json:"own"`             // the user's answers about this shape, or this whole context
 	Others YesNo  `json:"others"`          // trained and pooled counts there
 	Prior  string `json:"prior,omitempty"` // the place of a stated prior that moved it
 	Shape  string `json:"shape,omitempty"` // of the call, if the user has answered about it
@@ -62,6 +62,7 @@ func (t *turn) opinions(b *policy.Belief, frame *runtime.Frame) (all []Opinion) 
 	}
 	if p.Shape != "" {
 		o.Shape = t.shown(p.Shape) + ": " + p.Answers.String()
+		o.Own.add(b.Counts(p.Answers))
 	}
 	if p.Stated != nil {
 		o.Prior = p.Stated.Place.String()

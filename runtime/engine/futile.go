@@ -48,7 +48,7 @@ func (e *Engine) winnersOver(rule *policy.Rule) (winners []string, example strin
 		if !slices.ContainsFunc(trace.Matches, func(m policy.Match) bool { return m.Rule == rule && m.Fault == nil }) {
 			continue
 		}
-		if trace.Decides.Rule == nil || trace.Decides.Action == rule.Action {
+		if trace.Decides.Rule == nil && !trace.Weighs || trace.Decides.Rule != nil && trace.Decides.Action == rule.Action {
 			return nil, ""
 		}
 		if winners == nil {

@@ -28,6 +28,7 @@ type sessions struct {
 	byID   map[string]*conversation
 	recent list.List // those that may be evicted, most recently used first
 	size   int       // of those
+	made   int
 }
 
 // open returns a session, locked, however long that takes. Pair it with close.
@@ -101,6 +102,10 @@ func (s *sessions) acquire(id string) (*conversation, error) {
 			return nil, fmt.Errorf("the limit of %d open sessions has been reached", maxSessions)
 		}
 		c = &conversation{id: id, free: make(chan struct{}, 1)}
+		if s.journal == nil { // nothing says how often it has ended, so it must not be taken for an earlier one
+			s.made++
+			c.era = s.made << 16
+		}
 		c.free <- struct{}{}
 		c.element = s.recent.PushFront(c)
 		put(&s.byID, id, c)

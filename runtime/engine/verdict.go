@@ -26,8 +26,8 @@ func (t *turn) decide(d *policy.Decision) {
 	trace := t.match(d, false)
 	t.saves = trace.Saves
 	var unweighed error
-	if m := trace.Decides; m.Rule != nil && (!trace.Weighs || d.Strictness(m.Action) > 0) {
-		t.obey(m)
+	if trace.Decides.Rule != nil {
+		t.obey(trace.Decides)
 	} else {
 		unweighed = t.weighRisks(d, trace)
 		t.reply.Judges = t.judgesHeard()

@@ -65,7 +65,7 @@ func (d *Decision) Match(f *runtime.Frame, among []int, thorough bool, matches [
 			m.Saves = true
 		case m.IsWeighed() && m.weigh(f):
 			trace.Weighs = true
-		case trace.Decides.Rule != nil:
+		case trace.Decides.Rule != nil, trace.Weighs && m.Action == wire.Proceed:
 		case m.Action == wire.Proceed && !d.clears(f, m, among):
 			m.Partial = true
 		default:

@@ -9,6 +9,7 @@ import (
 	"github.com/google/cel-go/common/types/ref"
 
 	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/belief"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
 )
 
@@ -83,6 +84,18 @@ func (b *Belief) Concern(value func(*Feature) string) string {
 		}
 	}
 	return concern
+}
+
+// Counts returns the answers that still bear on a shape, as the belief's yeses and noes.
+func (b *Belief) Counts(answers cellib.Precedent) belief.Counts {
+	counts := belief.Counts{Yes: float64(answers.Approved)}
+	if answers.Refused {
+		counts.No = 1
+	}
+	if b.Refusal {
+		counts.Yes, counts.No = counts.No, counts.Yes
+	}
+	return counts
 }
 
 // byShape moves a posterior by the answers about the call's shapes. The shape that is most likely to be minded decides.
