@@ -12,10 +12,12 @@ import (
 
 	"github.com/bdsl-lang/bdsl/hosts/claudecode"
 	"github.com/bdsl-lang/bdsl/hosts/codex"
+	"github.com/bdsl-lang/bdsl/hosts/copilot"
 	"github.com/bdsl-lang/bdsl/hosts/cursor"
 	"github.com/bdsl-lang/bdsl/hosts/gemini"
 	"github.com/bdsl-lang/bdsl/hosts/install"
 	"github.com/bdsl-lang/bdsl/hosts/openclaw"
+	"github.com/bdsl-lang/bdsl/hosts/opencode"
 	"github.com/bdsl-lang/bdsl/hosts/pi"
 	"github.com/bdsl-lang/bdsl/hosts/relay"
 	"github.com/bdsl-lang/bdsl/hosts/transcript"
@@ -38,6 +40,8 @@ var all = []host{
 	{codex.Name, codex.Adapter, codex.Answer, codex.Transcripts},
 	{gemini.Name, gemini.Adapter, gemini.Answer, gemini.Transcripts},
 	{cursor.Name, cursor.Adapter, cursor.Answer, cursor.Transcripts},
+	{copilot.Name, copilot.Adapter, copilot.Answer, copilot.Transcripts},
+	{opencode.Name, opencode.Adapter, nil, opencode.Transcripts},
 }
 
 // Governed returns the names of the hosts that have an adapter.

@@ -31,7 +31,6 @@ type ownFields struct {
 	IsMeta           bool              `json:"isMeta"`
 	IsCompactSummary bool              `json:"isCompactSummary"`
 	IsSidechain      bool              `json:"isSidechain"`
-	AgentID          string            `json:"agentId"`
 	PromptSource     string            `json:"promptSource"`
 	Origin           transcript.Origin `json:"origin"`
 	Attachment       struct {
@@ -69,7 +68,7 @@ func (r reader) read(row *transcript.Row, own *ownFields) {
 	}
 	if own.IsSidechain {
 		// Early versions name no agent, so a subagent is known by its first row.
-		c.Agent, author = cmp.Or(own.AgentID, r.chains[own.ParentUUID], own.UUID), prompts.Subagent
+		c.Agent, author = cmp.Or(row.AgentID, r.chains[own.ParentUUID], own.UUID), prompts.Subagent
 		r.chains[own.UUID] = c.Agent
 	}
 	switch {

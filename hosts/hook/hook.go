@@ -48,7 +48,7 @@ type Options struct {
 }
 
 // Hosts repeats hosts.Hooked, whose package is initialised too late to ask. A test keeps the two equal.
-func Hosts() []string { return []string{"claude-code", "codex", "gemini", "cursor"} }
+func Hosts() []string { return []string{"claude-code", "codex", "gemini", "cursor", "copilot"} }
 
 // NamesEvent is the host whose payloads do not say what happened, so that its command line has to.
 const NamesEvent = "copilot"

@@ -23,6 +23,9 @@ import (
 //go:embed plugin
 var plugin embed.FS
 
+// Signature tells a file that Install wrote from a user's own of the same name.
+const Signature = "Written by `bdsl install`."
+
 // A Home is the user's home folder.
 type Home string
 
@@ -48,7 +51,9 @@ type Adapter struct {
 	PluginDir string   // empty if there is no plugin
 	Files     []string // to put there, each from Own or else from plugin/
 	Own       embed.FS
-	Config    string // the host's settings file, if that needs editing
+	Entry     string             // a file that is all bdsl's, in a folder of which the host loads every file
+	EntryText func(Setup) []byte // it must hold [Signature]
+	Config    string             // the host's settings file, if that needs editing
 	Enable    func(*jsonedit.Document, Setup)
 	Disable   func(*jsonedit.Document)
 	// Dependent is a file that has to follow Config, and Follow returns its text after a change to that.
@@ -82,6 +87,9 @@ func (a Adapter) Uninstall() ([]string, error) {
 		return nil, err
 	}
 	changed, err := write(files, a.Scope.mode())
+	if err == nil && a.hasEntry() {
+		changed, err = append(changed, a.Entry), os.Remove(a.Entry)
+	}
 	if err != nil || !a.hasPlugin() {
 		return changed, err
 	}
@@ -98,7 +106,12 @@ func (a Adapter) Found() bool {
 // Installed reports whether Install has been run.
 func (a Adapter) Installed() bool {
 	edited, _ := editFile(a.Config, a.Disable)
-	return a.hasPlugin() || len(edited) > 0
+	return a.hasPlugin() || a.hasEntry() || len(edited) > 0
+}
+
+func (a Adapter) hasEntry() bool {
+	text, _ := os.ReadFile(a.Entry)
+	return bytes.Contains(text, []byte(Signature))
 }
 
 // hasPlugin does not count a folder of the same name that Install did not make.
@@ -142,6 +155,11 @@ func (a Adapter) outdated(setup Setup) ([]file, error) {
 	files, err := a.outdatedPlugin(setup)
 	if err != nil {
 		return nil, err
+	}
+	if _, err := os.Lstat(a.Entry); err == nil && !a.hasEntry() {
+		return nil, fmt.Errorf("%s holds something else; move it away", a.Entry)
+	} else if a.Entry != "" {
+		files = append(files, ifChanged(a.Entry, a.EntryText(setup))...)
 	}
 	config, err := a.edit(func(config *jsonedit.Document) { a.Enable(config, setup) })
 	return append(files, config...), err

@@ -78,7 +78,7 @@ func shellWord(path string) string {
 }
 
 func (s Setup) module() []byte {
-	text := []byte("// Written by `bdsl install`.\n")
+	text := []byte("// " + Signature + "\n")
 	for _, export := range [][2]string{{"binary", s.Binary}, {"policy", s.Policy}, {"state", s.State}} {
 		literal, _ := json.Marshal(export[1])
 		text = fmt.Appendf(text, "export const %s = %s;\n", export[0], literal)

@@ -3,15 +3,10 @@ package openclaw
 import (
 	"cmp"
 	"database/sql"
-	"errors"
 	"fmt"
-	"net/url"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/klauspost/compress/zstd"
-	_ "modernc.org/sqlite" // the driver
 
 	"github.com/bdsl-lang/bdsl/hosts/install"
 	"github.com/bdsl-lang/bdsl/hosts/pi"
@@ -23,19 +18,12 @@ import (
 var Transcripts = transcript.Format{
 	Host:    Name,
 	History: func(home install.Home) string { return filepath.Join(folder(home), "agents") },
-	Magic:   "SQLite format 3\x00",
+	Table:   "transcript_events",
 	Batches: databaseBatches,
 }
 
-var errNoTranscripts = errors.New("the database has no table of OpenClaw transcripts")
-
-// databaseBatches yields the sessions of an OpenClaw database, which it only reads.
-func databaseBatches(f transcript.File, yield func(replay.Batch) bool) bool {
-	db, err := openDatabase(f.Path)
-	if err != nil {
-		return yield(replay.Failed(f.Problem(err)))
-	}
-	defer db.Close()
+// databaseBatches yields the sessions of an OpenClaw database.
+func databaseBatches(f transcript.File, db *sql.DB, yield func(replay.Batch) bool) bool {
 	parents, err := storedParents(db)
 	if err != nil {
 		return yield(replay.Failed(f.Problem(err)))
@@ -67,10 +55,9 @@ func databaseBatches(f transcript.File, yield func(replay.Batch) bool) bool {
 		flush()
 	}
 	if more && related != nil {
-		more = yield(family(related, parents))
+		more = yield(transcript.Family(related, parents))
 	}
-	// An agent's folder holds other databases too.
-	if more && err != nil && (!f.Stray || !errors.Is(err, errNoTranscripts)) {
+	if more && err != nil {
 		return yield(replay.Failed(f.Problem(err)))
 	}
 	return more
@@ -80,15 +67,6 @@ type storedEvent struct {
 	number     int
 	text       []byte
 	compressed []byte
-}
-
-func openDatabase(path string) (*sql.DB, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
-	}
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "mode=ro&_pragma=busy_timeout(5000)"}
-	return sql.Open("sqlite", uri.String())
 }
 
 // storedParents has an entry for each subagent and for the session that started it: its parent, or "".
@@ -114,37 +92,11 @@ func storedParents(db *sql.DB) (map[string]string, error) {
 	return parents, rows.Err()
 }
 
-// family decodes related sessions, and starts each subagent from what its parent had done by then.
-func family(members []replay.Batch, parents map[string]string) replay.Batch {
-	return func() (sessions []*replay.Session, problems []*replay.Problem) {
-		steps := map[string][]replay.Step{}
-		for _, member := range members {
-			some, more := member()
-			sessions, problems = append(sessions, some...), append(problems, more...)
-			for _, s := range some {
-				steps[s.ID] = s.Steps
-			}
-		}
-		for _, s := range sessions {
-			first := &s.Steps[0]
-			first.Parent, first.Past = parents[s.ID], steps[parents[s.ID]]
-			if later := slices.IndexFunc(first.Past, func(step replay.Step) bool { return !step.Time.Before(first.Time) }); later >= 0 {
-				first.Past = first.Past[:later]
-			}
-		}
-		return sessions, problems
-	}
-}
-
 func storedEvents(db *sql.DB, each func(session string, event storedEvent) bool) error {
-	var columns int
 	var compressed sql.NullString // older versions lack the column
-	if err := db.QueryRow(`SELECT count(*), max(CASE name WHEN 'event_zstd' THEN name END) FROM pragma_table_info('transcript_events')`).
-		Scan(&columns, &compressed); err != nil {
+	if err := db.QueryRow(`SELECT max(CASE name WHEN 'event_zstd' THEN name END) FROM pragma_table_info('transcript_events')`).
+		Scan(&compressed); err != nil {
 		return err
-	}
-	if columns == 0 {
-		return errNoTranscripts
 	}
 	rows, err := db.Query(`SELECT session_id, seq, event_json, ` + cmp.Or(compressed.String, "NULL") + ` FROM transcript_events ORDER BY session_id, seq`)
 	if err != nil {

@@ -20,6 +20,8 @@ var elements = []string{
 	"artifact-room-event", "artifact-view-context", "local-command-*", "bash-*", "ide_*",
 	// pi
 	"file name", "skill name",
+	// Copilot
+	"system_notification",
 	// Codex
 	"environment_context", "user_instructions", "turn_aborted", "subagent_notification", "user_shell_command",
 	// Gemini CLI

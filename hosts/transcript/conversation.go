@@ -18,8 +18,9 @@ import (
 // A Conversation is a session that is being read.
 type Conversation struct {
 	*replay.Session
-	Agent     string // whose row is being read, if a subagent's
-	Compacted bool   // since the last event
+	Parent    *Conversation // whose taint it starts with, if it is a subagent that is a session of its own
+	Agent     string        // whose row is being read, if a subagent's
+	Compacted bool          // since the last event
 
 	cwd   string
 	time  time.Time
@@ -62,6 +63,9 @@ func (c *Conversation) At(cwd string, timestamp jsontext.Value) {
 func (c *Conversation) add(ev wire.Event) {
 	ev.Session, ev.Agent, ev.Cwd, ev.Time, ev.AfterCompaction = c.ID, c.Agent, c.cwd, c.time, c.Compacted
 	c.Steps, c.Compacted = append(c.Steps, replay.Step{Event: ev}), false
+	if c.Parent != nil && len(c.Steps) == 1 {
+		c.Steps[0].Parent, c.Steps[0].Past = c.Parent.ID, c.Parent.Steps
+	}
 }
 
 // Prompt adds what came in the user's place. The origin is the host's word for who wrote it.

@@ -97,7 +97,7 @@ func below(dir string) []File {
 		name := strings.TrimSuffix(strings.ToLower(path), ".gz")
 		if err != nil {
 			files = append(files, File{Path: path, err: err})
-		} else if strings.HasSuffix(name, ".jsonl") || strings.HasSuffix(name, ".sqlite") {
+		} else if strings.HasSuffix(name, ".jsonl") || strings.HasSuffix(name, ".sqlite") || strings.HasSuffix(name, ".db") {
 			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 				files = append(files, File{Path: path, size: info.Size(), Stray: true})
 			}

@@ -5,6 +5,7 @@
 package transcript
 
 import (
+	"database/sql"
 	"fmt"
 	"reflect"
 	"strings"
@@ -26,10 +27,9 @@ type Format struct {
 	// Both paths have slashes. It may be nil.
 	PartOf func(path string) string
 
-	// Batches yields the sessions of a file that starts with Magic, and returns false if yield did.
-	// It is for a host that keeps something other than lines.
-	Magic   string
-	Batches func(f File, yield func(replay.Batch) bool) bool
+	// Batches yields the sessions of an SQLite database that has Table, and returns false if yield did.
+	Table   string
+	Batches func(f File, db *sql.DB, yield func(replay.Batch) bool) bool
 }
 
 // A Row has the fields of a line that are no one host's.
@@ -37,6 +37,7 @@ type Row struct {
 	Type      string         `json:"type"`
 	ID        string         `json:"id"`
 	SessionID string         `json:"sessionId"`
+	AgentID   string         `json:"agentId"`
 	Timestamp jsontext.Value `json:"timestamp"`
 	Cwd       string         `json:"cwd"`
 	Message   Message        `json:"message"`

@@ -34,11 +34,9 @@ func (f File) batches(meter io.Writer, yield func(replay.Batch) bool) bool {
 		return yield(replay.Failed(f.Problem(err)))
 	}
 	raw := bufio.NewReaderSize(io.TeeReader(in, meter), 64<<10)
-	for _, format := range f.formats.hosts {
-		if format.Magic != "" && startsWith(raw, format.Magic) && f.Path != standardInput {
-			_ = in.Close()
-			return format.Batches(f, yield)
-		}
+	if startsWith(raw, databaseMagic) && f.Path != standardInput {
+		_ = in.Close()
+		return f.databaseBatches(yield)
 	}
 	return f.textBatches(raw, in, yield)
 }

@@ -191,7 +191,7 @@ func TestOpenClawDatabase(t *testing.T) {
 		require.NoError(t, db.Close())
 	}
 	assert.Equal(t, strings.Repeat(readFile(t, "testdata/openclaw.want"), 2), outline(dir))
-	assert.Contains(t, outline(filepath.Join(dir, "other.sqlite")), "no table of OpenClaw transcripts")
+	assert.Contains(t, outline(filepath.Join(dir, "other.sqlite")), "no table of a known agent's transcripts")
 }
 
 func FuzzRead(f *testing.F) {

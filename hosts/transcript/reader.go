@@ -80,6 +80,9 @@ func (r *Reader) Skip(number int, cause error) {
 	r.problems = r.note(r.problems, cause)
 }
 
+// Refuse reports a fault in the line that is being read.
+func (r *Reader) Refuse(cause error) { r.Skip(r.line, cause) }
+
 const maxProblems = 10
 
 func (r *Reader) note(problems []*replay.Problem, err error) []*replay.Problem {

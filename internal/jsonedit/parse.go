@@ -54,6 +54,16 @@ func (v *Value) List() []*Value {
 	return v.Items
 }
 
+// Names returns the keys of an object, and none for any other value.
+func (v *Value) Names() (names []string) {
+	if strings.HasPrefix(v.Text(), "{") {
+		for _, member := range v.Items {
+			names = append(names, member.key)
+		}
+	}
+	return names
+}
+
 func unquote(raw string) string {
 	if raw[0] != '"' && raw[0] != '\'' {
 		return raw

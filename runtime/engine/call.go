@@ -63,13 +63,16 @@ func (t *turn) named() error {
 }
 
 // findCall gives a result that has no id that of its call: the latest like it that may have run, and has yet to return.
+// An answer is about the latest that was asked about.
 func (t *turn) findCall() {
-	if t.event.Type != wire.Result || t.event.ID != "" || t.event.Tool == "" {
+	answer := t.event.Type == wire.Answer
+	if t.event.Type != wire.Result && !answer || t.event.ID != "" || t.event.Tool == "" {
 		return
 	}
 	fingerprint := t.hasher.Pair(t.event.Tool, t.event.Input)
 	for _, call := range slices.Backward(t.past.pending) {
-		if call.fingerprint == fingerprint && !call.held && (call.reply.Action != wire.Block || call.shadow) {
+		if call.fingerprint == fingerprint && !call.held && (call.reply.Action != wire.Block || call.shadow) &&
+			(!answer || call.reply.Action == wire.Ask) {
 			t.rename(t.event.Session, call.id)
 			t.event.Tool, t.event.Input = "", nil // of the copy that rename has made
 			return

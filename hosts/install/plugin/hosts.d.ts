@@ -148,3 +148,67 @@ export interface ClaudeOn {
   (name: "turn.complete", hook: ClaudeHook<{ turnId: string; durationMs: number; usage?: ClaudeUsage }>): void;
   (name: "tool.run", matcher: { tool: string }, hook: ClaudeHook<{ tool_use_id: string }, Promise<{ isError?: true; text?: string }>>): void;
 }
+
+export interface OpenCodeSession {
+  id: string;
+  parentID?: string;
+  time: { created: number; updated: number };
+}
+
+export interface OpenCodeMessage {
+  id: string;
+  sessionID: string;
+  time: { created: number; completed?: number };
+  modelID: string;
+  cost: number;
+  tokens: { input: number; output: number; reasoning: number; cache: { read: number; write: number } };
+}
+
+export interface OpenCodePart {
+  type: string;
+  id: string;
+  sessionID: string;
+  text?: string;
+  synthetic?: boolean;
+  ignored?: boolean;
+  mime?: string;
+  callID?: string;
+  state?: { status: string; error?: string; metadata?: { interrupted?: boolean } };
+}
+
+interface OpenCodeModel {
+  id: string;
+  cost: { input: number; output: number; cache: { read: number; write: number } };
+  limit: { context: number };
+  capabilities: { toolcall: boolean; input: { image: boolean } };
+}
+
+type Endpoint<Data> = (request: { path?: { id: string }; throwOnError: true }) => Promise<{ data: Data }>;
+
+export interface OpenCode {
+  directory: string;
+  client: {
+    session: { get: Endpoint<OpenCodeSession>; list: Endpoint<OpenCodeSession[]>; messages: Endpoint<{ info: OpenCodeMessage }[]> };
+    config: { providers: Endpoint<{ providers: { id: string; models: Record<string, OpenCodeModel> }[] }> };
+    tui: { showToast(request: { body: { message: string; variant: "warning" } }): Promise<unknown> };
+  };
+}
+
+type OpenCodeCall = { sessionID: string; callID: string; tool: string };
+
+export interface OpenCodeHooks {
+  config?(config: { mcp?: Record<string, unknown> }): Promise<void>;
+  event?(input: { event: { type: string; properties: { sessionID: string; info?: OpenCodeMessage; part?: OpenCodePart } } }): Promise<void>;
+  dispose?(): Promise<void>;
+  "command.execute.before"?(input: { sessionID: string; command: string; arguments: string }): Promise<void>;
+  "chat.message"?(
+    input: { sessionID: string },
+    output: { message: { id: string; model: { providerID: string; modelID: string } }; parts: OpenCodePart[] },
+  ): Promise<void>;
+  "tool.execute.before"?(call: OpenCodeCall, output: { args: unknown }): Promise<void>;
+  "tool.execute.after"?(
+    call: OpenCodeCall,
+    output?: { output?: string; metadata?: { exit?: number | null }; isError?: boolean; content?: { type: string; text?: string; resource?: { text?: string } }[] },
+  ): Promise<void>;
+  "experimental.chat.messages.transform"?(input: unknown, output: { messages: { parts: OpenCodePart[] }[] }): Promise<void>;
+}
