@@ -6,9 +6,11 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/bdsl-lang/bdsl/internal/reach"
 	"github.com/bdsl-lang/bdsl/internal/wire"
@@ -21,13 +23,15 @@ const bookmark = "bdsl.read"
 const longestRead = 16 << 20
 
 // catchUp returns what no hook carries, from the rows that a transcript has gained: the person's answers,
-// usage, and the output of a command that ended in the background. Each row is read once.
-func catchUp(path, session string) (events []wire.Event) {
+// usage, the output of a command that ended in the background, and a fork's parent. Each row is read once.
+func catchUp(path, session string) (events []wire.Event, parent string) {
 	rows, end := unread(path)
 	for line := range bytes.Lines(rows) {
-		row, ok := parse(line, "permission.completed", "session.usage_record", "tool.execution_complete")
+		row, ok := parse(line, "permission.completed", "session.info", "session.usage_record", "tool.execution_complete")
 		switch d := &row.Data; {
 		case !ok:
+		case d.Info == "fork" && strings.HasPrefix(d.Message, "Forked from "):
+			events, parent = nil, forkedFrom(d.Message) // the rows so far are copies
 		case row.Type == "session.usage_record":
 			events = append(events, d.usage(session))
 		case row.Type == "tool.execution_complete" && d.byHost():
@@ -40,7 +44,17 @@ func catchUp(path, session string) (events []wire.Event) {
 			}
 		}
 	}
-	return events
+	return events, parent
+}
+
+var parentID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\(([\w-]+)\) as `) })
+
+// forkedFrom reads `Forked from "TITLE" (ID) as "TITLE" (ID).` A title may hold anything, so a second id makes the parent unknown.
+func forkedFrom(message string) string {
+	if found := parentID().FindAllStringSubmatch(message, 2); len(found) == 1 {
+		return found[0][1]
+	}
+	return "unknown"
 }
 
 // unread returns the whole lines after the bookmark, and moves it to their end.

@@ -24,13 +24,12 @@ const (
 	ended      = "sessionEnd"
 )
 
-// A payload is what Copilot gives a hook. A subagent is a session of its own.
+// A payload is what Copilot gives a hook. A subagent is a session of its own, in its parent's transcript.
 type payload struct {
-	Session    string `json:"sessionId"`
-	Agent      string `json:"agentId"`
-	Parent     string `json:"parentAgentId"`
-	Cwd        string `json:"cwd"`
-	Transcript string `json:"transcriptPath"`
+	Session string `json:"sessionId"`
+	Agent   string `json:"agentId"`
+	Parent  string `json:"parentAgentId"`
+	Cwd     string `json:"cwd"`
 
 	Prompt    string          `json:"prompt"`
 	Tool      string          `json:"toolName"`
@@ -55,17 +54,19 @@ type output struct {
 func Answer(r *relay.Relay, input []byte) any {
 	var p payload
 	r.Decode(input, &p)
-	dir := filepath.Join(r.Home, usualFolder)
+	dir := cmp.Or(r.Copilot, filepath.Join(r.Home, usualFolder))
 	name := func(tool string) string {
 		return toolName(tool, func() []string { return configuredServers(dir, cmp.Or(r.Dir, p.Cwd)) })
 	}
 	// First, so that an answer is not taken for one about a repeat of its call.
-	for _, event := range catchUp(p.transcript(dir), cmp.Or(p.Parent, p.Session)) {
+	session := cmp.Or(p.Parent, p.Session)
+	missed, forkedFrom := catchUp(filepath.Join(dir, "session-state", filepath.Base(session), "events.jsonl"), session)
+	for _, event := range missed {
 		event.Tool, event.Cwd = name(event.Tool), p.Cwd
 		r.Send(&event)
 	}
 	send := func(event wire.Event) relay.Reply {
-		event.Session, event.Parent, event.Agent, event.Cwd = p.Session, p.Parent, p.Agent, p.Cwd
+		event.Session, event.Parent, event.Agent, event.Cwd = p.Session, cmp.Or(p.Parent, forkedFrom), p.Agent, p.Cwd
 		if p.Tool != "" {
 			event.Tool, event.Input = name(p.Tool), toolInput(p.Arguments)
 		}
@@ -118,9 +119,4 @@ func origin(agent, source string) string {
 		return prompts.Subagent
 	}
 	return source
-}
-
-// transcript returns the file of the session, which holds its subagents' rows too. Few events name it.
-func (p *payload) transcript(dir string) string {
-	return cmp.Or(p.Transcript, filepath.Join(dir, "session-state", filepath.Base(cmp.Or(p.Parent, p.Session)), "events.jsonl"))
 }

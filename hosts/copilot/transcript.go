@@ -31,6 +31,9 @@ type data struct {
 		Cwd string `json:"cwd"`
 	} `json:"context"`
 
+	Info    string `json:"infoType"`
+	Message string `json:"message"`
+
 	Content string `json:"content"`
 	Source  string `json:"source"`
 

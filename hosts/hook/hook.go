@@ -110,7 +110,7 @@ func NewRequest(options Options) *Request {
 	r.Home, _ = os.UserHomeDir()
 	r.Dir, _ = os.Getwd()
 	r.Command = fmt.Sprint(os.Args)
-	r.Project, r.Managed = os.Getenv("CLAUDE_PROJECT_DIR"), os.Getenv("BDSL_MANAGED")
+	r.Project, r.Copilot, r.Managed = os.Getenv("CLAUDE_PROJECT_DIR"), os.Getenv("COPILOT_HOME"), os.Getenv("BDSL_MANAGED")
 	r.Settings, r.BadSettings = settings.Read(r.Config, r.Host)
 	r.Settings.Manage(r.State)
 	if build, ok := debug.ReadBuildInfo(); ok && r.Settings.StartDaemon && r.BadSettings == nil {

@@ -113,6 +113,7 @@ func TestCopilotFork(t *testing.T) {
 func TestCopilotUnattended(t *testing.T) {
 	w := newWorld(t, "bash")
 	copilot := installCopilot(w)
+	w.write(".config/bdsl/mask.bdsl", "(define mask-result true)")
 	w.write(".copilot/mcp-config.json", mustJSON(object{"mcpServers": object{
 		"my-notes": object{"type": "local", "command": *node, "args": []string{testdata(w, "notes-server.js")}, "tools": []string{"*"}},
 	}}))

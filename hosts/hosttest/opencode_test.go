@@ -60,6 +60,7 @@ func TestOpenCodeRuns(t *testing.T) {
 	opencode := setUpOpenCode(w, object{"my_notes": object{"type": "local", "command": []string{*node, testdata(w, "notes-server.js")}}})
 	require.NoError(w, w.command("git", "init", "-q").Run())
 	w.bdsl("install", "opencode")
+	w.write(".config/bdsl/mask.bdsl", "(define mask-result true)")
 	w.bdsl("install", "opencode", "--managed")
 	w.once(func() {
 		w.readTicket()

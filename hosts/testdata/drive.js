@@ -63,6 +63,17 @@ const hosts = {
     };
   },
 
+  async opencode(module) {
+    const [roster, session] = [load("roster"), load("session")];
+    const client = {
+      session: { get: async () => ({ data: { ...session, parentID: process.env.PARENT } }), messages: async () => ({ data: [] }) },
+      config: { providers: async () => ({ data: roster }) },
+      tui: { showToast: async ({ body }) => console.error(body.message) },
+    };
+    Object.assign(handlers, await module.default({ client, directory: session.directory }));
+    return (handler, { input, output }) => handler(input, output).then(() => output, (error) => error.message);
+  },
+
   "claude-code"(module) {
     module.register(on);
     return async (handler, { event, result }) => {
@@ -77,7 +88,7 @@ const hosts = {
   },
 };
 
-const play = hosts[host](await import(pathToFileURL(adapter).href));
+const play = await hosts[host](await import(pathToFileURL(adapter).href));
 for (const step of steps) {
   const [, name, hook = name.split(".")[0], answer] = step.match(/^([^:=]+)(?::([^=]+))?(?:=(.*))?$/);
   print(step)(handlers[hook] ? await play(handlers[hook], load(name), answer) : "not hooked");

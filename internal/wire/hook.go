@@ -17,6 +17,7 @@ type Hook struct {
 	Command string // its command line, which tells one installed hook from another
 	Dir     string // where the hook runs
 	Project string // the project's root, if the host names it
+	Copilot string // that host's folder, if it has been moved
 	Managed string // the managed folder that its environment names, which it cannot vouch for
 
 	// Program is the hook's own file, and Version its build's, if it would take the place of an older daemon.
@@ -42,6 +43,7 @@ func (h *Hook) headers() []header {
 		{"Bdsl-Home", &h.Home}, {"Bdsl-Dir", &h.Dir}, {"Bdsl-Project", &h.Project}, {"Bdsl-Managed", &h.Managed},
 		{"Bdsl-Program", &h.Program}, {"Bdsl-Version", &h.Version},
 		{"Bdsl-Ci", &h.CI}, {"Bdsl-Kubeconfig", &h.Kubeconfig}, {"Bdsl-Command", &h.Command}, {"Bdsl-Event", &h.Event},
+		{"Bdsl-Copilot", &h.Copilot},
 	}
 }
 
