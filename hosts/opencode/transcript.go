@@ -103,6 +103,7 @@ type part struct {
 	State        struct {
 		Status, Output, Error string
 		Input                 any
+		Time                  struct{ End int64 }
 		Metadata              struct {
 			Exit        json.RawMessage
 			Interrupted any
@@ -124,7 +125,7 @@ func (s *session) decode(f transcript.File) ([]*replay.Session, []*replay.Proble
 		if err := json.Unmarshal(stored.text, &p); err != nil {
 			r.Skip(i+1, fmt.Errorf("session %s: %w", s.id, err))
 		}
-		c.At(s.directory, []byte(time.UnixMilli(stored.created).UTC().Format(time.RFC3339Nano)))
+		c.At(s.directory, timestamp(stored.created))
 		switch {
 		case p.Type == "compaction":
 			c.Compacted = true
@@ -145,6 +146,8 @@ func (s *session) decode(f transcript.File) ([]*replay.Session, []*replay.Proble
 	return r.Finish()
 }
 
+func timestamp(ms int64) []byte { return time.UnixMilli(ms).UTC().AppendFormat(nil, time.RFC3339Nano) }
+
 // stop is how the error starts of a call that did not run, because of bdsl or of OpenCode's own permissions.
 var stop = regexp.MustCompile(`^(bdsl: |The user (rejected|has specified a rule))`)
 
@@ -153,6 +156,9 @@ func (p *part) addCall(c *transcript.Conversation, servers []string) {
 		p.Tool, _ = relay.MCPTool(p.Tool, "_", servers)
 	}
 	c.Call(p.CallID, p.Tool, p.State.Input)
+	if p.State.Time.End > 0 {
+		c.At("", timestamp(p.State.Time.End))
+	}
 	switch state := &p.State; {
 	case state.Status == "completed":
 		c.Result(p.CallID, state.Output, cmp.Or(string(state.Metadata.Exit), "0") != "0")

@@ -10,7 +10,7 @@ var masks = map[string]string{
 	"codex":       wire.MasksNone,
 	"gemini":      wire.MasksNone,
 	"cursor":      wire.MasksNone,
-	"copilot":     wire.MasksNone,
-	"opencode":    wire.MasksNone,
+	"copilot":     wire.MasksNone, // it reads a command that ends in the background past the hooks
+	"opencode":    wire.MasksAll,
 	"mcp":         wire.MasksNone,
 }
