@@ -15,7 +15,7 @@ import (
 
 func installCopilot(w *world) (program string) {
 	w.env = append(w.env, "COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false",
-		"COPILOT_PROVIDER_BASE_URL="+w.modelURL+"/v1", "COPILOT_PROVIDER_API_KEY=dummy", "COPILOT_MODEL=big")
+		"COPILOT_PROVIDER_BASE_URL="+w.modelURL+"/v1", "COPILOT_PROVIDER_API_KEY=dummy", "COPILOT_MODEL=small")
 	w.bdsl("install", "copilot")
 	programs, _ := filepath.Glob(filepath.Join(*modules, "@github/copilot-*/copilot"))
 	require.NotEmpty(w, programs)
@@ -39,8 +39,8 @@ func serveCopilot(w *world) (request func(method string, params object) object) 
 			Params struct {
 				SessionID string
 				Event     struct {
-					Type string
-					Data struct {
+					Type, AgentID string
+					Data          struct {
 						RequestID         string
 						PermissionRequest struct{ Kind string }
 					}
@@ -55,7 +55,9 @@ func serveCopilot(w *world) (request func(method string, params object) object) 
 			w.idle <- struct{}{}
 		case event.Type == "permission.requested":
 			params := object{"sessionId": message.Params.SessionID, "requestId": event.Data.RequestID, "result": object{"kind": "approve-once"}}
-			if event.Data.PermissionRequest.Kind == "hook" {
+			if event.Data.PermissionRequest.Kind == "hook" && event.AgentID != "" {
+				params["result"] = object{"kind": "user-not-available"} // which is no answer
+			} else if event.Data.PermissionRequest.Kind == "hook" {
 				params["decisionContext"] = object{"outcome": "prompted_user", "source": "human_response", "surface": "sdk"}
 				if !w.ask(line) {
 					params["result"] = object{"kind": "reject", "feedback": "No."}
@@ -75,7 +77,7 @@ func serveCopilot(w *world) (request func(method string, params object) object) 
 func copilotSession(w *world, id any) object {
 	return object{
 		"sessionId": id, "workingDirectory": w.path("project"), "requestPermission": true, "enableFileHooks": true, "enableConfigDiscovery": true,
-		"model": "big", "streaming": true, "provider": object{"type": "openai", "baseUrl": w.modelURL + "/v1", "apiKey": "dummy"},
+		"model": "small", "streaming": true, "provider": object{"type": "openai", "baseUrl": w.modelURL + "/v1", "apiKey": "dummy"},
 	}
 }
 
@@ -91,6 +93,25 @@ func (w *world) use(tool string, input object) string {
 	w.model.calls <- call{tool, input}
 	next, _ := w.next(false)
 	return string(next.Messages)
+}
+
+// delegate has the model hand a task to a subagent, which is a session of its own.
+func (w *world) delegate(input object) {
+	input["prompt"], input["description"] = subagentsTask, "Notify"
+	w.use("task", input)
+	w.checkTicketIsKnown()
+	w.use("", nil)
+}
+
+func TestCopilot(t *testing.T) {
+	w := newWorld(t, "bash")
+	w.subagent = func() { w.delegate(object{"agent_type": "general-purpose", "name": "helper", "mode": "sync"}) }
+	converse(w, driveCopilot, "small")
+
+	w.Log("a command that exits non-zero is a failure")
+	read, _ := w.run("no-such-program", false)
+	assert.Contains(w, read, "Something is missing from the environment")
+	w.endTurn()
 }
 
 func TestCopilotFork(t *testing.T) {

@@ -168,9 +168,9 @@ func checkWhatWasKept(w *world, cheapModel string) {
 	assert.Equal(w, cheapModel, usage.Event.Model)
 	assert.Positive(w, usage.Event.USD)
 	counts := map[string]int{}
-	for record, err := range journal.Records(store.Filter{Session: usage.Event.Session}) {
+	for record, err := range journal.Records(store.Filter{}) {
 		require.NoError(w, err)
-		if !record.Event.Notice {
+		if !record.Event.Notice && record.Event.Tool != "bdsl-doctor" {
 			counts[record.Event.Type]++
 		}
 	}

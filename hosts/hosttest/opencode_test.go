@@ -54,6 +54,18 @@ func driveOpenCode(w *world) func(string) {
 	}
 }
 
+func TestOpenCode(t *testing.T) {
+	w := newWorld(t, "bash")
+	w.cannotAsk = true
+	w.subagent = func() { w.delegate(object{"subagent_type": "general"}) }
+	converse(w, driveOpenCode, "small")
+
+	w.Log("a command that exits non-zero is a failure")
+	read, _ := w.run("no-such-program", false)
+	assert.Contains(w, read, "Something is missing from the environment")
+	w.endTurn()
+}
+
 // Each run has to end by itself, with the plugin's connection open.
 func TestOpenCodeRuns(t *testing.T) {
 	w := newWorld(t, "bash")
