@@ -40,12 +40,26 @@ func TestPoliciesInDocs(t *testing.T) {
 	}
 }
 
-// The tutorial is followed as written, beside a daemon. A bdsl block is saved under the name in its
+func TestReadmeAfterInit(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	require.NoError(t, exec.Command("bdsl", "init", dir).Run())
+	for _, block := range blocksOf(t, "README.md") {
+		if block[0] == "bdsl" {
+			require.NoError(t, os.WriteFile(filepath.Join(dir, "mine.bdsl"), []byte(block[1]), 0o600))
+			output, err := exec.Command("bdsl", "test", dir).CombinedOutput()
+			assert.NoError(t, err, "%s", output)
+		}
+	}
+}
+
+// The tutorial is followed as written, after bdsl init and beside a daemon. A bdsl block is saved under the name in its
 // first line. In a console block, … stands for any output.
 func TestTutorial(t *testing.T) {
 	t.Parallel()
 	home := t.TempDir()
 	env := []string{"HOME=" + home, "PATH=" + os.Getenv("PATH")}
+	require.NoError(t, exec.Command("bdsl", "init", filepath.Join(home, ".config/bdsl")).Run())
 	daemon, err := startDaemon(home, filepath.Join(home, ".local/state/bdsl"), env)
 	require.NoError(t, err)
 	defer daemon.kill()
