@@ -105,6 +105,7 @@ func (d *definition) orderActions(decision *policy.Decision) {
 
 func (c *compiler) linkDecisions() {
 	c.linkRules()
+	c.linkShadows()
 	c.confineRules()
 	p := c.Policy
 	p.Decisions = valuesOf[*policy.Decision](c)

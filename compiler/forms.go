@@ -40,7 +40,7 @@ var forms struct {
 // Forms returns the forms that a policy is made of.
 func Forms() []Form {
 	forms.once.Do(func() {
-		forms.all = slices.Concat(valueForms(), dialForms(), featureForms(), ruleForms(), sessionForms(), beliefForms(),
+		forms.all = slices.Concat(valueForms(), dialForms(), featureForms(), ruleForms(), shadowForms(), sessionForms(), beliefForms(),
 			decisionForms(), routeForms(), judgeForms(), resultForms(), testForms(), overlayForms())
 		for i := range forms.all {
 			if form := &forms.all[i]; form.compile != nil {

@@ -108,7 +108,7 @@ func (f Filter) query(limit int) (string, []any) {
 	where(f.ID != "", `id = ?`, f.ID)
 	where(f.Tool != "", `tool = ?`, f.Tool)
 	where(f.Cause != "", `cause = ?`, f.Cause)
-	where(f.Rule != "", `action != '' AND body ->> '$.reply.rule' = ?`, f.Rule)
+	where(f.Rule != "", `action != '' AND ? IN (body ->> '$.reply.rule', body ->> '$.reply.would.rule')`, f.Rule)
 	whereIn("type", f.Types)
 	whereIn("action", f.Actions)
 	// One lower bound, since SQLite would seek by only one of two.
@@ -146,7 +146,7 @@ func scanOutline(rows *sql.Rows) (r engine.Record, err error) {
 	r.Time = time.UnixMicro(micros).UTC()
 	routine := r.Event.Type == wire.User || r.Event.Type == wire.Result || r.Event.Type == wire.Call && r.Reply.Action == wire.Proceed
 	// An input may hold the same text, so finding it only means that the body must be read.
-	if !routine || strings.Contains(body, `"shadow":true`) {
+	if !routine || strings.Contains(body, `"shadow":true`) || strings.Contains(body, `"would":`) {
 		err = decodeBody([]byte(body), &r)
 	}
 	return r, err

@@ -50,7 +50,7 @@ type logCmd struct {
 	Action   []string `help:"Only these verdicts, such as block."`
 	Stops    bool     `help:"Only asks and blocks."`
 	Cause    string   `help:"Only this cause: rule, harm, waste, doubt, error or none."`
-	Rule     string   `help:"Only what this rule settled."`
+	Rule     string   `help:"Only what this rule settled, or would have if it were not in shadow."`
 	Tool     string   `help:"Only calls of this tool."`
 	Last     *uint32  `short:"n" placeholder:"N" help:"Only the last N; by default all, or 10 with --follow."`
 	Follow   bool     `short:"f" help:"Keep printing events as they come."`

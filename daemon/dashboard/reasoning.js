@@ -13,6 +13,7 @@ function rules({ rules, reply }) {
     set(h("details.rule",
       h("summary", h("code", rule.name), badge(rule.action),
         h("span.muted", rule.overridden_by ? `overridden by ${rule.overridden_by}` : rule.error ? `failed at ${rule.error}`
+          : rule.shadow ? "in shadow, so it does not count"
           : rule.saves ? "only if its files cannot be saved first" : rule.name === reply?.rule && "decides"),
         place(rule.place)),
       h("pre", rule.source)), { open: rule.name === reply?.rule ? "" : undefined })));

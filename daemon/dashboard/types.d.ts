@@ -26,7 +26,7 @@ export interface Opinion extends Placed {
 export interface Explanation {
   entry: Entry; input?: unknown; recorded: Reply; notes?: string[]; feedback?: Entry[];
   reply?: Reply; profile?: string; weighed?: string; place?: string;
-  rules?: (Placed & { action: string; source: string; overridden_by?: string; saves?: boolean; error?: string })[];
+  rules?: (Placed & { action: string; source: string; overridden_by?: string; saves?: boolean; shadow?: boolean; error?: string })[];
   features?: (Placed & { value: string; doc?: string; fired: boolean; supplied?: boolean; informs?: string[] })[];
   taint?: { values: string[]; tool: string; call: string; sources: Placed[]; sinks: Placed[] }[];
   origins?: Record<string, Entry>;

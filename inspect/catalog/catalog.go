@@ -98,6 +98,9 @@ func entryOf(d *compiler.Definition, p *policy.Policy) Entry {
 	switch v := d.Value.(type) {
 	case *policy.Rule:
 		e.Kind, e.Action = Rule, v.Action
+		if v.Shadow {
+			e.Action += " in shadow"
+		}
 		if v.IsOff() {
 			e.Action = "off"
 		}

@@ -31,6 +31,7 @@ type Entry struct {
 	Verdict string `json:"verdict,omitempty"`
 	Cause   string `json:"cause,omitempty"`
 	Rule    string `json:"rule,omitempty"`
+	Would   string `json:"would,omitempty"` // the verdict if the rules in shadow were in force
 }
 
 // DecisionTypes returns the types of the events that get a verdict.
@@ -42,6 +43,9 @@ func EntryOf(record *engine.Record) Entry {
 	entry := Entry{
 		Seq: record.Seq, Time: record.Time, Type: event.Type, Session: event.Session, ID: event.ID, Shadow: event.Shadow,
 		Name: cmp.Or(event.Tool, event.Decision), Verdict: reply.Action, Cause: reply.Cause, Rule: reply.Rule,
+	}
+	if reply.Would != nil {
+		entry.Would = wouldBe(reply.Would)
 	}
 	summary := headline(event)
 	switch event.Type {
@@ -63,6 +67,13 @@ func EntryOf(record *engine.Record) Entry {
 	}
 	entry.Summary = safetext.Line(safetext.Cut(summary, maxSummary))
 	return entry
+}
+
+func wouldBe(v *wire.Verdict) string {
+	if v.Rule == "" {
+		return v.Action
+	}
+	return v.Action + " (rule " + v.Rule + ")"
 }
 
 func either(b *bool, yes, no string) string {
@@ -98,6 +109,9 @@ func (e Entry) Line() string {
 		verdict = ""
 	} else if e.Shadow {
 		verdict += " in shadow"
+	}
+	if e.Would != "" {
+		verdict += ", would " + e.Would
 	}
 	what := e.What()
 	if slices.Contains(FeedbackTypes(), e.Type) {

@@ -57,6 +57,9 @@ func (x *Explanation) recorded(p *page.Page) {
 	p.Section("Recorded")
 	p.Row(sentence(x.Recorded))
 	p.Row(means(x.Recorded))
+	if would := x.Recorded.Would; would != nil {
+		p.Row(strings.TrimSpace("With the rules that were in shadow: " + wouldBe(would) + ". " + would.Reason))
+	}
 	if x.Entry.Shadow {
 		p.Row("The host was in shadow mode, so this was not enforced.")
 	}
@@ -72,6 +75,8 @@ func (x *Explanation) rules(p *page.Page) {
 		switch {
 		case rule.OverriddenBy != "":
 			remark = "overridden by " + rule.OverriddenBy
+		case rule.Shadow:
+			remark = "in shadow, so it does not count"
 		case rule.Error != "":
 			remark = "failed at " + rule.Error
 		case rule.Saves:

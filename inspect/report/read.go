@@ -78,6 +78,9 @@ func (r *reader) add(record *engine.Record) {
 		r.sessions[session] = event.Shadow || event.Type != wire.Call && r.sessions[session]
 	}
 	key := maphash.Comparable(r.seed, [2]string{event.Session, event.ID})
+	if would := record.Reply.Would; would != nil {
+		tally(&r.RulesInShadow, cmp.Or(would.Rule, "(an exception)"), would.Action)
+	}
 	switch event.Type {
 	case wire.Call:
 		r.call(key, record)
@@ -87,10 +90,7 @@ func (r *reader) add(record *engine.Record) {
 		r.usage(event)
 		r.reroutes[session].add(event)
 	case wire.Decide:
-		if r.Decisions[event.Decision] == nil {
-			r.Decisions[event.Decision] = map[string]int{}
-		}
-		r.Decisions[event.Decision][record.Reply.Action]++
+		tally(&r.Decisions, event.Decision, record.Reply.Action)
 	case wire.Answer, wire.Outcome, wire.Allow:
 		r.feedback(key, event, r.side(r.sessions[session]))
 	}
@@ -207,6 +207,16 @@ func entry[V any](m map[string]*V, key string) *V {
 		m[key] = new(V)
 	}
 	return m[key]
+}
+
+func tally(actions *map[string]map[string]int, name, action string) {
+	if *actions == nil {
+		*actions = map[string]map[string]int{}
+	}
+	if (*actions)[name] == nil {
+		(*actions)[name] = map[string]int{}
+	}
+	(*actions)[name][action]++
 }
 
 func count(b bool) int {

@@ -21,6 +21,9 @@ type Report struct {
 	Enforced Verdicts `json:"enforced"`
 	Shadow   Verdicts `json:"shadow"`
 
+	// RulesInShadow counts the calls whose verdict each would have changed, by the action that they would have got.
+	RulesInShadow map[string]map[string]int `json:"rules_in_shadow,omitempty"`
+
 	// Decisions counts the actions of each named decision.
 	Decisions map[string]map[string]int `json:"decisions"`
 }

@@ -31,15 +31,20 @@ func (r *Report) Text() string {
 	r.Enforced.text(p, "Enforced", "saved", r.Spend)
 	r.Shadow.text(p, "In shadow, not enforced", "would have saved", r.Spend)
 
-	p.Section("Named decisions")
-	for _, name := range slices.Sorted(maps.Keys(r.Decisions)) {
+	actionRows(p, "Rules in shadow, and the verdicts that they would have given", r.RulesInShadow)
+	actionRows(p, "Named decisions", r.Decisions)
+	return p.String()
+}
+
+func actionRows(p *page.Page, title string, actions map[string]map[string]int) {
+	p.Section(title)
+	for _, name := range slices.Sorted(maps.Keys(actions)) {
 		var counts []string
-		for _, action := range slices.Sorted(maps.Keys(r.Decisions[name])) {
-			counts = append(counts, fmt.Sprint(r.Decisions[name][action], " ", action))
+		for _, action := range slices.Sorted(maps.Keys(actions[name])) {
+			counts = append(counts, fmt.Sprint(actions[name][action], " ", action))
 		}
 		p.Row(name, strings.Join(counts, ", "))
 	}
-	return p.String()
 }
 
 func (s *Spend) row(p *page.Page, name string) {

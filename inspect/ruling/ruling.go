@@ -185,7 +185,7 @@ func (j *job) mayAllow() error {
 // stopping returns the rules that stop a call, or would but for an earlier ruling.
 func stopping(like engine.Likeness) []engine.Matched {
 	return slices.DeleteFunc(slices.Clone(like.Rules), func(m engine.Matched) bool {
-		return m.Action == wire.Proceed || m.Saves || m.Overridden && verbOf(m.Exception.Name) == ""
+		return m.Action == wire.Proceed || m.Saves || m.Shadow || m.Overridden && verbOf(m.Exception.Name) == ""
 	})
 }
 
@@ -199,7 +199,7 @@ func (j *job) onceInstead() string {
 // standing returns an earlier ruling that does what is asked, or "".
 func (j *job) standing() string {
 	for _, m := range j.like.Rules {
-		inForce := j.like.Reply.Action == j.action() && !m.Partial && !m.Overridden && m.Fault == nil
+		inForce := j.like.Reply.Action == j.action() && !m.Partial && !m.Shadow && !m.Overridden && m.Fault == nil
 		if inForce && j.before.holds(m.Name, j.Verb) && (!j.Everywhere || strings.HasSuffix(m.Name, everywhere)) {
 			return m.Name
 		}

@@ -42,6 +42,9 @@ type Reply struct {
 	Number int64  `json:"number,omitempty"` // in the log; 0 if it is not there yet
 	Lift   string `json:"lift,omitempty"`   // what the user can be offered: [LiftAlways], [LiftOnce] or nothing
 
+	// Would is what the verdict would be if the rules in shadow were in force, where that is another.
+	Would *Verdict `json:"would,omitempty"`
+
 	// Managed is what the managed rules say, if they stop it. It must be enforced even in shadow mode.
 	Managed *Verdict `json:"managed,omitempty"`
 

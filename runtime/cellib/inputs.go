@@ -16,29 +16,30 @@ import (
 
 // A Scope is everything that a graph reads while it handles one event.
 type Scope struct {
-	Event    *wire.Event
-	Call     *wire.Event // Event, or for a result the call that it belongs to
-	Time     time.Time   // zero if the event has none and the clock does not apply
-	Session  *session.State
-	Profile  string
-	Dials    []runtime.Value // in the order of the policy's dials
-	Governor *Governor
-	Beliefs  Beliefs
-	Answers  Answers         // nil if none is to count
-	Refusals map[uint64]bool // the identities of the calls refused since the latest prompt
-	Hasher   Hasher
-	Scanner  *taint.Scanner
-	Secrets  *secrets.Masker
-	Marks    Marks
-	Route    *Route
-	Judge    Judge
-	Masking  Foresight
-	Unsaved  bool         // the call's files could not be saved
-	Client   *wire.Client // nil unless the event comes from this machine
-	Facts    *world.Facts // nil where there is no event to ask for
-	Blind    bool         // no file's contents may be read
-	Binding  bool         // the rules are a bound's
-	Deadline *runtime.Deadline
+	Event      *wire.Event
+	Call       *wire.Event // Event, or for a result the call that it belongs to
+	Time       time.Time   // zero if the event has none and the clock does not apply
+	Session    *session.State
+	Profile    string
+	Dials      []runtime.Value // in the order of the policy's dials
+	Governor   *Governor
+	Beliefs    Beliefs
+	Answers    Answers         // nil if none is to count
+	Refusals   map[uint64]bool // the identities of the calls refused since the latest prompt
+	Hasher     Hasher
+	Scanner    *taint.Scanner
+	Secrets    *secrets.Masker
+	Marks      Marks
+	Route      *Route
+	Judge      Judge
+	Masking    Foresight
+	Unshadowed bool         // the rules that are in shadow count
+	Unsaved    bool         // the call's files could not be saved
+	Client     *wire.Client // nil unless the event comes from this machine
+	Facts      *world.Facts // nil where there is no event to ask for
+	Blind      bool         // no file's contents may be read
+	Binding    bool         // the rules are a bound's
+	Deadline   *runtime.Deadline
 
 	observer world.Observer
 	disk     presence

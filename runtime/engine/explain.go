@@ -42,8 +42,9 @@ type FiredRule struct {
 	Found        []string `json:"found,omitempty"` // the commands, paths or the like that made it hold
 	OverriddenBy string   `json:"overridden_by,omitempty"`
 	ExceptedBy   string   `json:"excepted_by,omitempty"` // it overrides this one only for other commands
-	Partial      bool     `json:"partial,omitempty"`     // it says proceed, but does not name every command
-	Saves        bool     `json:"saves,omitempty"`       // its files are saved in place of its action
+	Shadow       bool     `json:"shadow,omitempty"`
+	Partial      bool     `json:"partial,omitempty"` // it says proceed, but does not name every command
+	Saves        bool     `json:"saves,omitempty"`   // its files are saved in place of its action
 	Error        string   `json:"error,omitempty"`
 
 	Risks []policy.Risk `json:"risks,omitempty"` // if it is weighed
@@ -128,7 +129,7 @@ const maxFound = 10
 
 func (t *turn) firedRules(d *policy.Decision) (fired []FiredRule) {
 	for _, m := range t.match(d, true).Matches {
-		entry := FiredRule{Name: m.Name, Layer: m.Layer.String(), Action: m.Action, Place: m.Place.String(), Source: formAt(m.Place), Partial: m.Partial, Saves: m.Saves}
+		entry := FiredRule{Name: m.Name, Layer: m.Layer.String(), Action: m.Action, Place: m.Place.String(), Source: formAt(m.Place), Shadow: m.Shadow, Partial: m.Partial, Saves: m.Saves}
 		if m.Fault != nil {
 			entry.Error = t.sentence(m.Fault.Error())
 		}

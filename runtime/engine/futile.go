@@ -20,7 +20,7 @@ const maxExamples = 200
 func CheckRules(p *policy.Policy) (found lang.Diagnostics) {
 	e := New(p, Options{Governor: testGovernor, Frozen: true, Offline: true})
 	for _, rule := range p.Rules {
-		if rule.Shipped() || rule.Decision.Strictness(rule.Action) > 0 {
+		if rule.Shipped() || rule.Shadow || rule.Decision.Strictness(rule.Action) > 0 {
 			continue
 		}
 		winners, example := policy.Names(rule.OutrankedBy()), ""
@@ -55,7 +55,7 @@ func (e *Engine) winnersOver(rule *policy.Rule) (winners []string, example strin
 			example = fmt.Sprintf(" for the likes of %q", strings.TrimSpace(strings.TrimPrefix(text, "Bash ")))
 		}
 		for _, m := range trace.Matches {
-			if m.Action != rule.Action && !m.Overridden && m.Fault == nil && !slices.Contains(winners, m.Name) {
+			if m.Action != rule.Action && !m.Overridden && !m.Shadow && m.Fault == nil && !slices.Contains(winners, m.Name) {
 				winners = append(winners, m.Name)
 			}
 		}

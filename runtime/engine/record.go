@@ -31,9 +31,7 @@ func (t *turn) record() error {
 	record.Reply.Output, record.Reply.Save, record.Reply.Notice = nil, nil, ""
 	if t.options.OmitInputs {
 		record.Reply.Reason, record.Reply.Advice = "", "" // they may quote them
-		if managed := t.reply.Managed; managed != nil {
-			record.Reply.Managed = &wire.Verdict{Action: managed.Action, Rule: managed.Rule}
-		}
+		record.Reply.Managed, record.Reply.Would = unreasoned(t.reply.Managed), unreasoned(t.reply.Would)
 	}
 	if journal := t.options.Journal; journal != nil {
 		change := t.change
@@ -67,6 +65,13 @@ func (t *turn) record() error {
 		t.options.Observe(record)
 	}
 	return nil
+}
+
+func unreasoned(v *wire.Verdict) *wire.Verdict {
+	if v == nil {
+		return nil
+	}
+	return &wire.Verdict{Action: v.Action, Rule: v.Rule}
 }
 
 // storableEvent returns the event with no result, no secret in any field, and a bounded size.

@@ -50,6 +50,7 @@ type turn struct {
 	managed  *turn   // the first of them in which the managed rules read the event
 	enforced bool
 
+	shadows bool   // a rule in shadow bears on the event
 	saves   bool   // a rule would have files saved
 	unsaved string // why that failed
 
@@ -118,6 +119,7 @@ func (t *turn) handle(inspect func(*turn) error) error {
 	t.enforce()
 	t.save()
 	t.blockUnasked()
+	t.tryShadows()
 	t.noteShapes()
 	t.change.Held = t.event.CannotAsk && t.reply.Action == wire.Ask && !t.event.Shadow
 	if inspect != nil {

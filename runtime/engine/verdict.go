@@ -24,7 +24,7 @@ func (t *turn) decide(d *policy.Decision) {
 	}
 	unread := t.features(d)
 	trace := t.match(d, false)
-	t.saves = trace.Saves
+	t.saves, t.shadows = trace.Saves, trace.Shadows
 	var unweighed error
 	if trace.Decides.Rule != nil {
 		t.obey(trace.Decides)

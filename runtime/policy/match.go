@@ -17,6 +17,7 @@ type Trace struct {
 	Decides Match   // its Rule is nil if the beliefs are to decide
 	Weighs  bool    // whether any of Matches has risks
 	Saves   bool    // whether any of Matches names files to save
+	Shadows bool    // whether a rule in shadow bears on the event
 	Err     error   // of the first rule that counts and could not be evaluated
 }
 
@@ -54,8 +55,9 @@ func (d *Decision) Match(f *runtime.Frame, among []int, thorough bool, matches [
 			m.applyExceptions(f)
 		}
 		trace.Saves = trace.Saves || m.UnlessSaved != nil
+		trace.Shadows = trace.Shadows || m.Shadow || slices.ContainsFunc(m.OverriddenBy, func(r *Rule) bool { return r.Shadow })
 		switch {
-		case m.Overridden:
+		case m.Overridden, m.dormant(f):
 		case m.Fault != nil:
 			// Reading an error as "no match" would let a missing field switch the rule off.
 			if trace.Err == nil {
@@ -108,7 +110,7 @@ func (d *Decision) clears(f *runtime.Frame, m Match, among []int) bool {
 	// What is left may be a cd or an ls, which a rule for whole calls lets through.
 	return covered.isFull() || call.suppose(call.without(covered), func() bool {
 		return slices.ContainsFunc(d.Rules, func(r *Rule) bool {
-			return r.CoversCall && r.Action == wire.Proceed && len(r.OverriddenBy) == 0 && r.vouches(f)
+			return r.CoversCall && r.Action == wire.Proceed && !r.dormant(f) && len(r.OverriddenBy) == 0 && r.vouches(f)
 		})
 	})
 }

@@ -26,6 +26,9 @@ type Rule struct {
 	// CoversCall lets it speak for the whole of a script, and not only for the commands that it names.
 	CoversCall bool
 
+	// Shadow keeps it from having any effect, but on the verdict that is noted beside the real one.
+	Shadow bool
+
 	// Firm keeps its stops from offering a way round, and bdsl allow from lifting it unless forced.
 	Firm bool
 
@@ -41,6 +44,9 @@ func (r *Rule) IsOff() bool {
 	when, fixed := r.When.Constant()
 	return fixed && !when.True()
 }
+
+// dormant reports whether the rule is in shadow, in a frame that decides in earnest.
+func (r *Rule) dormant(f *runtime.Frame) bool { return r.Shadow && !cellib.ScopeOf(f).Unshadowed }
 
 // A Clause is one way for a rule to match.
 type Clause struct {
@@ -121,7 +127,7 @@ func (r *Rule) OutrankedBy() (stricter []*Rule) {
 		return nil
 	}
 	for _, other := range r.Decision.Rules {
-		if r.Decision.Strictness(other.Action) > r.Decision.Strictness(r.Action) && other.OverriddenBy == nil && (implications{}).hold(r.When, other.When) {
+		if r.Decision.Strictness(other.Action) > r.Decision.Strictness(r.Action) && other.OverriddenBy == nil && !other.Shadow && (implications{}).hold(r.When, other.When) {
 			stricter = append(stricter, other)
 		}
 	}

@@ -149,6 +149,9 @@ func (c call) addWrappers(named commandSet) {
 
 // coveredBy returns the commands that a rule names, less those for which it is itself overridden.
 func (c call) coveredBy(r *Rule, how reading) commandSet {
+	if r.dormant(c.frame) {
+		return c.all(false)
+	}
 	if when := c.frame.Eval(r.When); !when.True() && (how == surely || !when.Failed()) {
 		return c.all(false)
 	}
