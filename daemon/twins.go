@@ -32,7 +32,7 @@ type hookEvent struct {
 
 func (t *twins) answer(hook wire.Hook, input []byte, decide func() (any, error)) (any, error) {
 	command := hook.Command
-	hook.Command, hook.Policy, hook.Expires = "", "", time.Time{}
+	hook.Command, hook.Parent, hook.Program, hook.Policy, hook.Expires = "", "", "", "", time.Time{}
 	sum := sha256.Sum256(input)
 
 	t.mu.Lock()

@@ -12,9 +12,23 @@ import (
 	"github.com/bdsl-lang/bdsl/hosts/settings"
 	"github.com/bdsl-lang/bdsl/internal/reach"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 	"github.com/bdsl-lang/bdsl/store/local"
 )
+
+// Ask is one run of the hook, for a process that stays.
+func Ask(options hook.Options, input []byte) ([]byte, error) {
+	text, unanswered := hook.Send(options, input)
+	if unanswered == nil {
+		return text, nil
+	}
+	output, err := StandIn(unanswered)
+	if err != nil {
+		return nil, err
+	}
+	return wirejson.Marshal(output)
+}
 
 // StandIn is the last resort for a hook that no daemon answered: it decides in this process, by the hook's deadline.
 func StandIn(request *hook.Request) (any, error) {

@@ -26,6 +26,7 @@ func commands() []kong.Option {
 		kong.DynamicCommand("restart", "Restart the daemon, or start it.", govern, &restartCmd{}),
 		kong.DynamicCommand("install", "Set up an agent's host to be governed.", govern, &installCmd{}),
 		kong.DynamicCommand("uninstall", "Remove bdsl from an agent's host.", govern, &uninstallCmd{}),
+		kong.DynamicCommand("mcp", "Govern any MCP client's calls to a server, as a proxy.", govern, &mcpCmd{}),
 		kong.DynamicCommand("doctor", "Check the policy, daemon and hosts, and name the fixes.", govern, &doctorCmd{}),
 		kong.DynamicCommand("trust", "Let this project's policy folder do all that yours may.", govern, &trustCmd{}),
 		kong.DynamicCommand("decide", "Decide one call, or ask for a named decision.", govern, &decideCmd{}),

@@ -109,7 +109,7 @@ func NewRequest(options Options) *Request {
 	}
 	r.Home, _ = os.UserHomeDir()
 	r.Dir, _ = os.Getwd()
-	r.Command = fmt.Sprint(os.Args)
+	r.Command, r.Parent = fmt.Sprint(os.Args), fmt.Sprint(os.Getppid())
 	r.Project, r.Copilot, r.Managed = os.Getenv("CLAUDE_PROJECT_DIR"), os.Getenv("COPILOT_HOME"), os.Getenv("BDSL_MANAGED")
 	r.Settings, r.BadSettings = settings.Read(r.Config, r.Host)
 	r.Settings.Manage(r.State)
@@ -122,22 +122,26 @@ func NewRequest(options Options) *Request {
 
 // Pipe has the daemon answer standard input. If none does, it prints nothing and returns the request.
 func Pipe(options Options) *Request {
+	input, _ := io.ReadAll(os.Stdin) // what is cut short does not decode, and is answered as such
+	output, unanswered := Send(options, input)
+	if unanswered == nil {
+		_, _ = os.Stdout.Write(output) // the host has gone
+	}
+	return unanswered
+}
+
+// Send returns the daemon's answer to a host's bytes or, if there is none, the request.
+func Send(options Options, input []byte) (output []byte, unanswered *Request) {
 	r := NewRequest(options)
-	r.Input, _ = io.ReadAll(os.Stdin) // what is cut short does not decode, and is answered as such
+	r.Input = input
 	patience := max(r.Settings.Timeout()-max(options.Waited, 0), 0)
 	r.Deadline = time.Now().Add(patience + r.Settings.LocalTimeout())
 	if patience == 0 {
 		r.Outage = errStalled
-		return r
+	} else if output, r.Outage = r.ask(); r.Outage == nil {
+		return output, nil
 	}
-
-	output, err := r.ask()
-	if err != nil {
-		r.Outage = err
-		return r
-	}
-	_, _ = os.Stdout.Write(output) // the host has gone
-	return nil
+	return nil, r
 }
 
 // ask leaves half of the local timeout for deciding in-process.

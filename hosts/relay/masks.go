@@ -12,5 +12,5 @@ var masks = map[string]string{
 	"cursor":      wire.MasksNone,
 	"copilot":     wire.MasksNone, // it reads a command that ends in the background past the hooks
 	"opencode":    wire.MasksAll,
-	"mcp":         wire.MasksNone,
+	"mcp":         wire.MasksAll,
 }

@@ -70,6 +70,9 @@ func (r *Relay) Warning() string {
 
 // firstTime leaves a mark for later hooks. Making a folder succeeds for only one of those that run at once.
 func (r *Relay) firstTime(n notice) bool {
+	if r.proxied {
+		n.text += " (proxied)" // few read a server's log, so a warning there does not stand for a hook's
+	}
 	_ = os.MkdirAll(r.told(n.trouble), 0o700)
 	return !errors.Is(os.Mkdir(filepath.Join(r.told(n.trouble), fmt.Sprintf("%.8x", sha256.Sum256([]byte(n.text)))), 0o700), fs.ErrExist)
 }

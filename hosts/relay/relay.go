@@ -41,6 +41,7 @@ type Relay struct {
 	badSettings error
 	unreadable  error // what is wrong with the host's bytes
 	notices     []notice
+	proxied     bool // the event comes from bdsl mcp
 	watched     bool // the event is one at which hosts show a warning
 }
 
@@ -103,7 +104,11 @@ func (r *Relay) Misread(fault error) { r.unreadable = cmp.Or(r.unreadable, fault
 // Send delivers an event. It cannot fail: whatever happens, the reply says what to do.
 // Of a user event, only what a person typed arrives as a prompt.
 func (r *Relay) Send(event *wire.Event) Reply {
-	if event.Type != wire.User {
+	if r.proxied = event.Proxied; r.mayReachProxy(event) {
+		verdict := r.send(event)
+		r.handOver(event, verdict)
+		return verdict
+	} else if event.Type != wire.User {
 		return r.send(event)
 	}
 	for _, part := range prompts.Split(*event) {

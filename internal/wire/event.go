@@ -78,6 +78,10 @@ type Event struct {
 	Echoed bool `json:"-"`
 	// Masks says which results the sender can replace before the agent reads them: all, successes or none.
 	Masks string `json:"masks,omitempty"`
+	// Proxied marks the events of bdsl mcp. A host's hook may have delivered the call already, and a notice names its Tool.
+	Proxied bool `json:"proxied,omitempty"`
+	// Hints are what the tool's server warns of.
+	Hints []string `json:"hints,omitempty"`
 	// Unsaved is why the call's files cannot be saved. A record has it if saving failed, to be decided again alike.
 	Unsaved string `json:"unsaved,omitempty"`
 	// Secondhand marks an event from a session that only its sender saw: no feature is known but those in Features.

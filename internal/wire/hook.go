@@ -15,6 +15,7 @@ type Hook struct {
 	Config  string // the folder that holds the settings
 	Home    string
 	Command string // its command line, which tells one installed hook from another
+	Parent  string // the id of the process that ran it
 	Dir     string // where the hook runs
 	Project string // the project's root, if the host names it
 	Copilot string // that host's folder, if it has been moved
@@ -41,7 +42,7 @@ func (h *Hook) headers() []header {
 	return []header{
 		{"Bdsl-Host", &h.Host}, {"Bdsl-Policy", &h.Policy}, {"Bdsl-Config", &h.Config},
 		{"Bdsl-Home", &h.Home}, {"Bdsl-Dir", &h.Dir}, {"Bdsl-Project", &h.Project}, {"Bdsl-Managed", &h.Managed},
-		{"Bdsl-Program", &h.Program}, {"Bdsl-Version", &h.Version},
+		{"Bdsl-Program", &h.Program}, {"Bdsl-Version", &h.Version}, {"Bdsl-Parent", &h.Parent},
 		{"Bdsl-Ci", &h.CI}, {"Bdsl-Kubeconfig", &h.Kubeconfig}, {"Bdsl-Command", &h.Command}, {"Bdsl-Event", &h.Event},
 		{"Bdsl-Copilot", &h.Copilot},
 	}

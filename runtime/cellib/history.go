@@ -55,6 +55,8 @@ func historyInputs() []Input {
 			func(s *Scope) map[string]int { return s.Session.History.SinceApproval() },
 			func(since map[string]int) ref.Val { return types.DefaultTypeAdapter.NativeToValue(since) }),
 		textInput("call.agent", "The subagent that makes the call, or ''.", WithCall, func(s *Scope) string { return s.Call.Agent }),
+		textsInput("call.hints", "What the tool's server warns of, behind bdsl mcp: destructive, open-world.", WithCall,
+			func(s *Scope) []string { return s.Call.Hints }),
 		textsInput("call.supplied", "The features whose values the event supplies.", WithCall,
 			func(s *Scope) []string {
 				if len(s.Call.Features) == 0 {

@@ -145,6 +145,7 @@ func eventInputs() []Input {
 			func(s *Scope) string { return Flatten(s.Event.Output) }),
 		input("result.data", "The result as the host sent it.", types.DynType, AtResult,
 			func(s *Scope) any { return s.Event.Output }, Value),
+		boolInput("result.proxied", "Whether the result comes through bdsl mcp.", AtResult, func(s *Scope) bool { return s.Event.Proxied }),
 		boolInput("result.error", "Whether the call failed.", AtResult, func(s *Scope) bool { return s.Event.Error }),
 
 		textInput("session.prompt", "The user's latest prompt, or ''.", Always, func(s *Scope) string { return s.Session.Prompt() }),

@@ -93,14 +93,14 @@ func (t *turn) recall(what string) bool {
 	if t.past.refused[earlier.identity] && earlier.reply.Action == wire.Proceed {
 		return false
 	}
-	echo := t.event.Echoed && !earlier.returned
+	echo := (t.event.Echoed || t.event.Proxied) && !earlier.returned
 	if earlier.reply.Action == "" || earlier.saves && !echo || t.past.allowed[earlier.identity] || t.event.Exceeded != "" {
 		return false
 	}
 	if t.event.Type == wire.Call && earlier.reply.Action != wire.Proceed && !earlier.returned && earlier.reply.Policy != t.policy.Hash {
 		return false // the policy may have been changed to let it through
 	}
-	if t.event.Type == wire.Call && !t.retries(earlier) && t.nowStricter(earlier) {
+	if t.event.Type == wire.Call && (!echo || !earlier.letRun) && !t.retries(earlier) && t.nowStricter(earlier) {
 		return false
 	}
 	if t.event.Type == wire.Call && earlier.event == nil {
@@ -113,7 +113,7 @@ func (t *turn) recall(what string) bool {
 // retries reports whether the call has yet to return, and is asked about in just the same terms.
 func (t *turn) retries(earlier *decided) bool {
 	was, is := earlier.event, t.event
-	return !earlier.returned && earlier.reply.Policy == t.policy.Hash && was != nil &&
+	return !earlier.returned && earlier.reply.Policy == t.policy.Hash && was != nil && was.Proxied == is.Proxied &&
 		was.Cwd == is.Cwd && was.Profile == is.Profile && reflect.DeepEqual(was.Dials, is.Dials) && reflect.DeepEqual(was.World, is.World)
 }
 

@@ -72,6 +72,7 @@ type decided struct {
 	chosen   []string // the secret patterns that its result called for; a repeat finds the input gone
 	foreseen *masking
 	excused  bool // an allow event has named it
+	letRun   bool // by an allowance
 	subjects map[string]string
 	shapes   *shapes
 	project  string
@@ -221,6 +222,7 @@ func (c *conversation) remember(byID *map[string]*decided, event *wire.Event, re
 		reply:   *reply, decision: event.Decision, identity: ch.Call.Identity,
 		shadow: event.Shadow, held: ch.Held, subjects: ch.Subjects, judged: ch.Judged, foreseen: ch.Foreseen,
 	}
+	d.letRun = ch.Excused
 	d.reply.Save, d.saves = nil, reply.Save != nil || reply.Saved != nil
 	if d.shapes = ch.Shapes; d.shapes != nil {
 		d.project = d.shapes.project(event)

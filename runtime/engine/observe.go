@@ -50,7 +50,13 @@ func (t *turn) eachReader(step func(*turn)) {
 func (t *turn) notice() {
 	t.scope.Call = &wire.Event{Tool: wire.NoticeTool, Agent: t.event.Agent, Cwd: t.event.Cwd, Home: t.event.Home}
 	// A subagent's task comes from the session itself, so it is no news.
-	t.change.Woken = t.event.Agent == "" && !t.past.saw(t.event)
+	t.change.Woken = t.event.Agent == "" && !t.past.saw(t.event) && !t.event.Proxied
+	if t.event.Proxied { // a server's own text, which can be masked on its way
+		t.scope.Call.Tool = t.event.Tool
+		if t.maskResult(); t.event.Exceeded != "" {
+			t.reply.Output = Withhold(nil, t.event.Exceeded)
+		}
+	}
 	if t.change.Unread = t.event.Exceeded != "" || t.busy != nil; !t.change.Unread {
 		t.eachReader(func(r *turn) { r.taint(false) })
 	}

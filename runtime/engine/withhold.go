@@ -4,17 +4,32 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
+
+	"github.com/bdsl-lang/bdsl/runtime/cellib"
 )
+
+const withheld = "[withheld: bdsl could not check this result for secrets ("
 
 // Withhold returns what the agent reads in place of a result that could not be masked. It keeps the shape of
 // the decoded JSON, if there is any, since a host may ignore a replacement in another.
 func Withhold(result any, why string) any {
-	notice := "[withheld: bdsl could not check this result for secrets (" + why + "). The call did run.]"
+	notice := withheld + why + "). The call did run.]"
 	if result == nil {
 		return notice
 	}
 	return blank(result, notice)
+}
+
+// WithheldFrom returns the notice in a result that [Withhold] made, or else "".
+func WithheldFrom(result any) string {
+	for line := range strings.Lines(cellib.Flatten(result)) {
+		if strings.HasPrefix(line, withheld) {
+			return strings.TrimSpace(line)
+		}
+	}
+	return ""
 }
 
 // blank puts a notice in place of all text. A list keeps one item, and an object the fields that have plain names.
