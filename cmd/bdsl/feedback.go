@@ -16,27 +16,33 @@ import (
 type feedbackCmd struct {
 	policyFlag
 	stateFlag
-	Mark string `arg:"" enum:"right,wrong,yes,no,allow" help:"right or wrong of the decision; yes or no to the call itself; or allow."`
+	Mark string `arg:"" enum:"right,wrong,yes,no,observed,allow" help:"right or wrong of the decision; yes or no to the call itself; observed, with --outcome or --amount; or allow."`
 	decisionArg
-	Route  bool   `help:"Take the latest choice of a model, not the latest stop."`
-	Belief string `help:"The belief to teach; by default the one behind the decision."`
-	JSON   bool   `help:"Print the decision and the event that was sent."`
+	Route   bool     `help:"Take the latest choice of a model, not the latest stop."`
+	Belief  string   `help:"The belief to teach; by default the one behind the decision."`
+	Outcome string   `help:"With observed: how it turned out, for a belief over outcomes." placeholder:"NAME"`
+	Amount  *float64 `help:"With observed: how much, for a belief over an amount." placeholder:"X"`
+	JSON    bool     `help:"Print the decision and the event that was sent."`
 }
 
 func (feedbackCmd) Help() string {
-	return `right, wrong, yes and no teach the beliefs; marking a decision again replaces the earlier mark. allow teaches nothing: it lets the same call through once, in its session.
+	return `right, wrong, yes, no and observed teach the beliefs; marking a decision again replaces the earlier mark. allow teaches nothing: it lets the same call through once, in its session.
 
 Examples:
 
     bdsl feedback wrong
     bdsl feedback allow
     bdsl feedback wrong 412 --belief unsafe
+    bdsl feedback observed 412 --amount 45
     bdsl feedback right --route`
 }
 
 func (c *feedbackCmd) Run() error {
 	if c.What != "" && c.Route {
 		return usageError("a decision's number needs no --route")
+	}
+	if (c.Mark == feedback.Observed) != (c.Outcome != "" || c.Amount != nil) {
+		return usageError("observed goes with --outcome or --amount")
 	}
 	record, event, err := c.find()
 	if err != nil {
@@ -45,7 +51,7 @@ func (c *feedbackCmd) Run() error {
 	if c.Belief != "" && event.Type != wire.Answer {
 		return usageError("--belief is only for marking a call or a named decision")
 	}
-	event.Belief = c.Belief
+	event.Belief, event.Outcome, event.Amount = c.Belief, c.Outcome, c.Amount
 	if err := standIn(c.Policy, c.State).Tell(event); err != nil {
 		return err
 	}
@@ -55,7 +61,7 @@ func (c *feedbackCmd) Run() error {
 	switch {
 	case event.Type == wire.Allow:
 		fmt.Println("That call may now run once.")
-	case event.Type == wire.Answer && record.Reply.Cause == wire.CauseRule && record.Reply.EU == nil && *event.Approve:
+	case event.Approve != nil && record.Reply.Cause == wire.CauseRule && record.Reply.EU == nil && *event.Approve:
 		fmt.Printf("Marked %s, but answers never change a rule without stakes: edit rule %s, or use bdsl feedback allow.\n", c.Mark, safetext.Line(record.Reply.Rule))
 	default:
 		fmt.Printf("Marked %s.\n", c.Mark)

@@ -259,3 +259,36 @@ func TestFleetEvidenceIsNotTheUsersOwn(t *testing.T) {
 	_, reply := pupil.call()
 	assert.InDelta(t, 2*0.9/4, reply.Beliefs["mine"], 1e-9, "two answers of one's own weigh as much as the fleet's eight")
 }
+
+func TestFleetSharesOutcomesAmountsAndDates(t *testing.T) {
+	const policy = `(belief cause :outcomes (flaky bug) :half-life "8d") (belief minutes :amount 10)
+		(decision failure (retry (* -1 (chance cause bug) (mean minutes))) (page -5))`
+	database := newPostgres(t)
+	var members []*member
+	for range 2 {
+		m := &member{site: newSite(t)}
+		m.write("my.bdsl", policy)
+		m.served = m.serve("--fleet", database.url, "--fleet-interval", "30ms")
+		members = append(members, m)
+	}
+	ann, bob := members[0], members[1]
+	then := time.Now().Add(-8 * 24 * time.Hour).Truncate(24 * time.Hour)
+	for _, id := range []string{"1", "2"} {
+		ann.mustPost(ann.site, &wire.Event{Type: wire.Decide, Decision: "failure", ID: id})
+		ann.mustPost(ann.site, &wire.Event{Type: wire.Answer, ID: id, Outcome: "bug", Time: then})
+		ann.mustPost(ann.site, &wire.Event{Type: wire.Answer, ID: id, Amount: new(400.0)})
+	}
+	ann.mustPost(ann.site, &wire.Event{Type: wire.Usage, Session: "s", Model: "PRIVATE", Seconds: 3})
+
+	bob.awaitFleet(func(s fleet.Status) bool { return s.Others == 4 })
+	reply := bob.mustPost(bob.site, &wire.Event{Type: wire.Decide, Decision: "failure", Time: then.Add(8 * 24 * time.Hour)})
+	assert.InDelta(t, 2.0/3, reply.Beliefs["cause.bug"], 1e-9, "two bugs, a half-life ago")
+	assert.InDelta(t, 270, reply.Amounts["minutes"], 1e-9)
+
+	ann.mustPost(ann.site, &wire.Event{Type: wire.Answer, ID: "1", Outcome: "flaky"})
+	ann.mustPost(ann.site, &wire.Event{Type: wire.Answer, ID: "1", Belief: "unsafe", Approve: new(true)})
+	bob.awaitFleet(func(s fleet.Status) bool { return s.Others == 5 })
+	rows, err := database.query(`SELECT m::text FROM bdsl_members m`)
+	require.NoError(t, err)
+	assert.NotContains(t, fmt.Sprint(rows), "PRIVATE")
+}

@@ -11,11 +11,12 @@ import (
 
 // What can be said of a decision.
 const (
-	Right = "right"
-	Wrong = "wrong"
-	Yes   = "yes" // to the call or the input, whatever was decided
-	No    = "no"
-	Allow = "allow"
+	Right    = "right"
+	Wrong    = "wrong"
+	Yes      = "yes" // to the call or the input, whatever was decided
+	No       = "no"
+	Allow    = "allow"
+	Observed = "observed" // the caller adds an outcome or an amount
 )
 
 // Event returns the event that says mark of record, which is in s.
@@ -32,8 +33,12 @@ func Event(s *store.Store, record *engine.Record, mark string) (*wire.Event, err
 		return nil, fmt.Errorf("decision %d did not stop a call, so there is nothing to allow", record.Seq)
 	case mark == Allow:
 		event.Type = wire.Allow
+	case mark == Observed && about.Type == wire.Route:
+		return nil, fmt.Errorf("decision %d chose a model, so say right or wrong of it", record.Seq)
+	case mark == Observed:
+		event.Type = wire.Answer
 	case !good && mark != Wrong && mark != No:
-		return nil, fmt.Errorf("unknown feedback %q: want right, wrong, yes, no or allow", mark)
+		return nil, fmt.Errorf("unknown feedback %q: want right, wrong, yes, no, observed or allow", mark)
 	case about.Type == wire.Route:
 		event.Type, event.Correct = wire.Outcome, &good
 	case mark == Yes || mark == No:
