@@ -7,6 +7,7 @@ import (
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
+	"github.com/bdsl-lang/bdsl/stdlib/consent"
 )
 
 // sessionForms say what a session remembers, and what it must not.
@@ -59,6 +60,11 @@ func (c *compiler) linkSession() {
 	for _, sink := range valuesOf[*policy.TaintSink](c) {
 		p.Sinks = append(p.Sinks, sink.Named)
 	}
+	var err error
+	if p.Grammar, err = consent.NewGrammar(c.requiredTable); err != nil {
+		_ = c.report(lang.Errorf(lang.Span{}, "bad-table", "%v", err))
+	}
+	p.Waived = c.required("waived-bans", cellib.AtResult, cellib.BansType)
 	p.Flows, _ = c.input(flowsInput, lang.Span{})
 	p.CallIdentity = c.required(cellib.CallIdentity, cellib.AtCall)
 	root, _ := c.input("call.root", lang.Span{})

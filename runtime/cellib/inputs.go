@@ -10,6 +10,7 @@ import (
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/session"
 	"github.com/bdsl-lang/bdsl/runtime/world"
+	"github.com/bdsl-lang/bdsl/stdlib/consent"
 	"github.com/bdsl-lang/bdsl/stdlib/secrets"
 	"github.com/bdsl-lang/bdsl/stdlib/taint"
 )
@@ -29,6 +30,7 @@ type Scope struct {
 	Hasher     Hasher
 	Scanner    *taint.Scanner
 	Secrets    *secrets.Masker
+	Grammar    *consent.Grammar
 	Marks      Marks
 	Route      *Route
 	Judge      Judge

@@ -25,7 +25,7 @@ func (t *turn) inherit() error {
 		}
 		t.past.Inherit(legacy)
 		if t.options.OmitInputs {
-			legacy.Prompts = nil
+			legacy.Prompts, legacy.Consent = nil, session.Consent{Bans: session.Unquoted(legacy.Consent.Bans)}
 		}
 		t.past.unstored = append(t.past.unstored, legacy)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/runtime/session"
+	"github.com/bdsl-lang/bdsl/stdlib/consent"
 )
 
 // This file handles the events that only add to what a session knows.
@@ -28,14 +29,21 @@ func (t *turn) user() error {
 	t.change.Unread = t.event.Exceeded != ""
 	t.repeated = t.past.saw(t.event)
 	t.change.Time = t.scope.Time
-	t.eachReader((*turn).keepPrompt)
+	if m := t.asManaged(); m != nil {
+		m.keepPrompt()
+	}
+	if prompt := t.keepPrompt(); !t.repeated {
+		t.hear(consent.Utterance{Text: prompt})
+	}
 	t.trust()
 	return nil
 }
 
-func (t *turn) keepPrompt() {
+// keepPrompt returns the whole prompt, masked.
+func (t *turn) keepPrompt() string {
 	prompt, _ := t.mask(t.event.Text)
 	t.change.Prompt = new(safetext.Cut(prompt.(string), maxPrompt))
+	return prompt.(string)
 }
 
 // eachReader does a step that depends on the policy: as the managed rules see it, if there are any, and as all others do.
@@ -106,6 +114,8 @@ func (t *turn) result() error {
 	}
 	t.eachReader((*turn).count)
 	t.eachReader((*turn).memorise)
+	t.waive()
+	t.hearAnswers()
 	return t.routeResult()
 }
 

@@ -38,6 +38,9 @@ func (t *turn) record() error {
 		if change.Prompt != nil && t.options.OmitInputs {
 			change.Prompt = new("")
 		}
+		if t.options.OmitInputs {
+			change.Consent = unquoted(change.Consent)
+		}
 		if change.Managed != nil { // the user's own secrets have not been masked in it
 			change.Managed = new(*change.Managed)
 			change.Managed.Prompt, change.Managed.Fault = nil, t.sentence(change.Managed.Fault)

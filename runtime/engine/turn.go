@@ -81,7 +81,7 @@ func (t *turn) bind(fitted *beliefs) {
 	t.policy, t.fitted = fitted.policy, fitted
 	s := &t.scope
 	s.Governor, s.Beliefs, s.Hasher, s.Scanner = &t.options.Governor, fitted, t.hasher, t.scanner
-	s.Secrets, s.Masking = t.policy.Secrets, t
+	s.Secrets, s.Masking, s.Grammar = t.policy.Secrets, t, t.policy.Grammar
 	s.Client, s.Deadline = cmp.Or(t.event.Client, t.options.Client), &t.deadline
 	if s.Profile, s.Dials, t.unusable = t.policy.Settings(t.event.Profile, t.event.Dials); t.unusable != nil {
 		s.Profile, s.Dials, _ = t.policy.Settings("", nil)

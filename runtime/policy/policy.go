@@ -7,6 +7,7 @@ package policy
 import (
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/stdlib/consent"
 	"github.com/bdsl-lang/bdsl/stdlib/secrets"
 )
 
@@ -44,6 +45,8 @@ type Policy struct {
 	CallCommand, CallCommands *runtime.Node // which secrets are also looked for in
 
 	Likeness Likeness
+	Grammar  *consent.Grammar
+	Waived   *runtime.Node // at a result, the bans that the user has set aside by letting its call run
 
 	Routing *Routing
 	Judges  *Judges

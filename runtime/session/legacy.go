@@ -11,6 +11,7 @@ import (
 type Legacy struct {
 	Parent     string    `json:"parent"`
 	Prompts    []string  `json:"prompts,omitempty"`
+	Consent    Consent   `json:"consent,omitzero"`
 	Trusted    Hashes    `json:"trusted,omitempty"`
 	Tainted    []Tainted `json:"tainted,omitempty"`
 	Issued     Hashes    `json:"issued,omitempty"`
@@ -44,6 +45,7 @@ func (s *State) Legacy(name string) Legacy {
 	return Legacy{
 		Parent: name, Prompts: slices.Clone(s.Prompts), Trusted: slices.Collect(maps.Keys(t.trusted)), Tainted: tainted,
 		Issued: slices.Collect(maps.Keys(s.Issued)), Memories: maps.Clone(s.Memories), Managed: managed,
+		Consent: Consent{slices.Clone(s.Consent.Answers), s.Consent.Bans},
 		// The parent's next call would have answered for a fault, which may have cost it some taint.
 		Incomplete: t.Overflowed || s.Fault != "",
 	}
@@ -58,6 +60,7 @@ func (s *State) Inherit(l Legacy) {
 		s.inheritManaged(l)
 	}
 	s.Parents = append(s.Parents, l.Parent)
+	s.inheritConsent(l.Consent)
 	prompts := slices.Concat(l.Prompts, s.Prompts)
 	s.Prompts = prompts[max(0, len(prompts)-keptPrompts):]
 	for _, tainted := range l.Tainted {

@@ -8,6 +8,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/bdsl-lang/bdsl/stdlib/consent"
 )
 
 // Prompts beyond this many are forgotten, but for the values that they vouched for.
@@ -20,6 +22,7 @@ type State struct {
 
 	Parents  []string // the sessions whose legacies it has
 	Prompts  []string
+	Consent  Consent
 	Counters map[string]int64
 	Memories map[string]string
 	History  History
@@ -37,6 +40,7 @@ type State struct {
 	Managed *State
 
 	promptTime time.Time
+	readings   consent.Memo
 }
 
 // A Change is what one event did to a session.
@@ -52,6 +56,8 @@ type Change struct {
 	Prompt  *string   `json:"prompt,omitempty"`
 	Time    time.Time `json:"time,omitzero"`
 	Trusted Hashes    `json:"trusted,omitempty"`
+
+	Consent ConsentChange `json:"consent,omitzero"`
 
 	Call    Run    `json:"call,omitzero"`
 	Held    bool   `json:"held,omitempty"` // it was stopped in place of an ask, and counts when it is made again
@@ -99,6 +105,7 @@ func (s *State) Apply(c *Change) {
 		s.History.forget()
 		s.Taint.trust(c.Trusted)
 	}
+	s.hear(c)
 	if c.Call != (Run{}) && !c.Held {
 		s.History.call(c.Call)
 		s.Fault = ""
@@ -160,7 +167,7 @@ func (s *State) SincePrompt(now time.Time) float64 {
 func (s *State) Size() int {
 	size := 192*len(s.History.stalls.alike.calls) + 32*(s.Taint.count+len(s.Issued)) + 8*len(s.Drafts)
 	for _, prompt := range s.Prompts {
-		size += len(prompt)
+		size += 4 * len(prompt) // with its readings
 	}
 	if s.Managed != nil {
 		size += s.Managed.Size()
