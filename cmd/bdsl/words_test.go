@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"iter"
 	"os/exec"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 )
 
 func init() {
+	scriptCommands["hook-each"] = hookEach
 	scriptCommands["live"] = live
 	scriptCommands["reasons"] = func(ts *testscript.TestScript, _ bool, _ []string) { printReasons(ts, ts.ReadFile("stdout")) }
 }
@@ -19,14 +21,8 @@ func init() {
 //
 //	live FORMAT FILE
 func live(ts *testscript.TestScript, _ bool, args []string) {
-	binary, err := exec.LookPath("bdsl")
-	ts.Check(err)
-	for line := range strings.Lines(ts.ReadFile(args[1])) {
-		hook := exec.Command(binary, "hook", args[0])
-		hook.Dir, hook.Env, hook.Stdin = ts.MkAbs("."), []string{"HOME=" + ts.Getenv("HOME")}, strings.NewReader(line)
-		reply, err := hook.Output()
-		ts.Check(err)
-		printReasons(ts, string(reply))
+	for reply := range hookReplies(ts, args[0], args[1]) {
+		printReasons(ts, reply)
 	}
 }
 
@@ -45,6 +41,31 @@ func printReasons(ts *testscript.TestScript, replies string) {
 		}
 		if reason := reply.Reason + reply.HookSpecificOutput.PermissionDecisionReason; reason != "" && reply.Action != "proceed" {
 			_, _ = fmt.Fprintln(out, strings.TrimPrefix(reason, "bdsl: "))
+		}
+	}
+}
+
+// hookEach gives each line of a file to a hook, and prints its answers.
+//
+//	hook-each FORMAT FILE
+func hookEach(ts *testscript.TestScript, _ bool, args []string) {
+	out := ts.Stdout()
+	for reply := range hookReplies(ts, args[0], args[1]) {
+		_, _ = io.WriteString(out, reply)
+	}
+}
+
+func hookReplies(ts *testscript.TestScript, format, file string) iter.Seq[string] {
+	binary, err := exec.LookPath("bdsl")
+	ts.Check(err)
+	return func(yield func(string) bool) {
+		for line := range strings.Lines(ts.ReadFile(file)) {
+			hook := exec.Command(binary, "hook", format)
+			hook.Dir, hook.Env, hook.Stdin = ts.MkAbs("."), []string{"HOME=" + ts.Getenv("HOME")}, strings.NewReader(line)
+			reply, err := hook.Output()
+			if ts.Check(err); !yield(string(reply)) {
+				return
+			}
 		}
 	}
 }

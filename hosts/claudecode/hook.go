@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	"github.com/bdsl-lang/bdsl/hosts/prompts"
 	"github.com/bdsl-lang/bdsl/hosts/relay"
@@ -66,9 +65,7 @@ func Answer(r *relay.Relay, input []byte) any {
 		r.Misread(errors.New("it has no hook_event_name"))
 		p.Event = "PreToolUse" // it may have been
 	}
-	if p.Transcript != "" && !filepath.IsAbs(p.Transcript) {
-		p.Transcript = filepath.Join(r.Dir, p.Transcript)
-	}
+	p.Transcript = r.Path(p.Transcript)
 	parent := p.parent()
 	send := func(event wire.Event) relay.Reply {
 		event.Session, event.Parent, event.Cwd, event.Root = p.Session, parent, p.Cwd, r.Project

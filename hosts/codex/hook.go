@@ -3,6 +3,7 @@ package codex
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"strings"
@@ -58,6 +59,7 @@ func Answer(r *relay.Relay, input []byte) any {
 		r.Misread(errors.New("it has no hook_event_name"))
 		p.Event = gate // it may have been
 	}
+	p.Transcript = r.Path(cmp.Or(p.AgentTranscript, p.Transcript))
 	send := func(event wire.Event) relay.Reply {
 		event.Session, event.Agent, event.Cwd, event.Root = p.Session, p.Agent, p.Cwd, p.root()
 		return r.Send(&event)
@@ -136,11 +138,7 @@ func (p *payload) failed() bool {
 
 // usage returns the turn's totals so far, which the transcript has after each request.
 func (p *payload) usage() (usage wire.Event, found bool) {
-	path := p.Transcript
-	if p.AgentTranscript != "" {
-		path = p.AgentTranscript
-	}
-	for line := range transcript.LastLines(path, transcript.LongTail) {
+	for line := range transcript.LastLines(p.Transcript, transcript.LongTail) {
 		if row := decodeIf(line, `"token_usage_record"`); row.Tokens != nil {
 			return wire.Event{
 				Type: wire.Usage, ID: row.Turn, Model: row.Model, InputTokens: max(0, row.Tokens.Input-row.Tokens.CacheRead-row.Tokens.CacheWrite),

@@ -71,6 +71,7 @@ func Answer(r *relay.Relay, input []byte) any {
 		r.Misread(errors.New("it has no hook_event_name"))
 		p.Event = gate // it may have been
 	}
+	p.Transcript = r.Path(p.Transcript)
 	send := func(event wire.Event) relay.Reply {
 		event.Session, event.Cwd, event.Root = p.Session, p.Cwd, p.Cwd
 		return r.Send(&event)
@@ -151,12 +152,14 @@ func justCompacted(path string) bool {
 // turnUsage sums the requests since the last prompt.
 func turnUsage(path string) (usage wire.Event, found bool) {
 	usage.Type = wire.Usage
+	compacting := false
 	counted := map[string]bool{} // a row is written again at each change
 	for line := range transcript.LastLines(path, transcript.LongTail) {
 		row := decode(line)
-		if row.Type == "user" && row.Content.Text() != "" && !row.isSummary() {
+		if row.Type == "user" && row.Content.Text() != "" && !compacting && !row.isSummary() {
 			break
 		}
+		compacting = row.Patch.Removed != nil || compacting && !row.isSummary()
 		if tokens := row.Tokens; tokens != nil && !counted[row.ID] {
 			if counted[row.ID] = true; len(counted) == 1 {
 				usage.ID, usage.Model = row.ID, row.Model

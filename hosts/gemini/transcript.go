@@ -40,6 +40,10 @@ type ownFields struct {
 	Project     string     `json:"projectHash"` // of the header
 	Directories []string   `json:"directories"`
 	Calls       []toolCall `json:"toolCalls"`
+	// A compaction writes its summary, then the messages that it keeps once more, and then removes the old ones.
+	Patch struct {
+		Removed []string `json:"removeIds"`
+	} `json:"$patch"`
 }
 
 type toolCall struct {
@@ -89,22 +93,26 @@ func decode(line []byte) (r row) {
 
 func (r *row) isSummary() bool { return isSummary(&r.Row) }
 
+// isSummary is not misled by a file that a prompt refers to.
 func isSummary(r *transcript.Row) bool {
-	return r.Type == "user" && strings.Contains(r.Content.Text(), "<state_snapshot>")
+	text := r.Content.Text()
+	return r.Type == "user" && strings.Contains(text, "</state_snapshot>") && !strings.HasSuffix(text, "--- End of content ---")
 }
 
 type reader struct {
 	*transcript.Reader
-	seen map[string]bool // prompts and results, since a row is written again at each change
+	seen       map[string]bool // prompts and results, since a row is written again at each change
+	compacting bool
 }
 
 func newReader(file *transcript.Reader) func(*transcript.Row, *ownFields) bool {
-	r := reader{file, map[string]bool{}}
+	r := &reader{Reader: file, seen: map[string]bool{}}
 	return func(row *transcript.Row, own *ownFields) bool {
 		if own.Project != "" && row.SessionID != "" {
 			r.start(row, own)
 			return true
 		}
+		r.compacting = r.compacting && own.Patch.Removed == nil && own.Calls == nil
 		ours := row.Type == "gemini" || row.Type == "user" && row.Content != nil
 		if ours {
 			r.read(row, own)
@@ -114,20 +122,20 @@ func newReader(file *transcript.Reader) func(*transcript.Row, *ownFields) bool {
 }
 
 // start takes the header. A subagent is part of its session, and nothing marks its calls, as for the hook.
-func (r reader) start(row *transcript.Row, own *ownFields) {
+func (r *reader) start(row *transcript.Row, own *ownFields) {
 	r.Current = r.Conversation(Name, cmp.Or(parentOf(r.Path()), row.SessionID))
 	if len(own.Directories) > 0 {
 		r.Current.At(own.Directories[0], nil)
 	}
 }
 
-func (r reader) first(key string) bool {
+func (r *reader) first(key string) bool {
 	seen := r.seen[key]
 	r.seen[key] = true
 	return !seen
 }
 
-func (r reader) read(row *transcript.Row, own *ownFields) {
+func (r *reader) read(row *transcript.Row, own *ownFields) {
 	c := r.Latest(Name)
 	c.At("", row.Timestamp)
 	switch text := row.Content.Text(); {
@@ -137,8 +145,8 @@ func (r reader) read(row *transcript.Row, own *ownFields) {
 		dir, _, _ := strings.Cut(dirs, "\n")
 		c.At(dir, nil)
 	case isSummary(row):
-		c.Compacted = true
-	case parentOf(r.Path()) == "":
+		c.Compacted, r.compacting = true, true
+	case parentOf(r.Path()) == "" && !r.compacting:
 		c.Prompt("", text)
 	}
 	for _, call := range own.Calls {

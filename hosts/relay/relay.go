@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/bdsl-lang/bdsl/compiler/load"
@@ -57,6 +58,14 @@ func (r *Relay) TakeSettings(host string, knownHosts []string) {
 	r.settings, r.badSettings = ReadSettings(r.Config, host, knownHosts)
 	r.settings.Manage(r.state)
 	r.badSettings = cmp.Or(r.settings.ReadManagedPrices(r.state, host), r.badSettings)
+}
+
+// Path returns a path that the hook was given, as this process must spell it.
+func (r *Relay) Path(path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(r.Dir, path)
 }
 
 // WantsNoInputs reports whether the settings ask for a daemon that stores no inputs.

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/bdsl-lang/bdsl/hosts/prompts"
+	"github.com/bdsl-lang/bdsl/hosts/relay"
 	"github.com/bdsl-lang/bdsl/inspect/replay"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )
@@ -87,7 +88,7 @@ func (c *Conversation) Call(id, tool string, input any) {
 		input = map[string]any{"input": text}
 	}
 	c.uses[id]++
-	c.add(wire.Event{Type: wire.Call, ID: c.unique(id), Tool: tool, Input: input, World: c.world})
+	c.add(wire.Event{Type: wire.Call, ID: c.unique(id), Tool: tool, Input: input, World: c.world, Masks: relay.Masks(c.Source)})
 }
 
 // CallIn adds a call that runs in a folder of its own, unless that is "".

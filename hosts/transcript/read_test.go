@@ -212,3 +212,27 @@ func FuzzRead(f *testing.F) {
 		})
 	})
 }
+
+// The transcripts beside the captured payloads are the hosts' own, less their instructions.
+func TestCapturedTranscripts(t *testing.T) {
+	for _, dir := range []string{"../testdata/codex/sessions", "../testdata/gemini/chats"} {
+		assert.Equal(t, readFile(t, dir+".want"), outline(dir))
+	}
+}
+
+func TestAnUnknownTranscriptIsNotSilent(t *testing.T) {
+	for _, text := range []string{
+		`{"sessionId":"s","started":1}` + "\n" + `{"type":"turn","calls":[{"name":"a"}]}`,
+		`{"sessionId":"s","type":"start"}` + "\n" + `{"type":"turn","calls":[{"name":"a"}]}`,
+		`{"type":"assistant","calls":[{"name":"a"}]}`,
+	} {
+		assert.Regexp(t, `^problem \d minor=false`, outline(write(t, "a", text)), text)
+	}
+}
+
+func TestCursorsTranscript(t *testing.T) {
+	assert.Equal(t, "session c1 cursor\n  user \"Tidy up.\"\n  call #1 Shell {\"command\":\"ls\"}\n", outline(write(t, "c1.jsonl",
+		`{"role":"user","message":{"content":[{"type":"text","text":"<attached_files>a</attached_files><user_query>\nTidy up.\n</user_query>"}]}}
+{"role":"assistant","message":{"content":[{"type":"tool_use","name":"Shell","input":{"command":"ls"}}]}}
+{"type":"turn_ended","status":"success"}`)))
+}

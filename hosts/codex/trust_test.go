@@ -1,0 +1,34 @@
+package codex
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/bdsl-lang/bdsl/internal/jsonedit"
+)
+
+func parse(t *testing.T, text string) *jsonedit.Value {
+	document, err := jsonedit.Parse([]byte(text))
+	require.NoError(t, err)
+	return document.At()
+}
+
+func TestTheHashIsCodexsOwn(t *testing.T) {
+	handler := parse(t, `{"type": "command", "command": "'/a & é/bdsl' hook codex", "timeout": 30, "onFailure": "block"}`)
+	assert.Equal(t, "sha256:4a82d0ec176aca37294e98e0a88a778e88bf3cee72f6d6562dda2cd2d7000e05", placed{event: "pre_tool_use", handler: handler}.hash(), "as hooks/list gave it")
+}
+
+func TestAHookThatMovesUpKeepsItsTrust(t *testing.T) {
+	const ours, theirs = `{"hooks": [{"type": "command", "command": "bdsl hook codex"}]}`, `{"hooks": [{"command": "mine"}]}`
+	text, err := trust{file: "/h", hooks: hooks(true)}.follow([]byte(`[hooks.state."/h:stop:0:0"]
+trusted_hash = "ours"
+
+# Mine.
+[hooks.state.'/h:stop:1:0']
+trusted_hash = "theirs"
+`), parse(t, `{"hooks": {"Stop": [`+ours+`, `+theirs+`]}}`), parse(t, `{"hooks": {"Stop": [`+theirs+`]}}`))
+	require.NoError(t, err)
+	assert.Equal(t, "\n# Mine.\n[hooks.state.\"/h:stop:0:0\"]\ntrusted_hash = \"theirs\"\n", string(text))
+}
