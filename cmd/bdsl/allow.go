@@ -7,6 +7,7 @@ import (
 	"github.com/bdsl-lang/bdsl/inspect/ruling"
 	"github.com/bdsl-lang/bdsl/internal/page"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
+	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
 type rulingFlags struct {
@@ -59,7 +60,12 @@ func (f *rulingFlags) rule(request ruling.Request) error {
 		announce(record)
 	}
 	request.Everywhere = f.Everywhere
-	made, err := standIn(f.Policy, f.State).Rule(log, record, request)
+	backend := standIn(f.Policy, f.State)
+	made, err := backend.Rule(log, record, request)
+	if call := record.Event; err == nil && call.CannotAsk && record.Reply.Action == wire.Ask {
+		// The host could not put the question, and this is its answer.
+		err = backend.Tell(&wire.Event{Type: wire.Answer, Session: call.Session, ID: call.ID, Approve: new(request.Verb == ruling.Allow)})
+	}
 	if err != nil {
 		return err
 	} else if f.JSON {

@@ -26,7 +26,7 @@ type feedbackCmd struct {
 }
 
 func (feedbackCmd) Help() string {
-	return `right, wrong, yes, no and observed teach the beliefs; marking a decision again replaces the earlier mark. allow teaches nothing: it lets the same call through once, in its session.
+	return `right, wrong, yes, no and observed teach the beliefs; marking a decision again replaces the earlier mark. allow lets the same call through once, in its session; it teaches nothing, unless the host could not ask you.
 
 Examples:
 

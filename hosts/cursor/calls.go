@@ -31,7 +31,7 @@ func (h *hook) call() output {
 		return deny(reply.Reason)
 	}
 	// No later event has a file's text, and none could replace it.
-	if h.Event == beforeRead && h.send(wire.Event{Type: wire.Result, ID: h.Call, Tool: call.Tool, Input: call.Input, Output: h.Content}).Output != nil {
+	if h.Event == beforeRead && h.send(wire.Event{Type: wire.Result, ID: h.Call, Output: h.Content}).Output != nil {
 		return deny("bdsl: This file holds a secret or could not be checked, and cannot be masked here; ask the user for what you need from it.")
 	}
 	return output{}
