@@ -36,7 +36,7 @@ type replayCmd struct {
 }
 
 func (replayCmd) Help() string {
-	return `Reads the transcripts of Claude Code, pi, OpenClaw and Codex, sessions one a line, and plain events.
+	return `Reads the transcripts of every host that bdsl governs, sessions one a line, and plain events.
 Nothing is run, stored or learned.
 
 Examples:
@@ -64,7 +64,7 @@ func (c *replayCmd) Run() (err error) {
 	}
 	if len(c.Files) == 0 {
 		if c.Files = hosts.Histories(); c.Files == nil {
-			return usageError("found no history of Claude Code, pi, OpenClaw or Codex; name the files to replay")
+			return usageError("found no history of any agent; name the files to replay")
 		}
 	}
 	source, err := c.prepare()
