@@ -1,3 +1,4 @@
+//nolint:staticcheck // logging, sampling and roots are deprecated, but still pass through
 package mcp_test
 
 import (
