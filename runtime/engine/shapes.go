@@ -92,7 +92,7 @@ func (t *turn) shown(shape string) string {
 
 // mayStore is strict: a shape respells a command, so a secret in it might no longer look like one.
 func (t *turn) mayStore(shape string) bool {
-	return !t.options.OmitInputs && len(shape) <= maxShapeLength && t.clean()
+	return !t.options.OmitInputs && len(shape) <= maxShapeLength && t.clean() && t.storable(shape) == shape
 }
 
 // ruleLessons returns what an answer says to the rules that were weighed.
