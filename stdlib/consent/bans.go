@@ -50,10 +50,10 @@ func (g *Grammar) Bans(before []Ban, u Utterance, hash Hash) []Ban {
 		for c, strange := range g.doubts(r) {
 			switch {
 			case len(c.words) == 0 || c.words[0].fenced:
-			case c.mood == ban && len(added) < MaxBans*MaxBans:
+			case c.mood == ban:
 				if b := g.ban(c, hash); b.Action != "" || b.Names != nil {
 					b.Quote = quote(r.text, c)
-					added = append(added, b)
+					added = keep(added, b)
 				}
 			case c.mood == wish && strange == nil:
 				if bans = g.lift(bans, c, hash); c.lifts {
@@ -73,7 +73,7 @@ func quote(text string, c *clause) string {
 	start, end := c.sentence[0].start, c.sentence[len(c.sentence)-1].end
 	if end-start > longestQuote {
 		const lead = 4
-		at := slices.IndexFunc(c.sentence, func(w word) bool { return w.start == c.words[0].start })
+		at, _ := slices.BinarySearchFunc(c.sentence, c.words[0].start, func(w word, start int) int { return w.start - start })
 		start = c.sentence[max(0, at-lead)].start
 	}
 	return safetext.Cut(strings.Join(strings.Fields(text[start:min(end, start+4*longestQuote)]), " "), longestQuote)
@@ -97,7 +97,7 @@ func keep(bans []Ban, b Ban) []Ban {
 }
 
 func (g *Grammar) ban(c *clause, hash Hash) Ban {
-	b := Ban{Refers: c.refers, Standing: g.has(c.sentence, standing)}
+	b := Ban{Refers: c.refers, Standing: c.standing}
 	object := c.words
 	for _, words := range g.carried(c.words) {
 		if m := g.actions.at(words); m.length > 0 {

@@ -23,6 +23,7 @@ type clause struct {
 	lifts    bool   // it gives leave: "you may push"
 	thing    bool   // it has no verb: "the schema is off limits"
 	defines  bool   // it ends in saying what something does: "add a job that builds"
+	standing bool   // its sentence says never
 	sentence []word
 }
 
@@ -40,6 +41,7 @@ type parser struct {
 	reading
 	granted  bool // the text is a question that the user has said yes to
 	sentence []word
+	standing bool
 	rest     []word
 	topic    []word // what a pronoun would point back to
 
@@ -59,6 +61,7 @@ func (g *Grammar) read(text string, granted bool) *reading {
 		length := sentenceLength(words)
 		p.sentence, p.rest, words = words[:length], words[:length], words[length:]
 		p.last, p.governing, p.requested, p.dependent, p.listing = nil, remark, false, false, remark
+		p.standing = g.has(p.sentence, standing)
 		for len(p.rest) > 0 {
 			p.clause()
 		}
@@ -220,7 +223,7 @@ func (p *parser) body(o opening) (c clause, tail []word) {
 			turn, turnAt = m, end
 		case m.is(relative) && end > 1:
 			inner, c.defines = true, p.has(words[:end], indefinite)
-		case m.is(negation) && p.has(words[:end], determiner) && p.at(words[end+m.length:]).is(subject|place):
+		case m.is(negation) && p.at(words[end+m.length:]).is(subject|place) && p.has(words[:min(end, lookaround)], determiner):
 			cut = end // "delete any files not found in the source"
 		case m.is(negation|prohibition) && c.mood != ban:
 			c.mood = max(c.mood, denial)
@@ -300,8 +303,11 @@ func (p *parser) continues(o opening, c *clause, head []word) bool {
 	return true
 }
 
-// A wish takes no more objects than fit in so many words.
-const longestWish = 256
+// Limits, in words, that keep the time for a sentence in proportion to its length.
+const (
+	longestWish = 256
+	lookaround  = 32
+)
 
 func (p *parser) isObject(c *clause, head []word) bool {
 	if c.mood > wish || c.lifts || p.has(c.words, statement) && !p.has(c.words, relative) {
@@ -361,7 +367,7 @@ func (p *parser) afterBan(o opening) mood {
 		}
 		return denial // "do not push it and open a request" may mean either
 	}
-	for i, w := range p.rest {
+	for i, w := range p.rest[:min(len(p.rest), lookaround)] {
 		if m := p.at(p.rest[i:]); m.is(breaker) || w.after > pause {
 			break
 		} else if m.is(alternative) || m.is(joiner) && len(p.last.words) == 1 && i == 0 {
@@ -404,7 +410,7 @@ func (p *parser) isPronoun(object []word) bool {
 }
 
 func (p *parser) add(c clause) {
-	c.sentence = p.sentence
+	c.sentence, c.standing = p.sentence, p.standing
 	switch {
 	case c.refers || len(c.words) == 0:
 	case c.mood == wish && len(c.words) > 1:
