@@ -100,10 +100,15 @@ func (g *Grammar) ban(c *clause, hash Hash) Ban {
 	b := Ban{Refers: c.refers, Standing: c.standing}
 	object := c.words
 	for _, words := range g.carried(c.words) {
-		if m := g.actions.at(words); m.length > 0 {
-			b.Action, object = Actions[bits.TrailingZeros64(uint64(m.roles))], slices.Concat(words[m.fixed:max(m.fixed, m.length-1)], words[m.length:])
-			break
+		m := g.actions.at(words)
+		if m.length == 0 {
+			continue
 		}
+		// After a program's name, "add" and "apply" are that program's own verbs.
+		if action := Actions[bits.TrailingZeros64(uint64(m.roles))]; action != editing || g.names(c.words[:len(c.words)-len(words)]) == nil {
+			b.Action, object = action, slices.Concat(words[m.fixed:max(m.fixed, m.length-1)], words[m.length:])
+		}
+		break
 	}
 	if c.thing {
 		b.Action, object = editing, c.words
@@ -127,13 +132,13 @@ func isPath(w word) bool { return w.code && w.text[0] != '-' && strings.Contains
 // names returns the words that say which calls are meant. A path says it alone, unless it is only where something is.
 func (g *Grammar) names(object []word) (names []word) {
 	placed := false
-	for _, w := range object {
+	for i, w := range object {
 		switch {
 		case isPath(w) && !placed && g.isPlain(names):
 			return []word{w}
 		case g.is(w, place):
 			placed = names != nil
-		case !g.is(w, vague|sweeping|determiner|pronoun|small|filler|standing|infinitive):
+		case !g.is(w, vague|sweeping|determiner|pronoun|small|standing|infinitive) && !g.at(object[i:i+1]).is(filler):
 			names = append(names, w)
 		}
 	}

@@ -240,6 +240,9 @@ func (p *parser) body(o opening) (c clause, tail []word) {
 		c.mood, c.words = ban, words[:1] // "push nothing"
 	case turn.is(sparing) && turnAt > 1 && c.mood == denial:
 		c.mood, c.words, c.thing = ban, words[1:turnAt], true // "leave the schema alone"
+		if last := words[turnAt-1 : turnAt]; p.at(last).is(subject) && p.isVerb(last) {
+			c.words, c.thing = last, false // "leave the pushing to me"
+		}
 	case c.mood != remark || cut == 0:
 	case turn.length > 0 && (!ordered || !turn.is(passive)):
 		p.turn(&c, turn, turnAt)
@@ -415,7 +418,7 @@ func (p *parser) add(c clause) {
 	case c.refers || len(c.words) == 0:
 	case c.mood == wish && len(c.words) > 1:
 		p.topic = c.words[1:]
-	case c.mood == remark || c.mood == inquiry:
+	case c.mood == remark || c.mood == inquiry || c.mood == denial && !p.isVerb(c.words):
 		p.topic = c.words
 	case c.mood != wish:
 		p.topic = nil
