@@ -59,7 +59,7 @@ type logCmd struct {
 }
 
 func (logCmd) Help() string {
-	return `The number that starts a line is the one that bdsl explain and bdsl feedback take.
+	return `The number that starts a line is the one that bdsl explain, allow, deny and feedback take.
 
 Examples:
 

@@ -50,12 +50,14 @@ func (j *job) write(d *draft) ([]byte, error) {
 	return text, nil
 }
 
-// isPartial reports whether text from a trimmed record has the mark of a secret, or of a cut.
+// isPartial reports whether text from a trimmed record has the mark of a secret or of a cut, or is long enough to have lost
+// whole items, which leaves no mark.
 func isPartial(text string) bool {
+	const surelyWhole = 2000
 	for range secrets.Placeholders(text) {
 		return true
 	}
-	return strings.Contains(strings.ReplaceAll(text, "$(…)", ""), "…")
+	return len(text) > surelyWhole || strings.Contains(strings.ReplaceAll(text, "$(…)", ""), "…")
 }
 
 // holdsSecret finds those that the policy has learned of since the call was stored.
