@@ -50,7 +50,7 @@ export function curve(opinion, earlier) {
 }
 
 /** Returns how to write an opinion's values. @param {Opinion} opinion @returns {(x: number) => string} */
-export const figureOf = ({ amount }) => (amount ? (x) => x.toLocaleString("en", { maximumSignificantDigits: 4 }) : percent);
+export const figureOf = ({ amount }) => (amount ? (x) => Number(x.toFixed(8)).toLocaleString("en", { maximumSignificantDigits: 4 }) : percent);
 
 /** @param {YesNo} counts @param {{ amount?: boolean, outcomes?: string[] }} of */
 export function evidence({ yes, no }, { amount, outcomes }) {

@@ -15,6 +15,7 @@ export interface Reply {
   action?: string; cause?: string; reason?: string; rule?: string; model?: string;
   beliefs?: Record<string, number>;
   amounts?: Record<string, number>;
+  eu?: Record<string, number>;
   judges?: Record<string, Setting>;
   options?: { model: string; p: number; eu: number }[];
 }

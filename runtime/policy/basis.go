@@ -92,11 +92,15 @@ const leastTold = 0.05
 
 func (b *Belief) tell(c belief.Counts) string {
 	number := func(x float64) string { return strconv.FormatFloat(math.Round(10*x)/10, 'f', -1, 64) }
+	cases := number(b.Cases(c)) + " cases"
+	if cases == "1 cases" {
+		cases = "1 case"
+	}
 	switch b.Over {
 	case OverAmount:
-		return fmt.Sprintf("a mean of %.4g in %s", c.Yes/c.No, number(c.No))
+		return fmt.Sprintf("a mean of %.4g in %s", c.Yes/c.No, cases)
 	case OverOutcomes:
-		return number(c.Total())
+		return cases
 	}
 	return fmt.Sprintf("%s in %s of %s", b.Name, number(c.Yes), number(c.Total()))
 }
