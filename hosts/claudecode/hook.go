@@ -61,10 +61,7 @@ type specific struct {
 func Answer(r *relay.Relay, input []byte) any {
 	var p payload
 	r.Decode(input, &p)
-	if p.Event == "" {
-		r.Misread(errors.New("it has no hook_event_name"))
-		p.Event = "PreToolUse" // it may have been
-	}
+	p.Event = r.EventOr(p.Event, "PreToolUse")
 	p.Transcript = r.Path(p.Transcript)
 	parent := p.parent()
 	send := func(event wire.Event) relay.Reply {

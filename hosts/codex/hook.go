@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"strings"
 
 	"github.com/bdsl-lang/bdsl/hosts/prompts"
@@ -55,10 +54,7 @@ type specific struct {
 func Answer(r *relay.Relay, input []byte) any {
 	var p payload
 	r.Decode(input, &p)
-	if p.Event == "" {
-		r.Misread(errors.New("it has no hook_event_name"))
-		p.Event = gate // it may have been
-	}
+	p.Event = r.EventOr(p.Event, gate)
 	p.Transcript = r.Path(cmp.Or(p.AgentTranscript, p.Transcript))
 	send := func(event wire.Event) relay.Reply {
 		event.Session, event.Agent, event.Cwd, event.Root = p.Session, p.Agent, p.Cwd, p.root()

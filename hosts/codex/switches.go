@@ -38,7 +38,7 @@ func (t trust) obstacles(project string) (found []string) {
 	config := readConfiguration(t.config)
 	ours := slices.DeleteFunc(t.places(install.ReadSettings(t.file)), func(p placed) bool { return !p.ours })
 	if slices.ContainsFunc(ours, func(p placed) bool { return !config.trusts(p) }) {
-		return append(found, "the hooks in "+t.file+" are not trusted or not enabled, so Codex skips them; install them again")
+		return append(found, "the hooks in "+t.file+" are not trusted or not enabled, so Codex skips them; run bdsl install codex again")
 	}
 	// The hash is Codex's own affair, and a later version may work it out otherwise.
 	for _, hook := range listHooks(project) {

@@ -159,7 +159,7 @@ func (r *reader) call(c *transcript.Conversation, said *content) {
 func (r *reader) result(c *transcript.Conversation, id, text string) {
 	if r.script != nil && r.script.id == id {
 		r.script.end(c, text, r.itemised())
-	} else if output, failed := unwrap(text); !r.ended[id] && !(r.itemised() && stillRunning(text)) {
+	} else if output, failed := unwrap(text); !r.ended[id] && (!r.itemised() || !stillRunning(text)) {
 		c.Result(id, output, failed || transcript.Stopped(text))
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 	"unicode"
@@ -102,10 +101,7 @@ func Answer(r *relay.Relay, input []byte) any {
 		r.TakeSettings(Name, []string{Name})
 	}
 	r.Decode(input, &h.payload)
-	if h.Event == "" {
-		r.Misread(errors.New("it has no hook_event_name"))
-		h.Event = beforeTool // it may have been
-	}
+	h.Event = r.EventOr(h.Event, beforeTool)
 	out := h.answer(input)
 	out.ToUser = strings.TrimSpace(out.ToUser + "\n" + r.Warning())
 	return out

@@ -4,7 +4,6 @@ package gemini
 import (
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -67,10 +66,7 @@ type specific struct {
 func Answer(r *relay.Relay, input []byte) any {
 	var p payload
 	r.Decode(input, &p)
-	if p.Event == "" {
-		r.Misread(errors.New("it has no hook_event_name"))
-		p.Event = gate // it may have been
-	}
+	p.Event = r.EventOr(p.Event, gate)
 	p.Transcript = r.Path(p.Transcript)
 	send := func(event wire.Event) relay.Reply {
 		event.Session, event.Cwd, event.Root = p.Session, p.Cwd, p.Cwd

@@ -110,6 +110,14 @@ func (r *Relay) Decode(input []byte, payload any) {
 // Misread has what is sent count as unread, for a fault that [Relay.Decode] cannot see.
 func (r *Relay) Misread(fault error) { r.unreadable = cmp.Or(r.unreadable, fault) }
 
+// EventOr returns the name of a payload's event. One that has none counts as unread, and as the gate, which it may have been.
+func (r *Relay) EventOr(name, gate string) string {
+	if name == "" {
+		r.Misread(errors.New("it has no hook_event_name"))
+	}
+	return cmp.Or(name, gate)
+}
+
 // Send delivers an event. It cannot fail: whatever happens, the reply says what to do.
 // Of a user event, only what a person typed arrives as a prompt.
 func (r *Relay) Send(event *wire.Event) Reply {

@@ -106,7 +106,7 @@ func (c *Conversation) Called(id string) bool { return c.uses[id] > 0 }
 
 // Result adds the result of a call, if that call was read and bdsl let it run.
 func (c *Conversation) Result(id, output string, failed bool) {
-	if c.Called(id) && !(failed && Stopped(output)) {
+	if c.Called(id) && (!failed || !Stopped(output)) {
 		c.add(wire.Event{Type: wire.Result, ID: c.unique(id), Output: output, Error: failed})
 	}
 }
