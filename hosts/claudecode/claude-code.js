@@ -1,6 +1,6 @@
 // The Claude Code mod: what command hooks cannot do. Mods can be switched off remotely, so no verdict depends on it.
 // Claude Code skips a handler that throws.
-import { deadlineMs, hookCommand } from "./common.js";
+import { deliver } from "./common.js";
 
 /** @import { Reply } from "./common.js" */
 /** @import { ClaudeEngine as Engine, ClaudeOn as On } from "./hosts.js" */
@@ -12,9 +12,15 @@ import { deadlineMs, hookCommand } from "./common.js";
  * @returns {Promise<Reply>}
  */
 async function tell($, type, fields) {
-  const stdin = JSON.stringify({ type, session: await $.session.id(), cwd: await $.session.cwd(), ...fields });
-  const { stdout } = await $.process.run(hookCommand("claude-code"), { stdin, timeoutMs: deadlineMs });
-  const reply = JSON.parse(stdout);
+  const reply = await deliver("claude-code", { type, session: await $.session.id(), cwd: await $.session.cwd(), ...fields }, {
+    read: (path) => $.fs.read(path),
+    async post({ socket, path, headers, timeout_ms }, body) {
+      const { ok, text } = await $.http.fetch(`http://localhost${path}`, { socketPath: socket, method: "POST", headers, body, timeoutMs: timeout_ms });
+      if (!ok) throw new Error(text);
+      return text;
+    },
+    run: async (command, stdin, timeoutMs) => (await $.process.run(command, { stdin, timeoutMs })).stdout,
+  });
   if (reply.warning) $.ui.log(reply.warning);
   return reply;
 }

@@ -27,7 +27,7 @@ func Adapter(home install.Home) install.Adapter {
 	config := home.Path("OPENCLAW_CONFIG_PATH", dir, "openclaw.json")
 	return install.Adapter{
 		Name: Name, Dir: dir, Program: "openclaw", PluginDir: filepath.Join(dir, "extensions", "bdsl"), Config: config,
-		Own: plugin, Files: []string{"package.json", "openclaw.plugin.json", "common.js", "client.js", "connection.js", "messages.js", "openclaw.js"},
+		Own: plugin, Files: []string{"package.json", "openclaw.plugin.json", "common.js", "client.js", "means.js", "messages.js", "openclaw.js"},
 		Enable: func(config *jsonedit.Document, _ install.Setup) {
 			config.Set(true, "plugins", "entries", "bdsl", "enabled")
 			// Without this, prompts and usage silently never reach the plugin.

@@ -36,7 +36,7 @@ func Adapter(home install.Home) install.Adapter {
 func pluginIn(dir string) install.Adapter {
 	return install.Adapter{
 		Name: Name, Dir: dir, Program: "opencode", PluginDir: filepath.Join(dir, "plugins", "bdsl"),
-		Own: plugin, Files: []string{"package.json", "common.js", "client.js", "connection.js", "messages.js", "opencode.js"},
+		Own: plugin, Files: []string{"package.json", "common.js", "client.js", "means.js", "messages.js", "opencode.js"},
 		Obstacles: func(string) []string {
 			if pure := strings.ToLower(os.Getenv("OPENCODE_PURE")); pure == "1" || pure == "true" {
 				return []string{"plugins are off; unset OPENCODE_PURE"}

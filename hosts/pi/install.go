@@ -28,6 +28,6 @@ func Adapter(home install.Home) install.Adapter {
 func extensionIn(dir string) install.Adapter {
 	return install.Adapter{
 		Name: Name, Dir: dir, Program: "pi", PluginDir: filepath.Join(dir, "extensions", "bdsl"),
-		Own: extension, Files: []string{"package.json", "common.js", "client.js", "connection.js", "messages.js", "context.js", "pi.js"},
+		Own: extension, Files: []string{"package.json", "common.js", "client.js", "means.js", "messages.js", "context.js", "pi.js"},
 	}
 }

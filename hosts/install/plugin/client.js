@@ -1,19 +1,12 @@
 // The client of the adapters that run in Node. Settings, the daemon and outages are the hook's business.
-import { execFile } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
-import { deadlineMs, hookCommand } from "./common.js";
-import { post } from "./connection.js";
+import { deliver } from "./common.js";
 import { policy } from "./installed.js";
+import { means } from "./means.js";
 
-/** @import { Connection, Event, Reply } from "./common.js" */
+/** @import { Event, Reply } from "./common.js" */
 
 let warned = false;
-
-/** As the last reply gave it. @type {Connection | undefined} */
-let connection;
-
-/** An event of more characters than this is due a longer wait, which the hook works out. */
-const LARGE = 250_000;
 
 /** The sessions of which an event never reached the hook. @type {Set<string>} */
 const incomplete = new Set();
@@ -29,8 +22,7 @@ export async function send(host, event, warn) {
   /** @type {Reply} */
   let reply;
   try {
-    const text = JSON.stringify({ ...event, incomplete: incomplete.has(event.session) || undefined, connect: true });
-    ({ connection, ...reply } = await deliver(host, text));
+    reply = await deliver(host, incomplete.has(event.session) ? { ...event, incomplete: true } : event, means);
     warned = false;
   } catch (error) {
     if (["user", "call", "result"].includes(event.type)) incomplete.add(event.session);
@@ -42,40 +34,6 @@ export async function send(host, event, warn) {
     // A verdict stands whether or not its warning could be shown.
   }
   return reply;
-}
-
-/**
- * @param {string} host
- * @param {string} event
- * @returns {Promise<Reply & {connection?: Connection}>}
- */
-async function deliver(host, event) {
-  let waited = 0;
-  if (connection && event.length <= LARGE) {
-    const start = performance.now();
-    try {
-      return JSON.parse(await post(connection, event));
-    } catch {
-      // The hook meets the same trouble, and knows what to do about it. A timer may fire a millisecond early.
-      waited = Math.ceil(performance.now() - start) + 1;
-    }
-  }
-  return JSON.parse(await runHook(host, event, waited));
-}
-
-/**
- * @param {string} host
- * @param {string} input
- * @param {number} waited the milliseconds already spent on the daemon
- * @returns {Promise<string>}
- */
-function runHook(host, input, waited) {
-  const [file, ...args] = [...hookCommand(host), "--waited", `${waited}ms`];
-  return new Promise((resolve, reject) => {
-    const options = { timeout: Math.max(deadlineMs - waited, 2000), killSignal: /** @type {const} */ ("SIGKILL"), maxBuffer: Infinity, windowsHide: true };
-    const child = execFile(file, args, options, (error, stdout) => (error ? reject(error) : resolve(stdout)));
-    child.stdin?.on("error", () => {}).end(input); // a broken pipe is reported as the child's failure
-  });
 }
 
 const managedFolders = ["/etc/bdsl", "/Library/Application Support/bdsl", "C:\\ProgramData\\bdsl", process.env.BDSL_MANAGED];

@@ -128,6 +128,13 @@ export interface ClaudeEngine {
     model(): Promise<string>;
     usage(): Promise<{ cost?: { usd: number }; context?: { tokens?: number } }>;
   };
+  fs: { read(path: string): Promise<string> };
+  http: {
+    fetch(
+      url: string,
+      init: { socketPath: string; method: string; headers: Record<string, string>; body: string; timeoutMs: number },
+    ): Promise<{ ok: boolean; text: string }>;
+  };
   process: { run(argv: string[], options: { stdin: string; timeoutMs: number }): Promise<{ stdout: string }> };
   ui: { log(text: string): void };
 }
