@@ -28,8 +28,8 @@ bench-hook: build ## Time the Claude Code hook against an empty Go program
 	go test ./hosts/hook -run '^$$' -bench Hook -benchtime 2000x -args -bdsl "$(CURDIR)/bin/bdsl"
 
 bench-adapter: build ## Time an event from a JavaScript adapter, with the daemon up
-	home=$$(mktemp -d) && HOME=$$home bin/bdsl install pi >/dev/null && \
-		HOME=$$home node hosts/testdata/converse.js $$home/.pi/agent/extensions/bdsl ls time SIGTERM && rm -rf $$home
+	home=$$(mktemp -d) && env -i HOME=$$home bin/bdsl install pi >/dev/null && \
+		env -i HOME=$$home PATH="$$PATH" node hosts/testdata/converse.js $$home/.pi/agent/extensions/bdsl ls time SIGTERM && rm -rf $$home
 
 bench-facts: build ## Time hooks that ask git, in a repository of 100,000 files
 	go test ./hosts/hook -run '^$$' -bench Facts -benchtime 100x -args -bdsl "$(CURDIR)/bin/bdsl"

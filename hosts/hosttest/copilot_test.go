@@ -28,7 +28,7 @@ func testdata(w *world, name string) string {
 	return path
 }
 
-// serveCopilot goes through the server that Copilot's SDK uses, since -p and --acp answer a hook's ask themselves.
+// serveCopilot goes through the server that Copilot's SDK uses, since -p has nobody to ask.
 // It returns a way to make a request, and to wait for the result.
 func serveCopilot(w *world) (request func(method string, params object) object) {
 	results := make(chan object, 1)

@@ -148,8 +148,8 @@ func (s *session) decode(f transcript.File) ([]*replay.Session, []*replay.Proble
 
 func timestamp(ms int64) []byte { return time.UnixMilli(ms).UTC().AppendFormat(nil, time.RFC3339Nano) }
 
-// stop is how the error starts of a call that did not run, because of bdsl or of OpenCode's own permissions.
-var stop = regexp.MustCompile(`^(bdsl: |The user (rejected|has specified a rule))`)
+// refused is how the error starts of a call that OpenCode's own permissions stopped.
+var refused = regexp.MustCompile(`^The user (rejected|has specified a rule)`)
 
 func (p *part) addCall(c *transcript.Conversation, servers []string) {
 	if p.Tool != "apply_patch" {
@@ -162,7 +162,7 @@ func (p *part) addCall(c *transcript.Conversation, servers []string) {
 	switch state := &p.State; {
 	case state.Status == "completed":
 		c.Result(p.CallID, state.Output, cmp.Or(string(state.Metadata.Exit), "0") != "0")
-	case state.Status == "error" && !stop.MatchString(state.Error):
+	case state.Status == "error" && !refused.MatchString(state.Error):
 		c.Result(p.CallID, state.Error, state.Metadata.Interrupted != true)
 	}
 }
