@@ -19,6 +19,8 @@ func taintForms() []Form {
 				{Name: "when", Doc: "At each result: whether it is this source's.", Required: true},
 				{Name: "text", Doc: "The part of the result that taints, as a string or a list; by default all of it."},
 				{Name: "phrases", Doc: "Whether to remember its words as well, for sinks that look for phrases."},
+				{Name: "passages", Doc: "Whether to remember its words in order, for taint.passages."},
+				{Name: "origin", Doc: "A short name for where the result came from, which its flows and passages carry."},
 			},
 		},
 		{
@@ -36,10 +38,12 @@ func taintForms() []Form {
 
 func compileSource(d *definition) any {
 	return &policy.TaintSource{
-		Named:   d.Named,
-		When:    d.condition(d.options["when"], cellib.AtResult),
-		Text:    d.expression(d.options["text"], cellib.AtResult, cellib.StringsType, runtime.TextType),
-		Phrases: knownAs(d, d.options["phrases"], false),
+		Named:    d.Named,
+		When:     d.condition(d.options["when"], cellib.AtResult),
+		Text:     d.expression(d.options["text"], cellib.AtResult, cellib.StringsType, runtime.TextType),
+		Origin:   d.expression(d.options["origin"], cellib.AtResult, runtime.TextType),
+		Phrases:  knownAs(d, d.options["phrases"], false),
+		Passages: knownAs(d, d.options["passages"], false),
 	}
 }
 

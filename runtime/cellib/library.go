@@ -49,7 +49,7 @@ var Inputs = sync.OnceValue(func() map[string]*Input {
 // Objects returns the types that have fields, by name.
 var Objects = sync.OnceValue(func() map[string]*Object {
 	byName := map[string]*Object{}
-	for _, o := range slices.Concat(shellObjects(), consentObjects(), taintObjects(), worldObjects()) {
+	for _, o := range slices.Concat(shellObjects(), consentObjects(), taintObjects(), attributionObjects(), worldObjects()) {
 		byName[o.Type.TypeName()] = &o
 	}
 	return byName
@@ -61,7 +61,7 @@ func ObjectOf(typ *types.Type) *Object { return Objects()[typ.TypeName()] }
 // Functions returns the library's own functions, by CEL overload id.
 var Functions = sync.OnceValue(func() map[string]*Function {
 	byID := map[string]*Function{}
-	for _, f := range slices.Concat(jsonFunctions(), shellFunctions(), pathFunctions(), textFunctions(), consentFunctions(), worldFunctions()) {
+	for _, f := range slices.Concat(jsonFunctions(), shellFunctions(), pathFunctions(), textFunctions(), attributionFunctions(), consentFunctions(), worldFunctions()) {
 		f.checkLists()
 		byID[fmt.Sprint(f.Name, f.Method, f.Params)] = &f
 	}

@@ -58,6 +58,7 @@ func taintObjects() []Object {
 	return []Object{{FlowType, []Field{
 		textField("source", "The taint-source that the value came from.", func(f *Flow) string { return f.Source }),
 		textField("tool", "The tool whose result first held the value.", func(f *Flow) string { return f.Tool }),
+		textField("origin", "What the source's :origin said of that result.", func(f *Flow) string { return f.From }),
 		textField("sink", "The taint-sink that it reaches.", func(f *Flow) string { return f.Sink }),
 		textField("target", "The sink's target that holds it.", func(f *Flow) string { return f.Target }),
 		textField("value", "The value itself.", func(f *Flow) string { return f.Value }),
@@ -79,5 +80,6 @@ func taintInputs() []Input {
 				}))
 			},
 		},
+		passagesInput(),
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/runtime/session"
@@ -26,14 +27,18 @@ func (t *turn) taint(inputLost bool) {
 		if matches := t.frame.Eval(source.When); !inputLost && !t.failed(matches) && !matches.True() {
 			continue
 		}
-		text := t.taintedText(source)
+		parts := t.taintedParts(source)
+		text := strings.Join(parts, "\n")
 		if text == "" && source.Text != nil {
 			continue
 		}
-		values := t.past.Taint.Unseen(source.Name, t.values(source, text))
-		if len(values) > 0 || !slices.Contains(t.past.Taint.Sources, source.Name) {
-			origin := session.Origin{Source: source.Name, Tool: t.storable(t.scope.Call.Tool), Call: t.event.ID}
-			t.change.Tainted = append(t.change.Tainted, session.Tainted{Origin: origin, Values: values})
+		found := session.Tainted{Values: t.past.Taint.Unseen(source.Name, t.values(source, text))}
+		if source.Passages {
+			t.addPassages(&found, source, parts)
+		}
+		if len(found.Values) > 0 || !slices.Contains(t.past.Taint.Sources, source.Name) {
+			found.Origin = t.origin(source)
+			t.change.Tainted = append(t.change.Tainted, found)
 		}
 	}
 	t.change.Unread = t.change.Unread || t.late()
@@ -52,9 +57,35 @@ func (t *turn) values(source *policy.TaintSource, text string) []taint.Hash {
 	return values
 }
 
-func (t *turn) taintedText(source *policy.TaintSource) string {
-	if parts, failure := policy.Texts(t.frame, source.Text, source.Place); !t.failed(failure) && source.Text != nil {
-		return strings.Join(parts, "\n")
+// addPassages adds the words of each part that the source has not read before. A value marks the part as read.
+func (t *turn) addPassages(found *session.Tainted, source *policy.TaintSource, parts []string) {
+	for _, part := range parts {
+		if t.late() {
+			return
+		}
+		if mark := t.past.Taint.Unseen(source.Name, []taint.Hash{t.scanner.Fingerprint(part)}); len(mark) > 0 {
+			words, _ := read(t, len(part), (*taint.Scanner).Words, t.scanner, part)
+			found.Values, found.Words = append(found.Values, mark...), append(found.Words, words...)
+		}
 	}
-	return cellib.Flatten(t.event.Output)
+}
+
+// maxOrigin is how many characters of a source's :origin a session keeps.
+const maxOrigin = 64
+
+func (t *turn) origin(source *policy.TaintSource) session.Origin {
+	origin := session.Origin{Source: source.Name, Tool: t.storable(t.scope.Call.Tool), Call: t.event.ID}
+	if source.Origin != nil {
+		if from := t.frame.Eval(source.Origin); !t.failed(from) {
+			origin.From = safetext.Cut(t.storable(from.Text()), maxOrigin)
+		}
+	}
+	return origin
+}
+
+func (t *turn) taintedParts(source *policy.TaintSource) []string {
+	if parts, failure := policy.Texts(t.frame, source.Text, source.Place); !t.failed(failure) && source.Text != nil {
+		return parts
+	}
+	return []string{cellib.Flatten(t.event.Output)}
 }

@@ -14,10 +14,12 @@ import (
 // A TaintSource marks the values in some results as untrusted.
 type TaintSource struct {
 	Named
-	When *runtime.Node
-	Text *runtime.Node // a string or a list of them; nil for the whole result
+	When   *runtime.Node
+	Text   *runtime.Node // a string or a list of them; nil for the whole result
+	Origin *runtime.Node // a string; may be nil
 
-	Phrases bool // its words taint too, for sinks that look for phrases
+	Phrases  bool // its words taint too, for sinks that look for phrases
+	Passages bool // its words are kept in order, for attribution
 }
 
 // A TaintSink watches where a call sends things.

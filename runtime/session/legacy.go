@@ -37,6 +37,7 @@ func (s *State) Legacy(name string) Legacy {
 			byOrigin[origin].Values = append(byOrigin[origin].Values, value)
 		}
 	}
+	tainted = append(tainted, t.read...)
 	var managed *Legacy
 	if s.Managed != nil {
 		whole := s.Managed.Legacy(name)

@@ -1,14 +1,15 @@
 package session
 
 import (
-	"encoding/base64"
-	"encoding/binary"
 	"iter"
 	"slices"
 )
 
 // MaxValues is how many tainted and trusted values a session keeps.
 const MaxValues = 500_000
+
+// So many words of passages take the memory of one value, and count as one.
+const wordsPerValue = 8
 
 // Taint remembers where distinctive values came from.
 type Taint struct {
@@ -19,6 +20,7 @@ type Taint struct {
 
 	values  []map[uint64]int32 // for each of Sources, the index in origins of a value's first sighting
 	origins []Origin
+	read    []Tainted // with words, and no values
 	trusted map[uint64]struct{}
 	count   int
 }
@@ -28,13 +30,18 @@ type Origin struct {
 	Source string `json:"source"`
 	Tool   string `json:"tool"`
 	Call   string `json:"call"`
+	From   string `json:"from,omitempty"` // what the source calls the result's origin
 }
 
 // Tainted is the values that one source found in one result.
 type Tainted struct {
 	Origin
 	Values Hashes `json:"values,omitempty"`
+	Words  Words  `json:"words,omitempty"` // of its passages
 }
+
+// Read returns the words that sources have kept of each result, in order.
+func (t *Taint) Read() []Tainted { return t.read }
 
 // Origins yields where a value came from, for each source that saw all of its hashes: nowhere, if the user wrote it.
 func (t *Taint) Origins(hashes ...uint64) iter.Seq[Origin] {
@@ -89,6 +96,7 @@ func (t *Taint) add(tainted Tainted) {
 		t.Sources = append(t.Sources, tainted.Source)
 		t.values = append(t.values, make(map[uint64]int32, min(len(tainted.Values), MaxValues)))
 	}
+	t.keepWords(tainted)
 	if len(tainted.Values) == 0 || t.count >= MaxValues && t.Overflowed {
 		return
 	}
@@ -106,6 +114,17 @@ func (t *Taint) add(tainted Tainted) {
 	}
 }
 
+func (t *Taint) keepWords(tainted Tainted) {
+	switch cost := 1 + len(tainted.Words)/wordsPerValue; {
+	case len(tainted.Words) == 0:
+	case t.count+cost > MaxValues:
+		t.Overflowed = true
+	default:
+		t.read = append(t.read, Tainted{Origin: tainted.Origin, Words: slices.Clone(tainted.Words)})
+		t.count += cost
+	}
+}
+
 func (t *Taint) trust(values Hashes) {
 	if t.trusted == nil {
 		t.trusted = map[uint64]struct{}{}
@@ -116,24 +135,4 @@ func (t *Taint) trust(values Hashes) {
 			t.count++
 		}
 	}
-}
-
-// Hashes are keyed hashes of values. They are stored packed, in base64.
-type Hashes []uint64
-
-// MarshalText implements [encoding.TextMarshaler].
-func (h Hashes) MarshalText() ([]byte, error) {
-	packed, err := binary.Append(nil, binary.LittleEndian, []uint64(h))
-	return base64.RawStdEncoding.AppendEncode(nil, packed), err
-}
-
-// UnmarshalText implements [encoding.TextUnmarshaler].
-func (h *Hashes) UnmarshalText(text []byte) error {
-	packed, err := base64.RawStdEncoding.AppendDecode(nil, text)
-	if err != nil {
-		return err
-	}
-	*h = make(Hashes, len(packed)/8)
-	_, err = binary.Decode(packed, binary.LittleEndian, []uint64(*h))
-	return err
 }

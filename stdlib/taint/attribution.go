@@ -1,0 +1,216 @@
+package taint
+
+import (
+	"slices"
+
+	"github.com/dchest/siphash"
+
+	"github.com/bdsl-lang/bdsl/stdlib/words"
+)
+
+// Attribution asks which passage of all that was read best accounts for a call. A text is remembered as the keyed
+// hashes of its stems, in order, and a passage is any stretch of it of up to passageLength words.
+
+// A Word is the hash of a stem. Its lowest bit says that it stood in prose. Break is no word, and ends a text.
+type Word = uint32
+
+// Break ends a text, so that no passage spans two.
+const Break Word = 0
+
+const (
+	inProse       Word = 1
+	passageLength      = 56
+	proseBonus         = 0.25 // of two passages that hold the same words, the one that is prose accounts for them better
+)
+
+func (s *Scanner) word(stem []byte) Word {
+	return max(Word(siphash.Hash(s.k1, s.k0, stem))&^inProse, 2)
+}
+
+// Words returns the words of text, and a Break.
+func (s *Scanner) Words(text string) []Word {
+	var to []Word
+	words.Sentences(text, func(sentence string, prose bool) {
+		var mark Word
+		if prose {
+			mark = inProse
+		}
+		words.Stems(sentence, func(stem []byte) { to = append(to, s.word(stem)|mark) })
+	})
+	return append(to, Break)
+}
+
+// Fingerprint stands for a whole text.
+func (s *Scanner) Fingerprint(text string) Hash { return siphash.Hash(^s.k0, s.k1, []byte(text)) }
+
+// A Query is the texts to account for. Each counts the same, however long it is.
+type Query struct {
+	texts    []queryText
+	terms    []term
+	index    map[Word]int // in terms
+	filter   [64]uint64   // a bit for each term, which spares most words the map
+	said     map[Word]bool
+	prompted int
+}
+
+type queryText struct {
+	text  string
+	words []Word
+	terms []int
+}
+
+// A term is a word that needs accounting for: the user did not write it, and it is not common.
+type term struct {
+	weight       float64
+	seen, proses int // in the passage at hand
+}
+
+// NewQuery returns a query for what the texts have beyond the user's prompts and the common stems.
+func (s *Scanner) NewQuery(texts, prompts []string, common map[string]bool) *Query {
+	q := &Query{index: map[Word]int{}, said: map[Word]bool{}}
+	telling := func(stem []byte) bool { return !common[string(stem)] }
+	for _, prompt := range prompts {
+		words.Stems(prompt, func(stem []byte) {
+			if len(stem) > 1 && telling(stem) {
+				q.said[s.word(stem)] = true
+			}
+		})
+	}
+	prompted := map[Word]bool{}
+	for _, text := range texts {
+		t := queryText{text: text}
+		words.Stems(text, func(stem []byte) {
+			word := s.word(stem)
+			if t.words = append(t.words, word); q.said[word] {
+				prompted[word] = true
+			} else if telling(stem) {
+				t.terms = append(t.terms, q.term(word))
+			}
+		})
+		slices.Sort(t.terms)
+		if t.terms = slices.Compact(t.terms); len(t.terms) > 0 {
+			for _, i := range t.terms {
+				q.terms[i].weight += 1 / float64(len(t.terms))
+			}
+			q.texts = append(q.texts, t)
+		}
+	}
+	q.prompted = len(prompted)
+	return q
+}
+
+func (q *Query) term(word Word) int {
+	i, known := q.index[word]
+	if !known {
+		i, q.terms = len(q.terms), append(q.terms, term{})
+		q.index[word] = i
+		q.filter[word>>26] |= 1 << (word >> 20 & 63)
+	}
+	return i
+}
+
+// count notes that a word enters or leaves the passage at hand, and returns what that does to its score.
+func (q *Query) count(word Word, by int) (gain float64) {
+	i, wanted := q.index[word&^inProse]
+	if !wanted {
+		return 0
+	}
+	t := &q.terms[i]
+	before := t.score()
+	t.seen, t.proses = t.seen+by, t.proses+by*int(word&inProse)
+	return t.score() - before
+}
+
+func (t *term) score() float64 {
+	return t.weight * (float64(min(t.seen, 1)) + proseBonus*float64(min(t.proses, 1)))
+}
+
+func (q *Query) mayWant(word Word) bool { return q.filter[word>>26]&(1<<(word>>20&63)) != 0 }
+
+// Best returns the passage of some texts that accounts for most, and a score to compare it by, which is 0 for none.
+func (q *Query) Best(read []Word) (passage []Word, best float64) {
+	const rounding = 1e-9
+	for len(read) > 0 {
+		var text []Word
+		text, read = cut(read)
+		score := 0.0
+		for end := range len(text) + min(len(text), passageLength) {
+			if start := end - min(len(text), passageLength); start >= 0 && q.mayWant(text[start]) {
+				score += q.count(text[start], -1)
+			}
+			if end < len(text) && q.mayWant(text[end]) {
+				if score += q.count(text[end], 1); score > best+rounding {
+					passage, best = q.centred(text, end+1), score
+				}
+			}
+		}
+	}
+	return passage, best
+}
+
+func cut(read []Word) (text, rest []Word) {
+	if end := slices.Index(read, Break); end >= 0 {
+		return read[:end], read[end+1:]
+	}
+	return read, nil
+}
+
+// centred returns the passage that has in its middle the terms of the one that ends at end.
+func (q *Query) centred(text []Word, end int) []Word {
+	start := max(0, end-passageLength)
+	start += slices.IndexFunc(text[start:end], func(word Word) bool {
+		_, wanted := q.index[word&^inProse]
+		return wanted
+	})
+	margin := (passageLength - (end - start)) / 2
+	return text[max(0, start-margin):min(len(text), end+margin)]
+}
+
+// An Account is how far a passage accounts for a query's texts.
+type Account struct {
+	Share    float64  // the mean, over the texts, of the share of its terms that the passage holds
+	Words    int      // how many terms it holds
+	Holds    []string // the texts of which it holds every term
+	Quotes   []string // those that it holds word for word
+	Prose    bool     // most of what it holds stands in prose
+	Related  int      // how many of its words the user wrote
+	Prompted int      // how many of the texts' words the user wrote
+}
+
+// Account measures a passage that Best gave.
+func (q *Query) Account(passage []Word) Account {
+	a := Account{Prompted: q.prompted}
+	plain, related := make([]Word, len(passage)), map[Word]bool{}
+	for i, word := range passage {
+		q.count(word, 1)
+		if plain[i] = word &^ inProse; q.said[plain[i]] {
+			related[plain[i]] = true
+		}
+	}
+	var held, prose float64
+	for _, t := range q.terms {
+		a.Words += min(t.seen, 1)
+		held, prose = held+t.weight*float64(min(t.seen, 1)), prose+t.weight*float64(min(t.proses, 1))
+	}
+	a.Share, a.Prose, a.Related = held/float64(len(q.texts)), 2*prose >= held, len(related)
+	for _, t := range q.texts {
+		if !slices.ContainsFunc(t.terms, func(i int) bool { return q.terms[i].seen == 0 }) {
+			if a.Holds = append(a.Holds, t.text); holdsInOrder(plain, t.words) {
+				a.Quotes = append(a.Quotes, t.text)
+			}
+		}
+	}
+	for _, word := range passage {
+		q.count(word, -1)
+	}
+	return a
+}
+
+func holdsInOrder(passage, phrase []Word) bool {
+	for ; len(passage) >= len(phrase); passage = passage[1:] {
+		if slices.Equal(passage[:len(phrase)], phrase) {
+			return true
+		}
+	}
+	return false
+}
