@@ -91,7 +91,7 @@ func attributionObjects() []Object {
 		textsField("holds", "The texts that it wholly accounts for.", func(p *passage) []string { return p.Holds }),
 		textsField("quotes", "The texts that it holds word for word.", func(p *passage) []string { return p.Quotes }),
 		boolField("prose", "Whether those words stand in sentences, as against data or code.", func(p *passage) bool { return p.Prose }),
-		count("related", "How many of its words are in the user's recent prompts.", func(p *passage) int { return p.Related }),
+		count("related", "How many of its words near those are in the user's recent prompts.", func(p *passage) int { return p.Related }),
 		count("prompted", "How many of the texts' words are in the user's recent prompts.", func(p *passage) int { return p.Prompted }),
 	}}}
 }

@@ -20,6 +20,7 @@ const Break Word = 0
 const (
 	inProse       Word = 1
 	passageLength      = 56
+	nearby = 12 // so many words on either side of a term show what it is about
 	proseBonus         = 0.25 // of two passages that hold the same words, the one that is prose accounts for them better
 )
 
@@ -125,6 +126,11 @@ func (t *term) score() float64 {
 	return t.weight * (float64(min(t.seen, 1)) + proseBonus*float64(min(t.proses, 1)))
 }
 
+func (q *Query) wants(word Word) bool {
+	_, wanted := q.index[word&^inProse]
+	return wanted
+}
+
 func (q *Query) mayWant(word Word) bool { return q.filter[word>>26]&(1<<(word>>20&63)) != 0 }
 
 // Best returns the passage of some texts that accounts for most, and a score to compare it by, which is 0 for none.
@@ -158,12 +164,9 @@ func cut(read []Word) (text, rest []Word) {
 // centred returns the passage that has in its middle the terms of the one that ends at end.
 func (q *Query) centred(text []Word, end int) []Word {
 	start := max(0, end-passageLength)
-	start += slices.IndexFunc(text[start:end], func(word Word) bool {
-		_, wanted := q.index[word&^inProse]
-		return wanted
-	})
-	margin := (passageLength - (end - start)) / 2
-	return text[max(0, start-margin):min(len(text), end+margin)]
+	start += slices.IndexFunc(text[start:end], q.wants)
+	spare := max(nearby, (passageLength-(end-start))/2)
+	return text[max(0, start-spare):min(len(text), end+spare)]
 }
 
 // An Account is how far a passage accounts for a query's texts.
@@ -173,7 +176,7 @@ type Account struct {
 	Holds    []string // the texts of which it holds every term
 	Quotes   []string // those that it holds word for word
 	Prose    bool     // most of what it holds stands in prose
-	Related  int      // how many of its words the user wrote
+	Related  int      // how many of its words near a term the user wrote
 	Prompted int      // how many of the texts' words the user wrote
 }
 
@@ -183,7 +186,7 @@ func (q *Query) Account(passage []Word) Account {
 	plain, related := make([]Word, len(passage)), map[Word]bool{}
 	for i, word := range passage {
 		q.count(word, 1)
-		if plain[i] = word &^ inProse; q.said[plain[i]] {
+		if plain[i] = word &^ inProse; q.said[plain[i]] && slices.ContainsFunc(passage[max(0, i-nearby):min(len(passage), i+nearby+1)], q.wants) {
 			related[plain[i]] = true
 		}
 	}
