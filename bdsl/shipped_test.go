@@ -48,8 +48,8 @@ func TestNaiveGraphAgrees(t *testing.T) {
 
 func TestAllThatIsPublicHasADoc(t *testing.T) {
 	for _, d := range compiler.Analyze(compiler.Sources{}, compiler.Options{}).Definitions {
-		// A prior has no name, and advice is its own description.
-		if !slices.Contains([]string{compiler.PrivateSpace, "prior", "advice"}, d.Space) {
+		// A prior has no name, advice is its own description, and a table's stands at its definition.
+		if d.Node.Head() != "extend" && !slices.Contains([]string{compiler.PrivateSpace, "prior", "advice"}, d.Space) {
 			assert.NotEmpty(t, d.Doc, "%v: %s", d.Place, d.Name)
 		}
 	}

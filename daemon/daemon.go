@@ -44,12 +44,13 @@ type Options struct {
 
 // A Daemon is a state folder being served.
 type Daemon struct {
-	options Options
-	log     *slog.Logger
-	token   string
-	started time.Time
-	built   time.Time // when its program's file was written
-	end     context.CancelCauseFunc
+	options  Options
+	log      *slog.Logger
+	token    string
+	started  time.Time
+	built    time.Time // when its program's file was written
+	versions sync.Map  // see versionOf
+	end      context.CancelCauseFunc
 
 	engine  *engine.Engine
 	store   *store.Store

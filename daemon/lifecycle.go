@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"debug/buildinfo"
 	"errors"
 	"fmt"
 	"net/http"
@@ -47,10 +48,30 @@ func buildTime() time.Time {
 // olderThan orders this build and a hook's by version or, if that cannot tell, by when their files were written.
 // Two builds never both come second, so they cannot replace each other for ever.
 func (d *Daemon) olderThan(hook *wire.Hook, program os.FileInfo) bool {
-	if order := semver.Compare(d.options.Version, hook.Version); order != 0 && semver.IsValid(d.options.Version) && semver.IsValid(hook.Version) {
+	own, theirs := d.options.Version, d.versionOf(hook.Program, program)
+	if order := semver.Compare(own, theirs); order != 0 && semver.IsValid(own) && semver.IsValid(theirs) {
 		return order < 0
 	}
 	return program.ModTime().After(d.built)
+}
+
+type programFile struct {
+	path    string
+	written int64
+}
+
+// versionOf reads a program's version from its file, once. A hook that said its own would start later.
+func (d *Daemon) versionOf(path string, file os.FileInfo) string {
+	key := programFile{path, file.ModTime().UnixNano()}
+	if known, read := d.versions.Load(key); read {
+		return known.(string)
+	}
+	var version string
+	if build, err := buildinfo.ReadFile(path); err == nil {
+		version = build.Main.Version
+	}
+	d.versions.Store(key, version)
+	return version
 }
 
 // giveWay returns the error that has a newer hook replace this daemon before its event is decided.

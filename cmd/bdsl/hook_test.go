@@ -148,7 +148,7 @@ func TestHookImportsNothingThatIsInitialisedLate(t *testing.T) {
 	output, err := list.Output()
 	require.NoError(t, err)
 	for dependency := range strings.FieldsSeq(string(output)) {
-		assert.NotRegexp(t, `^(net|regexp|path/filepath|log/slog|math/big|text)(/|$)`, dependency)
+		assert.NotRegexp(t, `^(net|regexp|path/filepath|log/slog|math/big|text|runtime/debug)(/|$)`, dependency)
 		if strings.Contains(dependency, ".") {
 			assert.Contains(t, dependency, "github.com/bdsl-lang/bdsl/")
 		}

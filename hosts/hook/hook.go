@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -113,8 +112,7 @@ func NewRequest(options Options) *Request {
 	r.Project, r.Copilot, r.Managed = os.Getenv("CLAUDE_PROJECT_DIR"), os.Getenv("COPILOT_HOME"), os.Getenv("BDSL_MANAGED")
 	r.Settings, r.BadSettings = settings.Read(r.Config, r.Host)
 	r.Settings.Manage(r.State)
-	if build, ok := debug.ReadBuildInfo(); ok && r.Settings.StartDaemon && r.BadSettings == nil {
-		r.Version = build.Main.Version
+	if r.Settings.StartDaemon && r.BadSettings == nil {
 		r.Program, _ = os.Executable()
 	}
 	return r

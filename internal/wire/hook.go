@@ -21,8 +21,8 @@ type Hook struct {
 	Copilot string // that host's folder, if it has been moved
 	Managed string // the managed folder that its environment names, which it cannot vouch for
 
-	// Program is the hook's own file, and Version its build's, if it would take the place of an older daemon.
-	Program, Version string
+	// Program is the hook's own file, if it would take the place of an older daemon.
+	Program string
 
 	// Remote is set by a daemon that the hook reached from another machine.
 	Remote bool
@@ -42,7 +42,7 @@ func (h *Hook) headers() []header {
 	return []header{
 		{"Bdsl-Host", &h.Host}, {"Bdsl-Policy", &h.Policy}, {"Bdsl-Config", &h.Config},
 		{"Bdsl-Home", &h.Home}, {"Bdsl-Dir", &h.Dir}, {"Bdsl-Project", &h.Project}, {"Bdsl-Managed", &h.Managed},
-		{"Bdsl-Program", &h.Program}, {"Bdsl-Version", &h.Version}, {"Bdsl-Parent", &h.Parent},
+		{"Bdsl-Program", &h.Program}, {"Bdsl-Parent", &h.Parent},
 		{"Bdsl-Ci", &h.CI}, {"Bdsl-Kubeconfig", &h.Kubeconfig}, {"Bdsl-Command", &h.Command}, {"Bdsl-Event", &h.Event},
 		{"Bdsl-Copilot", &h.Copilot},
 	}

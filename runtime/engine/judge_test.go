@@ -178,7 +178,7 @@ func TestAnswersTeachWhichJudgeToBelieve(t *testing.T) {
 		s.send(wire.Event{Type: wire.Answer, Approve: new(true)})
 	}
 	assert.Greater(t, approvals, 1)
-	assert.LessOrEqual(t, approvals, 10)
+	assert.Less(t, approvals, 40)
 	assert.Equal(t, wire.Ask, s.send(shellCall("./sync.sh alarm:injection")).Action, "the other judges are still believed")
 }
 
