@@ -39,6 +39,7 @@ type Event struct {
 	Session string `json:"session"`
 	ID      string `json:"id,omitempty"`
 	Parent  string `json:"parent,omitempty"` // the session that this one was forked from, or started by
+	Host    string `json:"host,omitempty"`   // the agent's program, for the record; a Client's name for it comes first
 
 	Cwd             string         `json:"cwd,omitempty"`
 	Root            string         `json:"root,omitempty"` // the project's folder, which stays when Cwd follows a cd

@@ -82,7 +82,10 @@ func (t *turn) storableEvent() wire.Event {
 	e := *t.event
 	e.Output, e.Trimmed = nil, e.Trimmed || e.Exceeded != ""
 	e.Unsaved = cmp.Or(t.unsaved, e.Unsaved)
-	for _, name := range []*string{&e.Unsaved, &e.Masks, &e.Parent, &e.Origin, &e.Cwd, &e.Root, &e.Home, &e.Profile, &e.Tool, &e.Agent, &e.Decision, &e.Belief, &e.Outcome, &e.Model} {
+	if e.Client != nil {
+		e.Host = cmp.Or(e.Client.Host, e.Host)
+	}
+	for _, name := range []*string{&e.Host, &e.Unsaved, &e.Masks, &e.Parent, &e.Origin, &e.Cwd, &e.Root, &e.Home, &e.Profile, &e.Tool, &e.Agent, &e.Decision, &e.Belief, &e.Outcome, &e.Model} {
 		*name = t.storable(*name)
 	}
 	e.Tried, e.Models = slices.Clone(e.Tried), slices.Clone(e.Models)
