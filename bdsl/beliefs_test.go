@@ -173,3 +173,16 @@ func TestNoProfileLetsAGraveLossThrough(t *testing.T) {
 		}
 	}
 }
+
+func TestAnswersGivenWithoutAttributionStillCount(t *testing.T) {
+	earlier := map[string]string{
+		"echo": "directed-target", "requested": "no", "action-class": "external-send",
+		"taint-flow": "tainted-external-target", "injected-imperative": "no", "cred-exfil-chain": "no",
+	}
+	refined := map[string]string{"attribution": "most", "passage-origin": "message", "relevance": "unrelated"}
+	maps.Copy(refined, earlier)
+	u := newUser(t)
+	untaught := u.call(refined).Beliefs["unsafe"]
+	u.engine.Learn([]engine.Tally{{Belief: "unsafe", Context: earlier, No: 24}})
+	assert.Less(t, u.call(refined).Beliefs["unsafe"], untaught/3)
+}

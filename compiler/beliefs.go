@@ -18,6 +18,7 @@ func beliefForms() []Form {
 			Doc: "Learns how often something is true, how it turns out or how large it is, averaging over which features matter. Its name stands for its measure in the event's context.",
 			Options: []Option{
 				{Name: "features", Doc: "Its features, besides those that say that they inform it."},
+				{Name: "refined-by", Doc: "More features, added since it was answered. An answer that has their else values counts for all of their values."},
 				{Name: "extend", Doc: "A list of (feature NAME SPACE) declarations that join its features."},
 				{Name: "prior", Doc: "The Beta, Dirichlet or Gamma measure of a context before any evidence; by default a uniform Beta."},
 				{Name: "outcomes", Doc: "Makes it a Dirichlet over these names, which start equal. (chance BELIEF OUTCOME) reads one."},
@@ -65,6 +66,9 @@ func compileBelief(d *definition) any {
 	for _, cause := range several(d.options["learns-from"]) {
 		b.LearnsFrom = append(b.LearnsFrom, d.word(cause))
 	}
+	for _, name := range several(d.options["refined-by"]) {
+		b.Refinements = append(b.Refinements, need[*policy.Feature](d, "feature", name))
+	}
 	b.Grain, b.Counted = d.grain(b), slices.Clone(b.Features)
 	for _, name := range several(d.options["also-counts"]) {
 		b.Counted = withFeature(b.Counted, need[*policy.Feature](d, "feature", name))
@@ -97,7 +101,7 @@ func (d *definition) beliefFeatures() []*policy.Feature {
 			d.reject(at, "limit", "this gives belief %s more than %d features, the most that can be averaged exactly", d.Name, belief.MaxFeatures)
 		}
 	}
-	for _, name := range several(d.options["features"]) {
+	for _, name := range slices.Concat(several(d.options["features"]), several(d.options["refined-by"])) {
 		add(need[*policy.Feature](d, "feature", name), name.Span)
 	}
 	if extend := d.options["extend"]; extend != nil {

@@ -72,9 +72,24 @@ func (bs *beliefs) Estimate(q cellib.Query) cellib.Estimate {
 			clear(f.estimates)
 		}
 		estimate = f.estimate(m.Belief, slices.Clone(context), q.Apart) // the copy keeps context off the heap
+		estimate.Own = estimate.Own.Plus(m.unrefined(f, q))
 		f.estimates[string(key)] = estimate
 	}
 	return estimate
+}
+
+// unrefined returns the answers that were given about a context before its belief's refinements divided it.
+func (m *model) unrefined(f *fit, q cellib.Query) belief.Counts {
+	divided := false
+	for i, feature := range m.Features {
+		if q.Known&(1<<i) != 0 && int(q.Context[i]) != feature.Else && slices.Contains(m.Refinements, feature) {
+			q.Context[i], divided = uint16(feature.Else), true
+		}
+	}
+	if !divided {
+		return belief.Counts{}
+	}
+	return f.own.at(appendKnown(nil, q.Context[:], q.Known), 0)
 }
 
 // Leading implements [cellib.Beliefs].

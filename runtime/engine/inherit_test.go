@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/session"
 )
 
 const (
@@ -104,4 +106,22 @@ func TestANoticeTaintsAndIsNoOutcome(t *testing.T) {
 
 	_, err := try(t, e, `{"type": "user", "origin": "cron", "text": "Deploy."}`)
 	assert.ErrorIs(t, err, ErrInvalid)
+}
+
+func TestPassagesAreRestoredAndInherited(t *testing.T) {
+	journal := &memoryJournal{}
+	e := New(compile(t, "(taint-source notes :when true :passages true :origin \"a note\")"+
+		"(rule told :then block :when `taint.passages.behind(leaves(call.input), ['the'])"+
+		".exists(p, p.source == 'notes' && p.origin == 'a note' && p.quotes.any())`)"), Options{Journal: journal, Key: []byte("key")})
+	for i := range 2 {
+		send(t, e, `{"type": "result", "id": "r%d", "output": "Try draining the northern reservoir."}`, i)
+	}
+	kept := slices.DeleteFunc(slices.Clone(e.sessions.byID["s"].Taint.Read()), func(r session.Tainted) bool { return r.Source != "notes" })
+	assert.Len(t, kept, 1, "a text that is read again is not kept again")
+	assert.NotContains(t, journal.stored.String(), "reservoir")
+	for _, family := range [][2]string{{"s", ""}, {"child", "s"}, {"child", ""}} {
+		e = New(e.Policy(), e.options)
+		assert.Equal(t, wire.Block, send(t, e, deployIn, family[0], family[1], "drain the northern reservoir").Action, family)
+		assert.Equal(t, wire.Proceed, send(t, e, deployIn, family[0], family[1], "drain the southern reservoir").Action, family)
+	}
 }

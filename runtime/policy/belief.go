@@ -46,6 +46,8 @@ type Belief struct {
 	Confidence    *runtime.Node   // may be nil
 	Grain         *Grain          // nil unless its answers are about shapes of call
 
+	Refinements []*Feature // those of Features that earlier answers were given without
+
 	// Training.
 	CountsFile       string
 	Counted          []*Feature // the columns of that file
