@@ -29,7 +29,7 @@ func blocksOf(t *testing.T, page string) (blocks [][2]string) {
 // Each bdsl block is a whole policy.
 func TestPoliciesInDocs(t *testing.T) {
 	t.Parallel()
-	for _, block := range slices.Concat(blocksOf(t, "docs/language.md"), blocksOf(t, "docs/layers.md"), blocksOf(t, "docs/stops.md"), blocksOf(t, "docs/undo.md"), blocksOf(t, "docs/world.md"), blocksOf(t, "docs/consent.md"), blocksOf(t, "README.md")) {
+	for _, block := range slices.Concat(blocksOf(t, "docs/language.md"), blocksOf(t, "docs/layers.md"), blocksOf(t, "docs/stops.md"), blocksOf(t, "docs/undo.md"), blocksOf(t, "docs/world.md"), blocksOf(t, "docs/consent.md"), blocksOf(t, "docs/injection.md"), blocksOf(t, "README.md")) {
 		if block[0] == "bdsl" {
 			dir := t.TempDir()
 			require.NoError(t, os.WriteFile(filepath.Join(dir, "policy.bdsl"), []byte(block[1]), 0o600))
