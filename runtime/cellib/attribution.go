@@ -53,6 +53,13 @@ func (s *Scope) behind(texts []string, common map[string]bool) ref.Val {
 	if len(read) == 0 || len(texts) == 0 {
 		return Empty
 	}
+	size := 0
+	for _, text := range slices.Concat(texts, s.Session.Prompts) {
+		size += len(text)
+	}
+	if err := s.Deadline.Spend(ReadingWork(size)); err != nil {
+		return types.NewErr("%v", err)
+	}
 	query := s.Scanner.NewQuery(texts, s.Session.Prompts, common)
 	var best []*passage
 	for _, result := range slices.Backward(read) { // of two as good, the later is the likelier cause
