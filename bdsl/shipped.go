@@ -7,3 +7,8 @@ import "embed"
 //
 //go:embed *.bdsl *.counts.json calls decision hosts results routing rules taint words
 var Files embed.FS
+
+// Packs holds the optional packs, each in a folder below packs. None is in force until it is added.
+//
+//go:embed packs
+var Packs embed.FS

@@ -40,8 +40,8 @@ func compileBound(sources Sources, options Options) (*policy.Bound, *Analysis) {
 func (c *compiler) wanted(d *definition) bool {
 	switch {
 	case d.is("test"):
-		// A layer's tests are about the policy as that layer leaves it.
-		return d.Layer == c.sources.Layer && (c.bound == nil || c.untrusted(d.Layer) && c.options.Base == nil)
+		// A layer's tests are about the policy as that layer leaves it, and a pack's about the pack alone.
+		return d.Layer == c.sources.Layer && d.Pack == c.options.TestsOf && (c.bound == nil || c.untrusted(d.Layer) && c.options.Base == nil)
 	case c.bound == nil:
 		return true
 	case d.is("rule"):
@@ -153,18 +153,22 @@ func (c *compiler) outOfTime(d *definition) bool {
 
 // layUntrusted keeps a rule that stops calls, and what such a rule may be made of, under names that only its own layer sees.
 func (c *compiler) layUntrusted(d *definition) {
-	key := privateName{d.Layer, qualifiedName{d.form.Space, d.Name}}
+	key := privateName{author{layer: d.Layer}, qualifiedName{d.form.Space, d.Name}}
 	if earlier := c.private[key]; earlier != nil {
-		_ = c.report(duplicate(d, earlier))
-		return
+		if !earlier.author().before(d.author()) {
+			_ = c.report(duplicate(d, earlier))
+			return
+		}
+		d.replaced = earlier
+		c.definitions = slices.DeleteFunc(c.definitions, func(other *definition) bool { return other == earlier })
 	}
-	d.private, d.deliberate = true, false
+	d.private, d.deliberate = true, d.replaced != nil
 	if d.form.Space != "" {
 		c.private[key] = d
 	}
 	delete(d.options, "informs")
 	then := d.options["then"]
-	if slices.Contains([]string{"define", "fragment", "dial", "feature", "test"}, d.form.Name) || d.is("rule") && (then == nil || then.Text != wire.Proceed) {
+	if slices.Contains([]string{"define", "fragment", "dial", "feature", "test"}, d.form.Name) || d.is("rule") && (then == nil || then.Text != wire.Proceed) || c.fillsPack(d) {
 		c.definitions = append(c.definitions, d)
 	} else {
 		d.started, d.failed = true, true // and so is whatever reads it

@@ -35,6 +35,8 @@ type Options struct {
 	Base *policy.Policy
 	// Deadline, if set, is when an untrusted project's remaining definitions fail.
 	Deadline time.Time
+	// TestsOf, if set, is the pack whose tests are compiled in place of its folder's own.
+	TestsOf string
 }
 
 // Compile lays folders over the shipped policy. The policy is nil if there is any error.
@@ -52,7 +54,8 @@ type compiler struct {
 	options   Options
 	bound     *policy.Bound         // nil unless the top layer is being compiled as one
 	parsed    map[string]*lang.File // by place
-	layers    map[*lang.File]policy.Layer
+	authors   map[*lang.File]author
+	packs     map[author]*laidPack
 	cache     *Cache
 	graph     *runtime.Graph
 	evaluator *evaluator
@@ -118,7 +121,7 @@ func newCompiler(sources Sources, options Options) *compiler {
 	c := &compiler{
 		Analysis: &Analysis{Policy: &policy.Policy{Graph: graph}},
 		sources:  sources, options: options, cache: cache, graph: graph, evaluator: newEvaluator(graph),
-		parsed: map[string]*lang.File{}, layers: map[*lang.File]policy.Layer{},
+		parsed: map[string]*lang.File{}, authors: map[*lang.File]author{}, packs: map[author]*laidPack{},
 		byName: map[qualifiedName]*definition{}, private: map[privateName]*definition{},
 		profiles: map[*policy.Profile]*dialSettings{}, measures: map[*policy.Belief]partial.Value{},
 		lowered: map[*lang.Node]*runtime.Node{}, variables: map[string]*runtime.Node{}, inputs: map[*runtime.Node]*cellib.Input{},
@@ -151,7 +154,7 @@ func (c *compiler) read() {
 	c.cache.counts.begin()
 	_ = c.report(shippedPolicy().problems)
 	for _, file := range shippedPolicy().parsed {
-		c.gather(file.Forms, policy.Shipped)
+		c.gather(file.Forms, shippedAuthor)
 	}
 	c.attachExtensions(policy.Shipped)
 	c.Files = slices.Clone(shippedPolicy().parsed)
@@ -174,27 +177,33 @@ func (c *compiler) read() {
 }
 
 func (c *compiler) readFolder(folder Sources) {
+	lock := c.readPacks(folder)
 	for _, name := range folder.names() {
 		if meant := MeantName(name); meant != "" {
 			c.warn(lang.Span{}, NotLoaded, "%s is not read because of its name; if it should be, call it %s", filepath.Join(folder.Dir, name), meant)
 		}
-		if !isBDSL(name) {
+		if !isBDSL(name) || lock.PackOf(name) != "" {
 			continue
 		}
-		place, text := filepath.Join(folder.Dir, name), folder.Files[name]
-		parsed := c.cache.files.get(place, text, func() parsedFile {
-			file, problems := lang.Parse(place, text)
-			return parsedFile{file, problems}
-		})
-		_ = c.report(parsed.problems)
-		file := parsed.file
-		c.Files, c.parsed[place], c.layers[file] = append(c.Files, file), file, folder.Layer
+		by := author{layer: folder.Layer}
+		file := c.parse(folder, name, by)
 		if profile, ok := profileOfFile(name); ok && !c.untrusted(folder.Layer) {
 			c.gatherProfileFile(profile, file.Forms, folder.Layer)
 		} else {
-			c.gather(file.Forms, folder.Layer)
+			c.gather(file.Forms, by)
 		}
 	}
+}
+
+func (c *compiler) parse(folder Sources, name string, by author) *lang.File {
+	place, text := filepath.Join(folder.Dir, name), folder.Files[name]
+	parsed := c.cache.files.get(place, text, func() parsedFile {
+		file, problems := lang.Parse(place, text)
+		return parsedFile{file, problems}
+	})
+	_ = c.report(parsed.problems)
+	c.Files, c.parsed[place], c.authors[parsed.file] = append(c.Files, parsed.file), parsed.file, by
+	return parsed.file
 }
 
 func (c *compiler) link() {

@@ -38,7 +38,7 @@ func (e *evaluator) noteEquality(written []*lang.Node, values partial.List) {
 func (c *compiler) checkEnumerations() {
 	// An earlier layer's rule must outlive a later one's edit of what it reads.
 	wanted := func(at lang.Span) bool {
-		return c.layerAt(at) == c.sources.Layer || len(c.layers) == 0
+		return c.authorAt(at).layer == c.sources.Layer || len(c.authors) == 0
 	}
 	refuse := func(problem *lang.Diagnostic) {
 		if problem != nil && wanted(problem.Span) {

@@ -19,13 +19,14 @@ const maxFixRounds = 20
 // The files that it changes are UTF-8, and keep their line ends.
 func Fix(sources Sources, options Options) (_ Sources, mended lang.Diagnostics) {
 	sources.Files = maps.Clone(sources.Files)
+	lock, _ := sources.Lock() // Analyze reports one that cannot be read
 	for range maxFixRounds {
 		found, before := Analyze(sources, options).Diagnostics, len(mended)
 		for _, name := range sources.names() {
 			var text []byte
 			var last *lang.Diagnostic
 			for _, problem := range found {
-				if problem.Warning || problem.Fix == "" || !slices.Contains(exactFixes, problem.Code) ||
+				if lock.PackOf(name) != "" || problem.Warning || problem.Fix == "" || !slices.Contains(exactFixes, problem.Code) ||
 					problem.File.Name != filepath.Join(sources.Dir, name) || last != nil && problem.Start < last.End {
 					continue
 				}

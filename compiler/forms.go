@@ -73,8 +73,8 @@ func unknownForm(n *lang.Node, allowed []Form, what string) *lang.Diagnostic {
 }
 
 // parseDefinition takes a top-level form apart. It returns nil for one that defines nothing.
-func (c *compiler) parseDefinition(n *lang.Node, layer policy.Layer) *definition {
-	d := &definition{Named: policy.Named{Layer: layer}, compiler: c, form: formNamed(n.Head())}
+func (c *compiler) parseDefinition(n *lang.Node, by author) *definition {
+	d := &definition{Named: policy.Named{Layer: by.layer, Pack: by.pack}, compiler: c, form: formNamed(n.Head())}
 	walk(n, func(part *lang.Node) { d.failed = d.failed || part.Kind == lang.Bad || part.Unclosed })
 	switch {
 	case d.form == nil && (d.failed || n.Head() == "effector"):

@@ -12,8 +12,9 @@ import (
 //
 // Text sees its own layer's private names first. Of the shared ones it sees those that its own or an earlier
 // layer introduced, each as the last layer left it. So a later layer may replace a name, but cannot capture one.
+// A pack counts as a layer of its own, just before its folder's other files and beside its other packs.
 
-// PrivateSpace is the namespace under which an [Analysis] lists the shipped policy's private values.
+// PrivateSpace is the namespace under which an [Analysis] lists the shipped policy's private values. It starts that of each pack's.
 const PrivateSpace = "private"
 
 // shippedSpelling is how CEL writes (shipped NAME).
@@ -22,45 +23,62 @@ const shippedSpelling = "shipped_"
 type qualifiedName struct{ space, name string }
 
 type privateName struct {
-	layer policy.Layer
+	author
 	qualifiedName
 }
 
-// layerAt returns the layer that a place is in. What the engine itself asks for is nowhere, and counts as shipped.
-func (c *compiler) layerAt(at lang.Span) policy.Layer {
-	if layer, ok := c.layers[at.File]; ok {
-		return layer
+// An author is a layer's own files, or one of its packs.
+type author struct {
+	layer policy.Layer
+	pack  string
+}
+
+var shippedAuthor = author{layer: policy.Shipped}
+
+func (a author) before(b author) bool {
+	return a.layer < b.layer || a.layer == b.layer && a.pack != "" && b.pack == ""
+}
+
+func (d *definition) author() author { return author{d.Layer, d.Pack} }
+
+// authorAt returns whose text a place is in. What the engine itself asks for is nowhere, and counts as shipped.
+func (c *compiler) authorAt(at lang.Span) author {
+	if by, ok := c.authors[at.File]; ok {
+		return by
 	}
-	return policy.Shipped
+	return shippedAuthor
 }
 
 // find returns the definition that a name means at a place, or nil.
 func (c *compiler) find(space, name string, at lang.Span) *definition {
-	layer, key := c.layerAt(at), qualifiedName{space, name}
-	if d := c.private[privateName{layer, key}]; d != nil {
+	by, key := c.authorAt(at), qualifiedName{space, name}
+	if d := c.private[privateName{by, key}]; d != nil {
 		return d
 	}
-	if d := c.byName[key]; d != nil && (space != valueSpace || d.introducedBy() <= layer) {
+	if d := c.private[privateName{author{layer: by.layer}, key}]; d != nil && d.introducedBy() == by {
+		return d // an untrusted pack's public name
+	}
+	if d := c.byName[key]; d != nil && (space != valueSpace || d.introducedBy() == by || d.introducedBy().before(by)) {
 		return d
 	}
-	if c.sources.lenient(layer) && space == valueSpace && c.evaluator.library[name] == nil {
+	if c.sources.lenient(by.layer) && space == valueSpace && c.evaluator.library[name] == nil {
 		return c.helper(name)
 	}
 	return nil
 }
 
-func (d *definition) introducedBy() policy.Layer {
+func (d *definition) introducedBy() author {
 	for d.replaced != nil {
 		d = d.replaced
 	}
-	return d.Layer
+	return d.author()
 }
 
 // below returns what the layers before that of a place make of a name, private or not.
 func (c *compiler) below(space, name string, at lang.Span) *definition {
 	key := qualifiedName{space, name}
 	for d := c.byName[key]; d != nil; d = d.replaced {
-		if d.Layer < c.layerAt(at) {
+		if d.author().before(c.authorAt(at)) {
 			return d
 		}
 	}
@@ -69,7 +87,7 @@ func (c *compiler) below(space, name string, at lang.Span) *definition {
 
 // helper returns the shipped policy's private value of a name, or nil.
 func (c *compiler) helper(name string) *definition {
-	d := c.private[privateName{policy.Shipped, qualifiedName{valueSpace, name}}]
+	d := c.private[privateName{shippedAuthor, qualifiedName{valueSpace, name}}]
 	for d != nil && d.replaced != nil {
 		d = d.replaced
 	}
@@ -121,7 +139,7 @@ func (c *compiler) privateUse(name string, at lang.Span, fix string) error {
 			return problem
 		}
 	}
-	return nil
+	return c.packHelperUse(name, at)
 }
 
 // Hole is a name that nothing defines. Its diagnostic has all the candidates for its place, which an editor offers.
@@ -153,8 +171,10 @@ func (c *compiler) valueNames(unknown string) (names []string) {
 
 // space returns the namespace under which editors know d.
 func (d *definition) space() string {
-	if d.private && d.introducedBy() == policy.Shipped {
+	if d.private && d.introducedBy() == shippedAuthor {
 		return PrivateSpace
+	} else if d.compiler.private[privateName{d.author(), qualifiedName{d.form.Space, d.Name}}] == d && d.Pack != "" {
+		return PrivateSpace + " " + d.Layer.String() + " " + d.Pack
 	}
 	return d.form.Space
 }

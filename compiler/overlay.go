@@ -18,6 +18,10 @@ func overlayForms() []Form {
 			Doc: "Adds to the end of a list. Any number of files and layers may extend the same one.",
 		},
 		{
+			Name: "public", Usage: "(public NAME ...)",
+			Doc: "In a pack, lists the values and fragments that others see. The rest are its own.",
+		},
+		{
 			Name: "replace", Usage: "(replace FORM)",
 			Doc: "Says that a definition is meant to take the place of an earlier layer's, and keeps nothing of it.",
 		},
@@ -25,21 +29,21 @@ func overlayForms() []Form {
 }
 
 // gather adds the definitions among a file's forms.
-func (c *compiler) gather(nodes []*lang.Node, layer policy.Layer) {
+func (c *compiler) gather(nodes []*lang.Node, by author) {
 	for _, n := range nodes {
 		switch head := n.Head(); {
 		case head == "do":
-			c.gather(n.Items[1:], layer)
-		case head == "public" && layer == policy.Shipped:
+			c.gather(n.Items[1:], by)
+		case head == "public":
 		case head == "replace" && len(n.Items) == 2 && n.Items[1].Head() != "replace":
-			if d := c.parseDefinition(n.Items[1], layer); d != nil {
+			if d := c.parseDefinition(n.Items[1], by); d != nil {
 				d.deliberate = true
 				c.lay(d)
 			}
 		case head == "replace":
 			_ = c.report(lang.Errorf(n.Span, "syntax", "replace is written (replace FORM), around one definition"))
 		default:
-			if d := c.parseDefinition(n, layer); d != nil {
+			if d := c.parseDefinition(n, by); d != nil {
 				c.lay(d)
 			}
 		}
@@ -48,6 +52,9 @@ func (c *compiler) gather(nodes []*lang.Node, layer policy.Layer) {
 
 // lay gives d its name. It takes the place of an earlier layer's definition, unless that is private.
 func (c *compiler) lay(d *definition) {
+	if d.Pack != "" && c.keptInPack(d) {
+		return
+	}
 	if c.untrusted(d.Layer) {
 		c.layUntrusted(d)
 		return
@@ -57,7 +64,7 @@ func (c *compiler) lay(d *definition) {
 		return
 	}
 	key := qualifiedName{d.form.Space, d.Name}
-	hidden := privateName{policy.Shipped, key}
+	hidden := privateName{shippedAuthor, key}
 	earlier := c.byName[key]
 	if earlier == nil && (d.Shipped() || d.deliberate || d.mentionsShipped()) {
 		earlier = c.private[hidden]
@@ -66,7 +73,7 @@ func (c *compiler) lay(d *definition) {
 	switch {
 	case earlier == nil:
 		c.definitions = append(c.definitions, d)
-	case earlier.Layer < d.Layer:
+	case earlier.author().before(d.author()):
 		d.replaced, d.private = earlier, earlier.private
 		c.definitions[slices.Index(c.definitions, earlier)] = d
 	default:
@@ -164,8 +171,8 @@ func allStrings(list partial.List) bool {
 	return !slices.ContainsFunc(list, func(item partial.Value) bool { _, is := item.(string); return !is })
 }
 
-// publicNames returns the names in the shipped policy's (public NAME ...) forms. Any other define or fragment
-// of it is private, but for the fields that it adds, such as call.kind.
+// publicNames returns the names in the (public NAME ...) forms of the shipped policy or of a pack. Any other define or
+// fragment of it is private, but for the fields that it adds, such as call.kind.
 func publicNames(files []*lang.File) map[string]bool {
 	public := map[string]bool{}
 	for _, file := range files {

@@ -127,8 +127,8 @@ func (c *compiler) gatherProfileFile(profile string, nodes []*lang.Node, layer p
 	file := profileFile{profile: profile}
 	for _, n := range nodes {
 		if n.Head() != "define" {
-			c.gather([]*lang.Node{n}, layer)
-		} else if d := c.parseDefinition(n, layer); d != nil && !d.failed {
+			c.gather([]*lang.Node{n}, author{layer: layer})
+		} else if d := c.parseDefinition(n, author{layer: layer}); d != nil && !d.failed {
 			file.defines = append(file.defines, d)
 		}
 	}

@@ -58,7 +58,7 @@ func (c *compiler) checkSwitchedOff(d *definition) {
 	}
 	var earlier []string
 	for other := range definitionsOf[*policy.Rule](c) {
-		if other.introducedBy() < d.Layer {
+		if other.introducedBy().before(d.author()) {
 			earlier = append(earlier, other.Name)
 		}
 	}
@@ -69,7 +69,7 @@ func (c *compiler) checkSwitchedOff(d *definition) {
 
 func (c *compiler) refuseReplacement(d *definition, effect, otherwise, fix string) {
 	problem := lang.Errorf(d.node.Span, Redefines, "this %s %s (%v); %s, or if that is meant, write (replace (%s %s ...))",
-		fmt.Sprintf(effect, d.replaced.Layer), d.Name, d.replaced.Place, otherwise, d.form.Name, d.Name)
+		fmt.Sprintf(effect, d.replaced.Owner()), d.Name, d.replaced.Place, otherwise, d.form.Name, d.Name)
 	if problem.Fix = fix; fix == "" {
 		problem.Fix = d.asReplacement()
 	}
@@ -97,7 +97,7 @@ func (d *definition) asExtension(table partial.List) string {
 // readByRule reports whether a rule of an earlier layer depends on d, be it through taint.
 func (c *compiler) readByRule(d *definition) bool {
 	return slices.ContainsFunc(c.definitions, func(reader *definition) bool {
-		return reader.Layer < d.Layer && (reader.is("rule") || reader.is("taint-source") || reader.is("taint-sink")) && reader.reaches(d)
+		return reader.author().before(d.author()) && (reader.is("rule") || reader.is("taint-source") || reader.is("taint-sink")) && reader.reaches(d)
 	})
 }
 
@@ -121,12 +121,16 @@ func (c *compiler) checkUnused() {
 	}
 	var earlier []string
 	for _, d := range c.definitions {
-		if d.form.Space == valueSpace && !d.private && d.introducedBy() < c.sources.Layer {
+		if d.form.Space == valueSpace && !d.private && d.introducedBy().before(author{layer: c.sources.Layer}) {
 			earlier = append(earlier, d.Name)
 		}
 	}
 	for _, d := range c.definitions {
 		if d.Layer != c.sources.Layer || d.used || d.replaced != nil || c.untrusted(d.Layer) || !d.is("define") && !d.is("fragment") {
+			continue
+		}
+		if d.Pack != "" {
+			c.checkUnusedInPack(d)
 			continue
 		}
 		if i := slices.IndexFunc(c.spellings(celName(d.Name)), func(name string) bool { return c.helper(name) != nil }); i >= 0 {

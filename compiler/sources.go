@@ -62,7 +62,7 @@ func SameFiles(a, b map[string][]byte) bool { return maps.EqualFunc(a, b, bytes.
 
 // IsSource reports whether a file of this name is part of a policy.
 func IsSource(name string) bool {
-	return !strings.HasPrefix(path.Base(name), ".") && (isBDSL(name) || strings.HasSuffix(name, ".counts.json"))
+	return !strings.HasPrefix(path.Base(name), ".") && (isBDSL(name) || strings.HasSuffix(name, ".counts.json") || path.Base(name) == LockFile)
 }
 
 func isBDSL(name string) bool { return strings.EqualFold(path.Ext(name), ".bdsl") }

@@ -120,6 +120,8 @@ func (v *view) definitionEntry(d *compiler.Definition) entry {
 	}
 	if d.Shipped() {
 		paragraphs = append(paragraphs, "Shipped in "+plainText(strings.TrimPrefix(d.Place.File.Name, compiler.ShippedPrefix))+".")
+	} else if d.Pack != "" {
+		paragraphs = append(paragraphs, "From the pack "+plainText(d.Pack)+", in the "+d.Layer.String()+" layer.")
 	} else if d.Layer != policy.User {
 		paragraphs = append(paragraphs, "In the "+d.Layer.String()+" layer.")
 	}

@@ -27,6 +27,8 @@ func (c *cursor) renamable() (*target, error) {
 		return nil, errors.New("there is no name to rename here")
 	case isShipped(t.declared.File) || t.definition != nil && t.definition.Replaces.File != nil:
 		return nil, fmt.Errorf("%s is a name of the shipped policy", t.Source())
+	case t.definition != nil && t.definition.Pack != "":
+		return nil, fmt.Errorf("%s is a name of the pack %s", t.Source(), t.definition.Pack)
 	case t.definition != nil && t.definition.Layer != c.sources.Layer:
 		return nil, fmt.Errorf("%s is a name of the %s layer", t.Source(), t.definition.Layer)
 	case t.definition != nil && c.Diagnostics.Failed():

@@ -13,6 +13,7 @@ import (
 
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/compiler/load"
+	"github.com/bdsl-lang/bdsl/compiler/pack"
 	"github.com/bdsl-lang/bdsl/hosts"
 	"github.com/bdsl-lang/bdsl/hosts/relay"
 	"github.com/bdsl-lang/bdsl/internal/atomicfile"
@@ -67,7 +68,7 @@ func projectHere(layers *load.Stack) string {
 
 // examine compiles each folder, gives a sound policy to inspect, and reports what either found.
 // inspect may add to the JSON result.
-func (a *folderArgs) examine(inspect func(*policy.Policy, map[string]any) (lang.Diagnostics, string)) error {
+func (a *folderArgs) examine(inspect func(compiler.Sources, *policy.Policy, map[string]any) (lang.Diagnostics, string)) error {
 	layers := load.New(a.Policy, a.State)
 	folders, err := a.folders(layers)
 	if err != nil {
@@ -90,9 +91,10 @@ func (a *folderArgs) examine(inspect func(*policy.Policy, map[string]any) (lang.
 		if found.Failed() {
 			break
 		}
-		more, summary := inspect(analysis.Policy, result)
+		more, summary := inspect(sources, analysis.Policy, result)
 		if result["policy"], found = analysis.Policy.Hash, append(found, more...); summary != "" {
-			summaries = append(summaries, summary+layerRemark(sources))
+			first, _, _ := strings.Cut(summary, "\n")
+			summaries = append(summaries, first+layerRemark(sources)+summary[len(first):])
 		}
 	}
 	if a.JSON {
@@ -145,7 +147,7 @@ func (c *checkCmd) Run() error {
 	if err := relay.CheckSettings(dir, hosts.Governed()); err != nil && layers.LayerOf(dir) == policy.User {
 		settings = append(settings, lang.Errorf(lang.Span{}, "settings", "%v", err))
 	}
-	return c.examine(func(p *policy.Policy, _ map[string]any) (lang.Diagnostics, string) {
+	return c.examine(func(sources compiler.Sources, p *policy.Policy, _ map[string]any) (lang.Diagnostics, string) {
 		if traps := append(settings, engine.CheckDials(p)...); traps.Failed() {
 			return traps, ""
 		}
@@ -158,8 +160,12 @@ func (c *checkCmd) Run() error {
 		if p.Untrusted != nil {
 			rules += len(p.Untrusted.Rules)
 		}
-		return append(engine.CheckRules(p), failures...), fmt.Sprintf("ok: policy %s has %d dials, %d profiles, %d features and %d rules",
-			p.Hash, len(p.Dials), len(p.Profiles), len(p.Features), rules)
+		summary := fmt.Sprintf("ok: policy %s has %d dials, %d profiles, %d features and %d rules", p.Hash, len(p.Dials), len(p.Profiles), len(p.Features), rules)
+		lock, _ := sources.Lock() // it has compiled
+		for _, name := range lock.Names() {
+			summary += fmt.Sprintf("\npack %s: %s", name, safetext.Line(lock[name].String()))
+		}
+		return append(engine.CheckRules(p), failures...), summary
 	})
 }
 
@@ -191,11 +197,18 @@ func (testCmd) Help() string { return "Example:\n\n  bdsl test examples/night-sh
 
 func (c *testCmd) Run() error {
 	var passed, failed int
-	return c.examine(func(p *policy.Policy, result map[string]any) (lang.Diagnostics, string) {
-		failures := engine.RunTests(p)
-		passed, failed = passed+len(p.Tests)-len(failures), failed+len(failures)
-		result["passed"], result["failed"] = passed, failed
-		return failures, fmt.Sprintf("%d passed, %d failed", len(p.Tests)-len(failures), len(failures))
+	return c.examine(func(sources compiler.Sources, p *policy.Policy, result map[string]any) (found lang.Diagnostics, summary string) {
+		count := func(tests int, failures lang.Diagnostics) string {
+			found, passed, failed = append(found, failures...), passed+tests-len(failures), failed+len(failures)
+			result["passed"], result["failed"] = passed, failed
+			return fmt.Sprintf("%d passed, %d failed", tests-len(failures), len(failures))
+		}
+		summary = count(len(p.Tests), engine.RunTests(p))
+		lock, _ := sources.Lock() // it has compiled
+		for _, name := range lock.Names() {
+			summary += fmt.Sprintf("\npack %s: %s", name, count(pack.Test(sources, name)))
+		}
+		return found, summary
 	})
 }
 

@@ -43,6 +43,7 @@ func commands() []kong.Option {
 
 		kong.DynamicCommand("init", "Write a short, commented starter policy.", write, &initCmd{}),
 		kong.DynamicCommand("rules", "List the rules, tables and dials in force, or show one.", write, &rulesCmd{}),
+		kong.DynamicCommand("pack", "List, add, update or remove packs of ready-made policy.", write, &packCmd{}),
 		kong.DynamicCommand("check", "Compile a policy and report every problem.", write, &checkCmd{}),
 		kong.DynamicCommand("test", "Run a policy's own tests.", write, &testCmd{}),
 		kong.DynamicCommand("diff", "Show what another policy or profile would decide otherwise.", write, &diffCmd{}),

@@ -70,12 +70,41 @@ func TestTutorial(t *testing.T) {
 			require.NoError(t, err)
 			continue
 		}
-		for _, exchange := range strings.Split("\n"+block[1], "\n$ ")[1:] {
-			line, want, _ := strings.Cut(exchange, "\n")
-			command := exec.Command("sh", "-c", line)
-			command.Dir, command.Env = home, env
-			got, _ := command.CombinedOutput()
-			assert.Regexp(t, "(?s)^"+strings.ReplaceAll(regexp.QuoteMeta(strings.TrimSpace(want)), "…", ".*")+`\s*$`, string(got), line)
-		}
+		converse(t, home, env, block[1])
+	}
+}
+
+func converse(t *testing.T, home string, env []string, console string) {
+	for _, exchange := range strings.Split("\n"+console, "\n$ ")[1:] {
+		line, want, _ := strings.Cut(exchange, "\n")
+		command := exec.Command("sh", "-c", line)
+		command.Dir, command.Env = home, env
+		got, _ := command.CombinedOutput()
+		assert.Regexp(t, "(?s)^"+strings.ReplaceAll(regexp.QuoteMeta(strings.TrimSpace(want)), "…", ".*")+`\s*$`, string(got), line)
+	}
+}
+
+// These pages are followed like the tutorial, and each folder that they write must pass its tests. A sh block needs a host.
+func TestGuides(t *testing.T) {
+	for _, page := range []string{"packs.md", "recipes.md", "rollout.md"} {
+		t.Run(page, func(t *testing.T) {
+			t.Parallel()
+			home := t.TempDir()
+			env := []string{"HOME=" + home, "PATH=" + os.Getenv("PATH")}
+			for _, block := range blocksOf(t, "docs/"+page) {
+				if block[0] == "console" {
+					converse(t, home, env, block[1])
+				} else if block[0] == "bdsl" {
+					name, _, _ := strings.Cut(strings.TrimPrefix(block[1], "; "), "\n")
+					file := filepath.Join(home, ".config/bdsl", name)
+					if below, inHome := strings.CutPrefix(name, "~/"); inHome {
+						file = filepath.Join(home, below)
+					}
+					require.NoError(t, os.MkdirAll(filepath.Dir(file), 0o700))
+					require.NoError(t, os.WriteFile(file, []byte(block[1]), 0o600))
+					converse(t, home, env, "$ bdsl test "+filepath.Dir(file)+" && echo sound\n… passed, 0 failed…sound")
+				}
+			}
+		})
 	}
 }

@@ -82,8 +82,12 @@ func (c *fmtCmd) folder(dir string) error {
 	if err != nil {
 		return err
 	}
+	lock, err := sources.Lock()
+	if err != nil {
+		return err
+	}
 	for _, name := range slices.Sorted(maps.Keys(sources.Files)) {
-		if strings.EqualFold(filepath.Ext(name), ".bdsl") {
+		if strings.EqualFold(filepath.Ext(name), ".bdsl") && lock.PackOf(name) == "" {
 			err = errors.Join(err, c.file(filepath.Join(dir, name), sources.Files[name]))
 		}
 	}

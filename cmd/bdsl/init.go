@@ -28,8 +28,14 @@ func (c *initCmd) Run() error {
 	if err != nil {
 		return err
 	}
-	if len(existing.Files) > 0 {
-		return fmt.Errorf("%s already holds a policy; nothing was written", dir)
+	lock, err := existing.Lock()
+	if err != nil {
+		return err
+	}
+	for name := range existing.Files {
+		if name != compiler.LockFile && lock.PackOf(name) == "" {
+			return fmt.Errorf("%s already holds a policy; nothing was written", dir)
+		}
 	}
 	path := filepath.Join(dir, "policy.bdsl")
 	if err := errors.Join(os.MkdirAll(dir, 0o755), os.WriteFile(path, starter, 0o644)); err != nil {

@@ -29,6 +29,7 @@ type Entry struct {
 	Name  string `json:"name"`
 	Kind  string `json:"kind"`
 	Layer string `json:"layer"`
+	Pack  string `json:"pack,omitempty"`
 	Doc   string `json:"doc,omitempty"`
 	Place string `json:"place"`
 
@@ -58,7 +59,7 @@ func Of(below, project *compiler.Analysis) Catalog {
 	}
 	var c Catalog
 	for _, d := range inForce.Definitions {
-		if d.Space != "" && d.Space != compiler.PrivateSpace && d.Space != "prior" {
+		if d.Space != "" && !strings.HasPrefix(d.Space, compiler.PrivateSpace) && d.Space != "prior" {
 			c = append(c, entryOf(d, inForce.Policy))
 		}
 	}
@@ -89,7 +90,7 @@ func (c *Catalog) addBound(bound *policy.Bound) {
 
 func entryOf(d *compiler.Definition, p *policy.Policy) Entry {
 	e := Entry{
-		Name: d.Name, Kind: d.Node.Head(), Layer: d.Layer.String(), Doc: cmp.Or(d.Doc, d.Node.Comment()),
+		Name: d.Name, Kind: d.Node.Head(), Layer: d.Layer.String(), Pack: d.Pack, Doc: cmp.Or(d.Doc, d.Node.Comment()),
 		Place: d.Place.String(), Replaces: d.Replaces.String(), Source: d.Node.Source(),
 	}
 	for _, extension := range d.ExtendedBy {

@@ -34,11 +34,14 @@ func heading(kind string) string {
 // layers names the layer that defines e, and the others that extend it.
 func (e *Entry) layers() string {
 	layers := []string{e.Layer}
+	if e.Pack != "" {
+		layers[0] += " pack " + e.Pack
+	}
 	for _, extension := range e.ExtendedBy {
 		layers = append(layers, extension.Layer)
 	}
 	if e.Untrusted {
-		return e.Layer + " (untrusted)"
+		return layers[0] + " (untrusted)"
 	}
 	return strings.Join(slices.Compact(layers), " + ")
 }

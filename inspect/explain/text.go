@@ -89,7 +89,9 @@ func (x *Explanation) rules(p *page.Page) {
 			remark = "decides"
 		}
 		place := rule.Place
-		if rule.Layer == policy.Managed.String() || rule.Layer == policy.Project.String() {
+		if rule.Pack != "" {
+			place += " (" + rule.Layer + " pack " + rule.Pack + ")"
+		} else if rule.Layer == policy.Managed.String() || rule.Layer == policy.Project.String() {
 			place += " (" + rule.Layer + ")"
 		}
 		p.Row(rule.Name, rule.Action, place, remark)

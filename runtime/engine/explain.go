@@ -37,6 +37,7 @@ type FiredRule struct {
 	Name         string   `json:"name"`
 	Action       string   `json:"action"`
 	Layer        string   `json:"layer"`
+	Pack         string   `json:"pack,omitempty"`
 	Place        string   `json:"place"`
 	Source       string   `json:"source"`
 	Found        []string `json:"found,omitempty"` // the commands, paths or the like that made it hold
@@ -129,7 +130,7 @@ const maxFound = 10
 
 func (t *turn) firedRules(d *policy.Decision) (fired []FiredRule) {
 	for _, m := range t.match(d, true).Matches {
-		entry := FiredRule{Name: m.Name, Layer: m.Layer.String(), Action: m.Action, Place: m.Place.String(), Source: formAt(m.Place), Shadow: m.Shadow, Partial: m.Partial, Saves: m.Saves}
+		entry := FiredRule{Name: m.Name, Layer: m.Layer.String(), Pack: m.Pack, Action: m.Action, Place: m.Place.String(), Source: formAt(m.Place), Shadow: m.Shadow, Partial: m.Partial, Saves: m.Saves}
 		if m.Fault != nil {
 			entry.Error = t.sentence(m.Fault.Error())
 		}

@@ -34,7 +34,7 @@ type Profile struct {
 func (dial *Dial) AddNode(g *runtime.Graph, typ *types.Type) {
 	op := "dial " + dial.Name
 	if !dial.Shipped() {
-		op += " (" + dial.Layer.String() + ")" // and so not the node of a dial that it replaces
+		op += " (" + dial.Owner() + ")" // and so not the node of a dial that it replaces
 	}
 	dial.Node = g.Add(op, typ, func(f *runtime.Frame) runtime.Value { return cellib.ScopeOf(f).Dials[dial.Index] }).As(runtime.Dial)
 }

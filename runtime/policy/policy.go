@@ -70,10 +70,19 @@ type Named struct {
 	Doc   string
 	Place lang.Span // of the name
 	Layer Layer
+	Pack  string // "" unless it came with one
 }
 
 // Shipped reports whether no folder has replaced it.
 func (n Named) Shipped() bool { return n.Layer == Shipped }
+
+// Owner names its layer, and its pack if it has one.
+func (n Named) Owner() string {
+	if n.Pack == "" {
+		return n.Layer.String()
+	}
+	return n.Layer.String() + " pack " + n.Pack
+}
 
 func (n Named) named() string { return n.Name }
 
