@@ -13,6 +13,7 @@ import (
 	"github.com/bdsl-lang/bdsl"
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // Every example, and the shipped policy's own tests, as bdsl check and bdsl test see them.
@@ -27,12 +28,12 @@ func TestPolicyFolders(t *testing.T) {
 			t.Parallel()
 			sources, err := compiler.ReadFolder(dir)
 			require.NoError(t, err)
-			policy, found := compiler.Compile(sources, compiler.Options{})
+			p, found := compiler.Compile(sources, compiler.Options{})
 			require.Empty(t, found.String())
-			assert.NotEmpty(t, policy.Tests)
-			assert.Empty(t, engine.RunTests(policy).String())
-			assert.Empty(t, engine.CheckRules(policy).String())
-			traps := engine.CheckDials(policy)
+			assert.NotEmpty(t, p.Tests)
+			assert.Empty(t, engine.RunTests(p).String())
+			assert.Empty(t, engine.CheckRules(p).String())
+			traps := engine.CheckDials(p)
 			assert.Equal(t, strings.HasSuffix(dir, "-trap"), traps.Failed(), traps.String())
 		})
 	}
@@ -42,8 +43,8 @@ func TestReloadKeepsThePolicyInForceOnError(t *testing.T) {
 	dir := t.TempDir()
 	e, err := bdsl.Load(dir)
 	require.NoError(t, err)
-	reload := func(policy string) (string, error) {
-		require.NoError(t, os.WriteFile(filepath.Join(dir, "p.bdsl"), []byte(policy), 0o600))
+	reload := func(text string) (string, error) {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "p.bdsl"), []byte(text), 0o600))
 		err := e.Reload()
 		reply, _ := e.Handle(&bdsl.Event{Type: "call", Session: "s", Tool: "paint"})
 		return reply.Action, err
@@ -74,4 +75,23 @@ func TestInputsNeedNotBeDecodedJSON(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, bdsl.Ask, reply.Action, "%T", input)
 	}
+}
+
+func TestPersonalFolderCannotLoosenTheCompanys(t *testing.T) {
+	managed, err := compiler.ReadFolder("examples/company/managed")
+	require.NoError(t, err)
+	managed.Layer = policy.Managed
+	personal, err := compiler.ReadFolder("examples/company/personal")
+	require.NoError(t, err)
+	personal.Below = &managed
+	p, found := compiler.Compile(personal, compiler.Options{})
+	require.NotNil(t, p, found.String())
+	assert.NotEmpty(t, p.Tests)
+	assert.Empty(t, engine.RunTests(p).String())
+
+	// The same attempts do work on rules that do not bind.
+	managed.Layer, personal.Layer = policy.User, policy.Project
+	p, found = compiler.Compile(personal, compiler.Options{})
+	require.NotNil(t, p, found.String())
+	assert.Equal(t, len(p.Tests)-1, len(engine.RunTests(p)), "all fail but the one that tightens")
 }
