@@ -69,6 +69,7 @@ func consentObjects() []Object {
 			func(b *ban) string { return b.Action }).oneOf(append([]string{""}, consent.Actions...)...),
 		boolField("narrow", "Whether it names something, as \"do not push to main\" does.", func(b *ban) bool { return len(b.Names) > 0 }),
 		boolField("refers", "Whether its object is a pronoun.", func(b *ban) bool { return b.Refers }),
+		boolField("partial", "Whether it is on one sort of change, as \"do not refactor\" is, or has an exception.", func(b *ban) bool { return b.Partial }),
 		boolField("sweeping", "Whether it has no object, or one such as \"anything\".", func(b *ban) bool { return b.Sweeping }),
 	}}}
 }

@@ -26,6 +26,8 @@ type Ban struct {
 	Sweeping bool     `json:"sweeping,omitempty"` // it has no object, or one such as "anything"
 	Literal  bool     `json:"literal,omitempty"`  // it names a path
 	Standing bool     `json:"standing,omitempty"` // a wish sets it aside for one request, and does not lift it
+	Partial  bool     `json:"partial,omitempty"`  // it is on one sort of change, or has an exception
+	Passing  bool     `json:"passing,omitempty"`  // it is for one request
 	Aside    bool     `json:"aside,omitempty"`
 }
 
@@ -37,6 +39,7 @@ func (g *Grammar) Bans(before []Ban, u Utterance, hash Hash) []Ban {
 	readings := g.hear(u)
 	bans := slices.Clone(before)
 	if u.Question == "" && !g.request(readings).carriesOn {
+		bans = slices.DeleteFunc(bans, func(b Ban) bool { return b.Passing })
 		for i := range bans {
 			bans[i].Aside = false
 		}
@@ -44,8 +47,13 @@ func (g *Grammar) Bans(before []Ban, u Utterance, hash Hash) []Ban {
 	// A bare wish lifts no ban from its own prompt: "push the fix, but do not push to main".
 	var added []Ban
 	for _, r := range readings {
-		if r.assents && g.actions.at(split(r.text)).length > 0 && len(r.clauses) == 0 {
-			bans = g.lift(bans, &clause{words: split(r.text)}, hash)
+		if r.assents && len(r.clauses) == 0 { // "yes, go ahead"
+			for words := split(r.text); len(words) > 0; words = words[1:] {
+				if m := g.actions.at(words); m.length > 0 {
+					bans = g.lift(bans, &clause{words: words[:m.length]}, hash)
+					break
+				}
+			}
 		}
 		for c, strange := range g.doubts(r) {
 			switch {
@@ -82,8 +90,10 @@ func quote(text string, c *clause) string {
 // keep adds a ban. Past the limit the oldest goes, but one on a whole kind of action last.
 func keep(bans []Ban, b Ban) []Ban {
 	bans = slices.DeleteFunc(bans, func(old Ban) bool {
-		same := old.Action == b.Action && old.Refers == b.Refers && old.Sweeping == b.Sweeping && slices.Equal(old.Names, b.Names)
+		same := old.Action == b.Action && old.Refers == b.Refers && old.Sweeping == b.Sweeping && old.Partial == b.Partial &&
+			slices.Equal(old.Names, b.Names)
 		b.Standing = b.Standing || same && old.Standing
+		b.Passing = b.Passing && (!same || old.Passing)
 		return same
 	})
 	if len(bans) == MaxBans {
@@ -98,6 +108,8 @@ func keep(bans []Ban, b Ban) []Ban {
 
 func (g *Grammar) ban(c *clause, hash Hash) Ban {
 	b := Ban{Refers: c.refers, Standing: c.standing}
+	b.Passing = !c.standing && g.hasExtent(c.sentence[:min(len(c.sentence), lookaround)], passing)
+	b.Partial = g.extents.at(c.words).is(partial) || g.extents.at(c.after()).is(excepting)
 	object := c.words
 	for _, words := range g.carried(c.words) {
 		m := g.actions.at(words)
@@ -125,6 +137,12 @@ func (g *Grammar) ban(c *clause, hash Hash) Ban {
 		b.Names = append(b.Names, hash(g.key(w)))
 	}
 	return b
+}
+
+// after returns the rest of a clause's sentence.
+func (c *clause) after() []word {
+	at, _ := slices.BinarySearchFunc(c.sentence, c.words[len(c.words)-1].end, func(w word, end int) int { return w.start - end })
+	return c.sentence[at:]
 }
 
 func isPath(w word) bool { return w.code && w.text[0] != '-' && strings.ContainsAny(w.text, "./") }
@@ -171,10 +189,11 @@ func (g *Grammar) lift(bans []Ban, c *clause, hash Hash) []Ban {
 		}
 	}
 	named := g.keys([]string{spell(slices.Concat(c.words, c.referent))}, hash)
+	works := g.extents.at(c.words).is(working) && !g.hasExtent(c.words, study)
 	kept := bans[:0]
 	for _, b := range bans {
 		same := b.Action == "" && slices.Contains(verbs, b.Names[0]) || b.Action != "" && actions&(1<<slices.Index(Actions, b.Action)) != 0
-		if same && (b.Refers && c.refers || b.isAmong(named)) {
+		if same && (b.Refers && c.refers || b.isAmong(named)) || works && b.Action == editing && b.Sweeping {
 			if b.Aside = true; !b.Standing || c.lifts {
 				continue
 			}

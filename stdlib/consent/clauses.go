@@ -150,6 +150,8 @@ func (p *parser) opening() (o opening) {
 				m.length-- // "stop pushing"
 			}
 		case m.is(refusal) && (len(p.rest) == m.length || p.rest[m.length].after != space):
+		case m.is(refusal) && o.mood == ban:
+			return o // "do not skip the tests"
 		case m.is(hedge):
 			o.mood, p.governing = hedged, hedged
 			return o

@@ -7,6 +7,7 @@ package consent
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -75,6 +76,19 @@ var tables = []struct {
 	{"vague-words", vague}, {"sweeping-words", sweeping},
 }
 
+// These roles are kept apart from the others, as they have no part in dividing a sentence.
+const (
+	partial role = 1 << iota
+	excepting
+	passing
+	working
+	study
+)
+
+var extentTables = map[string]role{
+	"partial-verbs": partial, "excepting-words": excepting, "passing-words": passing, "working-verbs": working, "study-nouns": study,
+}
+
 // Actions are the kinds of action whose several verbs a ban takes as one. The table NAME-words lists each.
 var Actions = []string{"forcing", "proposing", "pushing", "committing", "publishing", "installing", "removal", "viewing", editing}
 
@@ -85,6 +99,7 @@ const editing = "editing"
 type Grammar struct {
 	phrases   Phrases
 	actions   Phrases         // the role of Actions[i] is 1<<i
+	extents   Phrases         // how far a ban reaches, and what ends it
 	known     map[string]role // each word of any phrase, with its roles where it stands alone
 	verbStems map[string]bool
 	scripts   []*unicode.RangeTable
@@ -98,6 +113,11 @@ func NewGrammar(table func(name string) []string) (*Grammar, error) {
 	for _, t := range tables {
 		if err := g.phrases.add(table(t.name), t.role); err != nil {
 			return nil, fmt.Errorf("%s: %w", t.name, err)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(extentTables)) {
+		if err := g.extents.add(table(name), extentTables[name]); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 	}
 	for i, action := range Actions {
@@ -150,6 +170,16 @@ func (g *Grammar) is(w word, roles role) bool { return !w.bound && g.known[w.tex
 
 func (g *Grammar) has(words []word, roles role) bool {
 	return slices.ContainsFunc(words, func(w word) bool { return g.is(w, roles) })
+}
+
+// hasExtent reports whether a phrase with one of the extent roles starts anywhere in words.
+func (g *Grammar) hasExtent(words []word, roles role) bool {
+	for i := range words {
+		if g.extents.at(words[i:]).is(roles) {
+			return true
+		}
+	}
+	return false
 }
 
 // A sentence is in a known language if it has a common word, and one in so many of its words is common or small.
