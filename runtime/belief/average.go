@@ -176,7 +176,11 @@ func (a *Average) refit(rows []Row) {
 	}
 	a.seen = slices.DeleteFunc(a.seen, func(e entry) bool { return e.Counts == Counts{} })
 
-	a.logWeights = a.logLikelihoods(a.seen)
+	scored := a.seen
+	if a.prior.Edge == 1 {
+		scored = nil // only one structure is possible, whatever the evidence
+	}
+	a.logWeights = a.logLikelihoods(scored)
 	logPriors := make([]float64, a.features+1)
 	for size := range logPriors {
 		logPriors[size] = logPower(a.prior.Edge, size) + logPower(1-a.prior.Edge, a.features-size)
