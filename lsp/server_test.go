@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.lsp.dev/protocol"
@@ -283,6 +284,23 @@ func TestAFileIsCompiledAsItsLayer(t *testing.T) {
 	assert.Equal(t, []string{"1:8-17 untrusted"}, e.diagnostics("app/.bdsl/deep/b.bdsl"))
 	e.open("configured/b.bdsl", "(rule ours :then block :when false)")
 	assert.Equal(t, []string{"0:6-10 managed"}, e.diagnostics("configured/b.bdsl"))
+}
+
+func TestAPacksNamesSayWhereTheyComeFrom(t *testing.T) {
+	text := "(public shades)\n(define shades (list verb))\n(define verb \"paint\")"
+	e := newEditor(t, map[string]string{
+		"configured/packs/paint/a.bdsl": text,
+		"configured/packs.lock":         `{"paint": {"sha256": "` + compiler.ContentHash(map[string][]byte{"a.bdsl": []byte(text)}) + `"}}`,
+	})
+	at := e.open("configured/a.bdsl", "(define verb \"saw\")\n(extend sha‸des verb)")
+	hover, err := e.Hover(e.ctx, &protocol.HoverParams{TextDocumentPositionParams: at})
+	require.NoError(t, err)
+	assert.Contains(t, hover.Contents.(*protocol.MarkupContent).Value, "From the pack paint, in the user layer.")
+	_, err = e.Rename(e.ctx, &protocol.RenameParams{TextDocumentPositionParams: at, NewName: "tints"})
+	require.ErrorContains(t, err, "a name of the pack paint")
+
+	helper := e.definition(e.open("configured/packs/paint/a.bdsl", strings.Replace(text, "verb", "ve‸rb", 1)))
+	assert.Equal(t, e.uri("configured/packs/paint/a.bdsl"), helper.URI)
 }
 
 func TestARedefinedTableIsMendedByAnAction(t *testing.T) {

@@ -122,7 +122,10 @@ func (c *packAddCmd) source(source string) (name string, pin compiler.Pin, err e
 	} else if isShipped {
 		return source, pin, nil
 	}
-	pin = compiler.Pin{URL: source, Ref: c.Ref, Path: strings.TrimPrefix(strings.TrimSuffix(path.Clean(c.Path), "."), "/")}
+	pin = compiler.Pin{URL: source, Ref: c.Ref}
+	if within := path.Clean(c.Path); within != "." {
+		pin.Path = within
+	}
 	if !missing(source) && !strings.Contains(source, ":") {
 		pin.URL, err = filepath.Abs(source)
 	}
