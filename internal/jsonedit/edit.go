@@ -1,6 +1,7 @@
 package jsonedit
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -59,7 +60,8 @@ func (d *Document) Append(value any, path ...any) {
 func (d *Document) insert(opener byte, label string, value any, path []any) {
 	container := d.At(path...)
 	if container.raw[0] != opener {
-		d.err = errors.Join(d.err, fmt.Errorf("expected %v to start with %q", path, opener))
+		line := 1 + strings.Count(d.text[:container.start], "\n")
+		d.err = cmp.Or(d.err, fmt.Errorf("line %d: expected %q in place of %.20s", line, string(opener), strings.Fields(container.raw)[0]))
 		return
 	}
 	outer := d.indentAt(container.start)
