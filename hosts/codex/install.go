@@ -23,22 +23,27 @@ func machineDir() string { return install.MachineDir("/etc/codex", "/etc/codex",
 func Adapter(home install.Home) install.Adapter {
 	dir := folder(home)
 	config := filepath.Join(dir, "config.toml")
-	trusted := func(dir string, shared bool) install.Adapter {
-		a := hooksIn(dir, shared)
-		t := trust{file: a.Config, config: config, hooks: hooks(shared)}
+	trusted := func(dir string, scope install.Scope) install.Adapter {
+		a := hooksIn(dir, scope != install.User)
+		a.Scope = scope
+		t := trust{file: a.Config, config: config, hooks: hooks(scope != install.User), install: "bdsl install " + a.String()}
 		a.Dependent, a.Follow, a.Obstacles = config, t.follow, t.obstacles
 		return a
 	}
-	a := trusted(dir, false)
+	a := trusted(dir, install.User)
 	a.Dir, a.Program = dir, "codex"
-	a.Project = func(root string) install.Adapter { return trusted(filepath.Join(root, ".codex"), true) }
+	a.Project = func(root string) install.Adapter { return trusted(filepath.Join(root, ".codex"), install.Project) }
 	a.Managed = func() install.Adapter { return hooksIn(machineDir(), true) }
 	return a
 }
 
 func hooksIn(dir string, shared bool) install.Adapter {
 	h := hooks(shared)
-	return install.Adapter{Name: Name, Config: filepath.Join(dir, "hooks.json"), Enable: h.Enable, Disable: h.Disable}
+	file := filepath.Join(dir, "hooks.json")
+	return install.Adapter{
+		Name: Name, Config: file, Enable: h.Enable, Disable: h.Disable,
+		Obstacles: func(string) []string { return unreadable(file) },
+	}
 }
 
 type handler struct {

@@ -11,20 +11,27 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"github.com/bdsl-lang/bdsl/compiler/load"
 	"github.com/bdsl-lang/bdsl/hosts/install"
 )
 
 func readConfiguration(path string) (c configuration) {
 	text, _ := os.ReadFile(path)
-	_ = toml.Unmarshal(text, &c) // one that is broken sets nothing
+	_ = c.read(text) // one that is broken sets nothing
 	return c
+}
+
+// unreadable reports a file of hooks that is not strict JSON.
+func unreadable(file string) []string {
+	if text, err := os.ReadFile(file); err != nil || json.Valid(text) {
+		return nil
+	}
+	return []string{"Codex skips every hook in " + file + ", which is not plain JSON; remove its comments, trailing commas or byte order mark"}
 }
 
 // obstacles returns what keeps the hooks from running in a project, each with its fix.
 func (t trust) obstacles(project string) (found []string) {
+	found = unreadable(t.file)
 	root, _ := load.RepositoryOf(project)
 	requirements := filepath.Join(machineDir(), "requirements.toml")
 	for _, path := range slices.Compact([]string{requirements, filepath.Join(root, ".codex", "config.toml"), t.config}) {
@@ -38,7 +45,7 @@ func (t trust) obstacles(project string) (found []string) {
 	config := readConfiguration(t.config)
 	ours := slices.DeleteFunc(t.places(install.ReadSettings(t.file)), func(p placed) bool { return !p.ours })
 	if slices.ContainsFunc(ours, func(p placed) bool { return !config.trusts(p) }) {
-		return append(found, "the hooks in "+t.file+" are not trusted or not enabled, so Codex skips them; run bdsl install codex again")
+		return append(found, "the hooks in "+t.file+" are not trusted or not enabled, so Codex skips them; run "+t.install)
 	}
 	// The hash is Codex's own affair, and a later version may work it out otherwise.
 	for _, hook := range listHooks(project) {

@@ -26,6 +26,7 @@ import (
 type trust struct {
 	file, config string
 	hooks        install.Hooks
+	install      string // the command that records it
 }
 
 // A placed hook is a handler under the key that Codex knows it by.
@@ -77,6 +78,16 @@ type configuration struct {
 	} `toml:"hooks"`
 }
 
+// read takes a byte order mark, as Codex does.
+func (c *configuration) read(text []byte) error {
+	err := toml.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), c)
+	if placed, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := placed.Position()
+		return fmt.Errorf("line %d: %s", line, strings.TrimPrefix(err.Error(), "toml: "))
+	}
+	return err
+}
+
 func (c *configuration) trusts(p placed) bool {
 	state := c.Hooks.State[p.key]
 	return state.Hash == p.hash() && (state.Enabled == nil || *state.Enabled)
@@ -85,7 +96,7 @@ func (c *configuration) trusts(p placed) bool {
 // follow returns config.toml with trust in our hooks as they now are. The user's own keep theirs, though they may have moved up.
 func (t trust) follow(text []byte, before, after *jsonedit.Value) ([]byte, error) {
 	var old, changed configuration
-	if err := toml.Unmarshal(text, &old); err != nil {
+	if err := old.read(text); err != nil {
 		return nil, err
 	}
 	was, is := t.places(before), t.places(after)
@@ -108,8 +119,12 @@ func (t trust) follow(text []byte, before, after *jsonedit.Value) ([]byte, error
 		added += fmt.Sprintf("\n%s\ntrusted_hash = %q\n", header(p.key), p.hash())
 	}
 	maps.DeleteFunc(moves, func(from, to string) bool { return from == to })
-	text = append(moveTables(text, moves), added...)
-	if toml.Unmarshal(text, &changed) != nil || slices.ContainsFunc(ours, func(p placed) bool { return !changed.trusts(p) }) {
+	newline := "\n"
+	if bytes.Contains(text, []byte("\r\n")) {
+		newline = "\r\n"
+	}
+	text = append(moveTables(text, moves, newline), strings.ReplaceAll(added, "\n", newline)...)
+	if changed.read(text) != nil || slices.ContainsFunc(ours, func(p placed) bool { return !changed.trusts(p) }) {
 		return nil, errors.New(`its hooks.state is not written as [hooks.state."KEY"] tables, so the hooks cannot be trusted; rewrite or remove it`)
 	}
 	return text, nil
@@ -121,20 +136,20 @@ func header(key string) string {
 }
 
 // moveTables gives hooks' tables new keys, and drops those whose new key is "". It keeps all other text.
-func moveTables(text []byte, moves map[string]string) (kept []byte) {
+func moveTables(text []byte, moves map[string]string, newline string) (kept []byte) {
 	dropping := false
 	for line := range bytes.Lines(text) {
 		words := bytes.TrimSpace(line)
 		var table configuration
 		if bytes.HasPrefix(words, []byte("[")) {
 			dropping = false
-			_ = toml.Unmarshal(line, &table) // it may be a line of an array
+			_ = table.read(line) // it may be a line of an array
 		}
 		for key := range table.Hooks.State {
 			if to, moved := moves[key]; to != "" {
-				line = []byte(header(to) + "\n")
-			} else if dropping = moved; dropping && (bytes.HasSuffix(kept, []byte("\n\n")) || string(kept) == "\n") {
-				kept = kept[:len(kept)-1]
+				line = []byte(header(to) + newline)
+			} else if dropping = moved; dropping && (bytes.HasSuffix(kept, []byte("\n"+newline)) || string(kept) == newline) {
+				kept = kept[:len(kept)-len(newline)]
 			}
 		}
 		if !dropping || len(words) == 0 || words[0] == '#' {

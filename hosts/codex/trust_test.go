@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -31,4 +32,18 @@ trusted_hash = "theirs"
 `), parse(t, `{"hooks": {"Stop": [`+ours+`, `+theirs+`]}}`), parse(t, `{"hooks": {"Stop": [`+theirs+`]}}`))
 	require.NoError(t, err)
 	assert.Equal(t, "\n# Mine.\n[hooks.state.\"/h:stop:0:0\"]\ntrusted_hash = \"theirs\"\n", string(text))
+}
+
+func TestTrustIsWrittenAndRemovedInTheFilesOwnStyle(t *testing.T) {
+	own := trust{file: "/h", hooks: hooks(true)}
+	hooked := parse(t, `{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "bdsl hook codex"}]}]}}`)
+	for _, original := range []string{"", "a = 1\n", "a = 1\r\n", "\ufeffa = 1\n", "\ufeff[a]\r\nb = 1\r\n"} {
+		text, err := own.follow([]byte(original), nil, hooked)
+		require.NoError(t, err)
+		assert.Contains(t, string(text), "trusted_hash")
+		assert.Equal(t, strings.Contains(original, "\r\n"), strings.Count(string(text), "\n") == strings.Count(string(text), "\r\n"), "%q", text)
+		text, err = own.follow(text, hooked, nil)
+		require.NoError(t, err)
+		assert.Equal(t, original, string(text))
+	}
 }
