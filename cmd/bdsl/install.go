@@ -164,7 +164,8 @@ func noteManaged(state string) (err error) {
 }
 
 type uninstallCmd struct {
-	Host string `arg:"" enum:"${governed}" help:"One of ${enum}."`
+	Host *string `arg:"" optional:"" enum:"${governed}" help:"One of ${enum}."`
+	All  bool    `help:"Take every host that has it."`
 	scopeFlags
 	stateFlag
 }
@@ -172,16 +173,39 @@ type uninstallCmd struct {
 func (uninstallCmd) Help() string {
 	return `Keeps the host's other settings, your policy, and what was learned. With the last host, it stops the daemon that the hosts started.
 
-Example:
+Examples:
 
-    bdsl uninstall pi`
+    bdsl uninstall pi
+    bdsl uninstall --all`
+}
+
+func (c *uninstallCmd) Validate() error {
+	if c.All == (c.Host != nil) {
+		return errors.New("give either a host or --all")
+	}
+	return nil
 }
 
 func (c *uninstallCmd) Run() error {
-	host, err := c.find(c.Host)
-	if err != nil {
-		return err
+	if c.Host != nil {
+		host, err := c.find(*c.Host)
+		if err != nil {
+			return err
+		}
+		return c.uninstall(host)
 	}
+	found, err := installations()
+	found = slices.DeleteFunc(found, func(host install.Adapter) bool { return host.Scope != c.scope() })
+	if err == nil && len(found) == 0 && !c.JSON {
+		fmt.Println("bdsl was not installed for any host.")
+	}
+	for _, host := range found {
+		err = errors.Join(err, c.uninstall(host))
+	}
+	return err
+}
+
+func (c *uninstallCmd) uninstall(host install.Adapter) error {
 	changed, err := host.Uninstall()
 	if len(changed) == 0 {
 		return c.report(host, nil, nil, err, fmt.Sprintf("bdsl was not installed for %s.", host))
@@ -198,8 +222,16 @@ func (c *uninstallCmd) Run() error {
 }
 
 func governsAny() bool {
+	found, err := installations()
+	return err != nil || len(found) > 0
+}
+
+func installations() (found []install.Adapter, err error) {
 	all, err := hosts.Adapters()
-	return err != nil || slices.ContainsFunc(all, func(host install.Adapter) bool { return len(host.Installations()) > 0 })
+	for _, host := range all {
+		found = append(found, host.Installations()...)
+	}
+	return found, err
 }
 
 func adapterSetup(policy, state string) (install.Setup, error) {

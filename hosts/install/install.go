@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bdsl-lang/bdsl/hosts/settings"
@@ -68,6 +69,12 @@ type file struct {
 	text []byte
 }
 
+// vacant reports whether a file sets nothing, as one that Install made does once the adapter is out of it. A link is the user's.
+func (f file) vacant() bool {
+	_, notLink := os.Readlink(f.path)
+	return notLink != nil && slices.Contains([]string{"", "{}", `{"version":1}`}, strings.Join(strings.Fields(string(f.text)), ""))
+}
+
 // Install sets the adapter up, or brings it up to date, and returns the files that it changed.
 func (a Adapter) Install(setup Setup) ([]string, error) {
 	if a.Scope == Managed && inSomeHome(setup.Binary) {
@@ -87,6 +94,11 @@ func (a Adapter) Uninstall() ([]string, error) {
 		return nil, err
 	}
 	changed, err := write(files, a.Scope.mode())
+	for _, f := range files {
+		if err == nil && f.vacant() {
+			err = os.Remove(f.path)
+		}
+	}
 	if err == nil && a.hasEntry() {
 		changed, err = append(changed, a.Entry), os.Remove(a.Entry)
 	}
@@ -109,6 +121,13 @@ func (a Adapter) Installed() bool {
 	return a.hasPlugin() || a.hasEntry() || len(edited) > 0
 }
 
+// damaged reports whether the host's settings name bdsl's hook, but cannot be read.
+func (a Adapter) damaged() bool {
+	text, _ := os.ReadFile(a.Config)
+	_, err := jsonedit.Parse(text)
+	return err != nil && bytes.Contains(text, []byte(" hook "+a.Name))
+}
+
 func (a Adapter) hasEntry() bool {
 	text, _ := os.ReadFile(a.Entry)
 	return bytes.Contains(text, []byte(Signature))
@@ -127,7 +146,7 @@ func (a Adapter) Problems(setup Setup) (problems []string) {
 		return []string{err.Error()}
 	}
 	if len(files) > 0 {
-		problems = append(problems, fmt.Sprintf("%s does not match this binary and these folders; run bdsl install %s", files[0].path, a))
+		problems = append(problems, fmt.Sprintf("%s is missing or out of date; run bdsl install %s", files[0].path, a))
 	}
 	if _, err := exec.LookPath(setup.sharedIn(a.Scope).Binary); err != nil && a.Scope == Project {
 		problems = append(problems, "a project's hooks find bdsl on the PATH, and it is not there; add "+filepath.Dir(setup.Binary))

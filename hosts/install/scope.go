@@ -58,10 +58,10 @@ func (a Adapter) In(scope Scope) (Adapter, error) {
 	return scoped, nil
 }
 
-// Installations returns the user's adapter as it is in each scope in which it is installed.
+// Installations returns the user's adapter as it is in each scope in which it is installed, even if its settings have since been broken.
 func (a Adapter) Installations() (found []Adapter) {
 	for _, scope := range []Scope{User, Project, Managed} {
-		if scoped, err := a.In(scope); err == nil && scoped.Installed() {
+		if scoped, err := a.In(scope); err == nil && (scoped.Installed() || scoped.damaged()) {
 			found = append(found, scoped)
 		}
 	}
