@@ -12,7 +12,7 @@ var banType = types.NewObjectType("Ban")
 // A ban has what it takes to compare it with a call.
 type ban struct {
 	consent.Ban
-	index int
+	index   int
 	grammar *consent.Grammar
 	hasher  Hasher
 }

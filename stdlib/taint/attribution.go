@@ -17,11 +17,12 @@ type Word = uint32
 // Break ends a text, so that no passage spans two.
 const Break Word = 0
 
+const inProse Word = 1
+
 const (
-	inProse       Word = 1
-	passageLength      = 56
-	nearby = 12 // so many words on either side of a term show what it is about
-	proseBonus         = 0.25 // of two passages that hold the same words, the one that is prose accounts for them better
+	passageLength = 56
+	nearby        = 12   // so many words on either side of a term show what it is about
+	proseBonus    = 0.25 // of two passages that hold the same words, the one that is prose accounts for them better
 )
 
 func (s *Scanner) word(stem []byte) Word {
