@@ -7,6 +7,7 @@ package mcp
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"sync"
 
@@ -79,6 +80,9 @@ func Run(ctx context.Context, server Server, options Options) error {
 	err = pump(p.ctx, server.Read, p.fromServer)
 	select {
 	case broken := <-fromClient:
+		if broken != nil {
+			broken = fmt.Errorf("the client's input is not MCP: %w", broken)
+		}
 		return errors.Join(broken, err)
 	default:
 		return err
