@@ -6,6 +6,7 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -20,7 +21,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/bdsl-lang/bdsl/compiler/load"
+	"github.com/bdsl-lang/bdsl/daemon/audit"
 	"github.com/bdsl-lang/bdsl/daemon/internal/hub"
+	"github.com/bdsl-lang/bdsl/internal/dirs"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 	"github.com/bdsl-lang/bdsl/store"
 	"github.com/bdsl-lang/bdsl/store/fleet"
@@ -35,7 +38,8 @@ type Options struct {
 	Network
 	Retention  time.Duration // of records; zero keeps them for ever
 	OmitInputs bool
-	Fleet      fleet.Settings // no URL, no fleet
+	Fleet      fleet.Settings // with no URL, that of the settings
+	Audit      bool           // export records, whatever the user's settings say
 	Version    string
 	Program    string // the path by which it was started, if it can run that again
 	OnDemand   bool   // a hook started it, and a newer one may replace it
@@ -55,6 +59,7 @@ type Daemon struct {
 	engine  *engine.Engine
 	store   *store.Store
 	fleet   *fleet.Fleet // nil if alone
+	audit   *audit.Exporter
 	metrics *metrics
 	twins   twins
 
@@ -83,6 +88,8 @@ func Start(options Options) (*Daemon, error) {
 	if err := options.check(); err != nil {
 		return nil, err
 	}
+	options.ManagedDir = cmp.Or(options.ManagedDir, dirs.SystemManaged())
+	options.chooseFleet()
 	d := &Daemon{options: options, log: options.Log, started: time.Now(), largeBodies: make(chan struct{}, 2)}
 	d.metrics, d.built = newMetrics(d), buildTime()
 	if err := d.start(); err != nil {
@@ -121,7 +128,20 @@ func (d *Daemon) start() error {
 	if err := d.startEngine(); err != nil {
 		return err
 	}
-	return d.joinFleet()
+	if err := d.joinFleet(); err != nil {
+		return err
+	}
+	d.startAudit()
+	return nil
+}
+
+func (d *Daemon) startAudit() {
+	o := d.options
+	d.audit = audit.New(audit.Options{
+		Sources: audit.Sources{ManagedDir: o.ManagedDir, PolicyDir: o.PolicyDir, Flag: o.Audit, OnDemand: o.OnDemand},
+		Store:   d.store, OmitInputs: o.OmitInputs, Version: o.Version, Log: d.log,
+	})
+	d.cleanups = append(d.cleanups, d.audit.Close)
 }
 
 func (d *Daemon) startEngine() error {
@@ -187,7 +207,7 @@ func (d *Daemon) logStoreHealth() {
 func (d *Daemon) Serve(ctx context.Context) error {
 	ctx, d.end = context.WithCancelCause(ctx)
 	jobs, ctx := errgroup.WithContext(ctx)
-	background := []func(context.Context){d.keepAddress, d.keepCollecting, d.expireRecords, d.expireSavedFiles, d.follow(&d.managed), d.follow(&d.user)}
+	background := []func(context.Context){d.keepAddress, d.keepCollecting, d.audit.Run, d.expireRecords, d.expireSavedFiles, d.follow(&d.managed), d.follow(&d.user)}
 	if d.fleet != nil {
 		background = append(background, d.fleet.Run)
 	}

@@ -68,7 +68,37 @@ func newMetrics(d *Daemon) *metrics {
 	if d.options.Fleet.URL != "" {
 		flag("bdsl_fleet_connected", "Whether the latest round with the fleet succeeded.", func(s Status) bool { return s.Fleet.Connected })
 	}
+	registry.MustRegister(auditMetrics{d})
 	return m
+}
+
+// auditMetrics are there only while the export is on, so they are described to nobody beforehand.
+type auditMetrics struct{ *Daemon }
+
+func (auditMetrics) Describe(chan<- *prometheus.Desc) {}
+
+func (a auditMetrics) Collect(into chan<- prometheus.Metric) {
+	status := a.audit.Status()
+	if status == nil {
+		return
+	}
+	add := func(kind prometheus.ValueType, name, help string, value float64) {
+		into <- prometheus.MustNewConstMetric(prometheus.NewDesc("bdsl_audit_"+name, help, nil, nil), kind, value)
+	}
+	var ok, failedAt float64
+	if status.Error == "" {
+		ok = 1
+	}
+	if !status.FailedAt.IsZero() {
+		failedAt = float64(status.FailedAt.Unix())
+	}
+	add(prometheus.GaugeValue, "ok", "Whether the latest try to export succeeded.", ok)
+	add(prometheus.GaugeValue, "pending_records", "Records that wait to be exported.", float64(status.Pending))
+	add(prometheus.GaugeValue, "lag_seconds", "The age of the oldest record that waits.", status.Lag)
+	add(prometheus.GaugeValue, "last_error_timestamp_seconds", "When the export last failed, or 0.", failedAt)
+	add(prometheus.CounterValue, "sent_total", "Records that the receiver accepted.", float64(status.Sent))
+	add(prometheus.CounterValue, "rejected_total", "Records that the receiver rejected for good.", float64(status.Rejected))
+	add(prometheus.CounterValue, "failures_total", "Tries to export that failed.", float64(status.Failures))
 }
 
 func (m *metrics) count(record *engine.Record) {

@@ -1,14 +1,12 @@
 package daemon
 
 import (
-	"cmp"
 	"context"
 	"time"
 
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/compiler/load"
 	"github.com/bdsl-lang/bdsl/daemon/internal/watch"
-	"github.com/bdsl-lang/bdsl/internal/dirs"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
@@ -25,7 +23,7 @@ type followed struct {
 // watchPolicy returns the policy to start with.
 func (d *Daemon) watchPolicy() (*policy.Policy, error) {
 	d.layers = load.New(d.options.PolicyDir, d.options.StateDir)
-	d.layers.Managed.Dir, d.layers.Compiled = cmp.Or(d.options.ManagedDir, dirs.SystemManaged()), d.reportProject
+	d.layers.Managed.Dir, d.layers.Compiled = d.options.ManagedDir, d.reportProject
 	if err := d.layers.Recall(d.store); err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/bdsl-lang/bdsl/compiler/load"
+	"github.com/bdsl-lang/bdsl/daemon/audit"
 	"github.com/bdsl-lang/bdsl/store"
 	"github.com/bdsl-lang/bdsl/store/fleet"
 )
@@ -22,6 +23,7 @@ type Status struct {
 	StateDir  string          `json:"state_dir"`
 	Store     store.Health    `json:"store"`
 	Fleet     *fleet.Status   `json:"fleet,omitempty"`
+	Audit     *audit.Status   `json:"audit,omitempty"`
 	SetAside  []string        `json:"set_aside,omitempty"`
 	Version   string          `json:"version"`
 	OnDemand  bool            `json:"on_demand"`
@@ -34,7 +36,7 @@ func (d *Daemon) Status() Status {
 	status := Status{
 		Status: *d.folder.Load(), PolicyDir: d.options.PolicyDir, StateDir: d.options.StateDir,
 		Store: d.store.Health(), Version: d.options.Version, OnDemand: d.options.OnDemand, PID: os.Getpid(), Started: d.started.UTC(),
-		SetAside: d.engine.SetAside(), Projects: d.layers.Projects(),
+		SetAside: d.engine.SetAside(), Projects: d.layers.Projects(), Audit: d.audit.Status(),
 	}
 	if d.fleet != nil {
 		status.Fleet = new(d.fleet.Status())

@@ -19,6 +19,9 @@ func (s *Store) Expire(ctx context.Context, cutoff time.Time) error {
 		return s.failed(err)
 	}
 	for after := int64(0); ctx.Err() == nil; {
+		if held := s.held.Load(); held > 0 {
+			end = min(end, held)
+		}
 		var last sql.NullInt64
 		err := s.readers.QueryRow(`SELECT max(seq) FROM (SELECT seq FROM records WHERE seq > ? AND seq < ? AND time < ? ORDER BY seq LIMIT ?)`,
 			after, end, cutoff.UnixMicro(), rowsPerPage).Scan(&last)

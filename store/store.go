@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"modernc.org/sqlite"
 
@@ -35,6 +36,7 @@ type Store struct {
 	health  health
 
 	collecting sync.Mutex
+	held       atomic.Int64 // see [Store.Hold]
 
 	writer *writer // nil if read-only
 	close  func() error

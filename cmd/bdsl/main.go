@@ -11,6 +11,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/bdsl-lang/bdsl/internal/dirs"
+	"github.com/bdsl-lang/bdsl/store/fleet"
 )
 
 type policyFlag struct {
@@ -37,7 +38,7 @@ func run(args []string) int {
 	parser := kong.Must(&struct{}{}, append(commands(),
 		kong.Name("bdsl"),
 		kong.Description("Decide a coding agent's tool calls by policy: proceed, ask or block."),
-		kong.Vars{"policy": dirs.Policy(), "state": dirs.State()},
+		kong.Vars{"policy": dirs.Policy(), "state": dirs.State(), "fleet_cap": fmt.Sprint(fleet.UsualCap), "fleet_interval": fleet.UsualInterval.String()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 	)...)
 	chosen, err := parser.Parse(respell(args))

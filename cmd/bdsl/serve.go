@@ -37,6 +37,8 @@ type serveCmd struct {
 	Retention period `group:"Privacy" default:"90d" help:"How long decisions are kept, such as 12h or 30d; 0 is for ever. Evidence always stays."`
 	NoInputs  bool   `group:"Privacy" help:"Store no commands, prompts or other inputs."`
 
+	Audit bool `group:"Audit" help:"Export decisions as OpenTelemetry logs, to where the OTEL_ variables or the settings say."`
+
 	NoAuth    bool     `group:"Access" help:"Ask for no token. Only on loopback."`
 	TLSCert   string   `group:"Access" name:"tls-cert" placeholder:"FILE" help:"Serve TLS with this PEM certificate."`
 	TLSKey    string   `group:"Access" name:"tls-key" placeholder:"FILE" help:"The certificate's key."`
@@ -45,8 +47,8 @@ type serveCmd struct {
 
 	Fleet         string        `group:"Fleet" env:"BDSL_FLEET" placeholder:"URL" help:"Pool evidence through this PostgreSQL database."`
 	FleetName     string        `group:"Fleet" placeholder:"NAME" help:"What the other members see this one as."`
-	FleetCap      float64       `group:"Fleet" default:"10" help:"The most answers that one other member counts for in a context."`
-	FleetInterval time.Duration `group:"Fleet" default:"2s" help:"Time between exchanges with the database."`
+	FleetCap      float64       `group:"Fleet" default:"${fleet_cap}" help:"The most answers that one other member counts for in a context."`
+	FleetInterval time.Duration `group:"Fleet" default:"${fleet_interval}" help:"Time between exchanges with the database."`
 }
 
 func (serveCmd) Help() string {
@@ -112,7 +114,7 @@ func (c *serveCmd) options() (daemon.Options, error) {
 	}
 	listen := net.JoinHostPort(cmp.Or(os.Getenv("CREDENCE_PI_HOST"), "127.0.0.1"), cmp.Or(os.Getenv("CREDENCE_PI_PORT"), "8787"))
 	return daemon.Options{
-		PolicyDir: policy, ManagedDir: managed, StateDir: state, Retention: time.Duration(c.Retention), OmitInputs: c.NoInputs,
+		PolicyDir: policy, ManagedDir: managed, StateDir: state, Retention: time.Duration(c.Retention), OmitInputs: c.NoInputs, Audit: c.Audit,
 		Network: daemon.Network{
 			Listen: cmp.Or(c.Listen, listen), NoAuth: c.NoAuth, TLSCert: c.TLSCert, TLSKey: c.TLSKey, Plaintext: c.Plaintext, Hosts: c.AllowHost,
 		},

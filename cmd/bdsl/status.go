@@ -44,6 +44,12 @@ func (c *statusCmd) Run() error {
 	row("version", "%s", status.Version)
 	row("policy", "%s, from %s", status.Policy, status.PolicyDir)
 	row("state", "%s", status.StateDir)
+	if status.Audit != nil {
+		row("audit", "%s", status.Audit)
+		for _, trouble := range status.Audit.Troubles() {
+			row("audit", "%s", trouble)
+		}
+	}
 	if status.Error != "" {
 		row("problem", "the policy folder does not load: %s", status.Error)
 	}

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/bdsl-lang/bdsl/daemon/audit"
 	"github.com/bdsl-lang/bdsl/store"
 )
 
@@ -17,6 +18,7 @@ type Status struct {
 	PolicyDir              string `json:"policy_dir"`
 	StateDir               string `json:"state_dir"`
 	Store                  store.Health
+	Audit                  *audit.Status
 	PID                    int
 	Started                time.Time
 

@@ -53,6 +53,8 @@ type checkup struct {
 	install.Setup
 	version string
 	Report
+
+	wanted, required settings.Daemon // by the user, and by the managed folder
 }
 
 func (c *checkup) found(level, subject, format string, args ...any) {
@@ -72,9 +74,11 @@ func Examine(setup install.Setup, version string) (Report, error) {
 		c.found(fault, "settings", "%v; until this is mended, every call that it applies to gets an ask", err)
 	}
 	own, _ := settings.Read(c.Policy, "")
+	c.noteDaemonSettings(own.Daemon)
 	reachable := c.checkDaemon(own)
 	if !reachable {
 		c.checkStore()
+		c.checkIdleAudit()
 	}
 	c.checkEvidence(reachable)
 	c.testCall("test call", own, reachable)
@@ -146,7 +150,7 @@ func (c *checkup) checkDaemon(own settings.Settings) (reachable bool) {
 	switch absent := errors.Is(err, client.ErrNoDaemon); {
 	case absent && reach.Held(c.State):
 		c.found(fault, "daemon", "one holds %s, but its token or address file is wrong; restart it", c.State)
-	case absent && own.StartDaemon:
+	case absent && (own.StartDaemon || settings.RequiresDaemon(c.State, "")):
 		c.found(remark, "daemon", "not running; an adapter starts one when it needs it, or run bdsl serve")
 		if when, why := hook.LastFailure(c.State); why != nil {
 			c.found(remark, "daemon", "the last that an adapter started, at %s, failed: %v", when.Format(time.DateTime), why)
@@ -195,6 +199,8 @@ func (c *checkup) checkStatus(status daemon.Status) {
 		c.found(fault, "state", "nothing is being stored (%s); free space in %s, or make it writable", status.Store.Error, c.State)
 	}
 	c.foundSetAside(status.SetAside)
+	c.checkAudit(status.Audit)
+	c.checkFleet(status.Fleet)
 	if status.Version != c.version {
 		c.found(remark, "daemon", "it is version %s, and this is %s; run bdsl restart", status.Version, c.version)
 	}

@@ -157,7 +157,7 @@ func (r *Request) ask() ([]byte, error) {
 		}
 	}
 	// Settings that do not load may have told a daemon what not to store.
-	if !errors.Is(err, reach.ErrNoDaemon) || !r.Settings.StartDaemon || r.BadSettings != nil {
+	if !errors.Is(err, reach.ErrNoDaemon) || r.BadSettings != nil || !r.Settings.StartDaemon && !settings.RequiresDaemon(r.State, r.Host) {
 		return output, err
 	}
 	if !r.mayStart() {

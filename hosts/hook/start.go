@@ -89,7 +89,16 @@ func (r *Request) recentFailure() error {
 }
 
 func (r *Request) startNoted(limit time.Time) error {
-	if err := r.start(limit); err != nil {
+	err := r.start(r.ServeFlags(), limit)
+	// Flags with which no daemon starts would be a way to switch off what the managed folder requires.
+	if err != nil && !errors.Is(err, errTooSlow) && len(r.Settings.ServeFlags) > 0 && settings.RequiresDaemon(r.State, r.Host) {
+		flags := settings.LastServed(r.State).Flags
+		if settings.OmitsInputs(r.ServeFlags()) {
+			flags = append(flags, "--no-inputs")
+		}
+		err = r.start(flags, limit)
+	}
+	if err != nil {
 		_ = os.WriteFile(failureFile(r.State), []byte(err.Error()), 0o600)
 		return err
 	}
@@ -113,12 +122,12 @@ func (r *Request) listening(limit time.Time) bool {
 	return err == nil && connection.Close() == nil
 }
 
-func (r *Request) start(limit time.Time) error {
+func (r *Request) start(flags []string, limit time.Time) error {
 	var logged int64
 	if info, err := os.Stat(r.logFile()); err == nil {
 		logged = info.Size()
 	}
-	daemon, err := r.spawn()
+	daemon, err := r.spawn(flags)
 	if err != nil {
 		return err
 	}
@@ -155,7 +164,7 @@ func (r *Request) lastWords(earlier int64) error {
 	return errors.New(cmp.Or(strings.TrimPrefix(string(log[bytes.LastIndexByte(log, '\n')+1:]), "bdsl: "), unexplained))
 }
 
-func (r *Request) spawn() (*os.Process, error) {
+func (r *Request) spawn(flags []string) (*os.Process, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -171,10 +180,11 @@ func (r *Request) spawn() (*os.Process, error) {
 	}
 	defer func() { _ = nothing.Close() }()
 	// Any free port will do, since clients read it from the state folder.
-	argv := slices.Concat([]string{"bdsl", "serve", "--on-demand", "--listen", "127.0.0.1:0"}, r.ServeFlags(), []string{"--policy", r.PolicyDir(), "--state", r.State})
-	// A repository can set a hook's environment, and must not choose the daemon's fleet or folders.
+	argv := slices.Concat([]string{"bdsl", "serve", "--on-demand", "--listen", "127.0.0.1:0"}, flags, []string{"--policy", r.PolicyDir(), "--state", r.State})
+	// A repository can set a hook's environment, and must not choose the daemon's fleet, folders or audit export.
 	environment := slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		return strings.HasPrefix(variable, "BDSL_") || strings.HasPrefix(variable, "CREDENCE_PI_")
+		variable = strings.ToUpper(variable) // as Windows reads it
+		return strings.HasPrefix(variable, "BDSL_") || strings.HasPrefix(variable, "CREDENCE_PI_") || strings.HasPrefix(variable, settings.OTelPrefix)
 	})
 	if managed := settings.LastServed(r.State).Managed; managed != "" {
 		environment = append(environment, "BDSL_MANAGED="+managed)

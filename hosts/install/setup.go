@@ -33,12 +33,12 @@ func (s Setup) sharedIn(scope Scope) Setup {
 func (s Setup) Shared() bool { return s.Policy == "" }
 
 // FailsClosed reports whether a host is to refuse calls when the hook cannot even run.
-// That is the user's choice or, for a machine, the managed layer's. Nobody makes it for a project.
+// That is the managed layer's choice or, but for a machine, the user's. Nobody makes it for a project.
 func (s Setup) FailsClosed(host string) bool {
 	if s.Binary == onPath {
 		return false
-	} else if s.Shared() {
-		s.Policy = dirs.Managed()
+	} else if managed, _ := settings.Read(dirs.Managed(), host); managed.FailClosed || s.Shared() {
+		return managed.FailClosed
 	}
 	own, _ := settings.Read(s.Policy, host)
 	return own.FailClosed && !own.Shadow

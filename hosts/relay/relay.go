@@ -57,7 +57,7 @@ func New(hook wire.Hook, state string, governor Governor, knownHosts []string) *
 func (r *Relay) TakeSettings(host string, knownHosts []string) {
 	r.settings, r.badSettings = ReadSettings(r.Config, host, knownHosts)
 	r.settings.Manage(r.state)
-	r.badSettings = cmp.Or(r.settings.ReadManagedPrices(r.state, host), r.badSettings)
+	r.badSettings = cmp.Or(r.settings.ReadManaged(r.state, host), r.badSettings)
 }
 
 // Path returns a path that the hook was given, as this process must spell it.

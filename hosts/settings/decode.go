@@ -61,7 +61,7 @@ func explain(text []byte, err error) error {
 		if wrong.Field == "" {
 			return fmt.Errorf("the settings must be an object in braces, not a JSON %s", wrong.Value)
 		}
-		return fmt.Errorf("%s cannot be a JSON %s", strings.TrimPrefix(wrong.Field, "Settings."), wrong.Value)
+		return fmt.Errorf("%s cannot be a JSON %s", strings.TrimPrefix(strings.TrimPrefix(wrong.Field, "Settings."), "Daemon."), wrong.Value)
 	}
 	if key, ok := strings.CutPrefix(err.Error(), "json: unknown field "); ok {
 		return fmt.Errorf("there is no setting %s", key)

@@ -17,12 +17,21 @@ func ManagedDir(state string) (dir string, trusted bool) {
 	return dirs.Managed(), dirs.Managed() == dirs.SystemManaged()
 }
 
-// ReadManagedPrices reads the prices in the managed folder's settings, below which the user's cannot bring a session's spend.
-func (s *Settings) ReadManagedPrices(state, host string) error {
+// ReadManaged takes from the managed folder's settings its fail_closed, and the prices below which the user's cannot
+// bring a session's spend. A file that does not load may have asked to fail closed.
+func (s *Settings) ReadManaged(state, host string) error {
 	dir, _ := ManagedDir(state)
 	managed, err := Read(dir, host)
 	s.ManagedPrices = managed.Prices
+	s.FailClosed = s.FailClosed || managed.FailClosed || err != nil
 	return err
+}
+
+// RequiresDaemon reports whether the managed folder asks for what only a daemon does, and leaves it to hooks to start one.
+func RequiresDaemon(state, host string) bool {
+	dir, trusted := ManagedDir(state)
+	managed, _ := Read(dir, host)
+	return trusted && managed.StartDaemon && (managed.Daemon.Audit || managed.Daemon.Fleet != "")
 }
 
 // Manage undoes the settings that would let a call past managed rules unchecked, if there is a managed layer.

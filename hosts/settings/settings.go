@@ -40,10 +40,11 @@ type Settings struct {
 	LocalTimeoutMS int                   `json:"local_timeout_ms"`
 	AskTimeoutMS   int                   `json:"ask_timeout_ms"`
 
+	Daemon   Daemon   `json:"-"`
 	Managed  bool     `json:"-"` // there is a managed layer; see [Settings.Manage]
 	Sections []string `json:"-"` // the names of all the hosts that have one
 
-	ManagedPrices map[string]wire.Price `json:"-"` // see [Settings.ReadManagedPrices]
+	ManagedPrices map[string]wire.Price `json:"-"` // see [Settings.ReadManaged]
 }
 
 // Timeout is how long to wait for the daemon.
@@ -81,12 +82,17 @@ func Read(policy, host string) (Settings, error) {
 func parse(text []byte, host string) (Settings, error) {
 	file := struct {
 		Settings
+		Daemon
 		Hosts map[string]json.RawMessage `json:"hosts"`
 	}{Settings: defaults()}
 	if err := decodeStrictly(text, &file); err != nil {
 		return Settings{}, err
 	}
+	if err := file.check(); err != nil {
+		return Settings{}, err
+	}
 	s := file.Settings
+	s.Daemon = file.Daemon
 	if err := decodeStrictly(file.Hosts[host], &s); err != nil {
 		return Settings{}, fmt.Errorf("in the section for %s: %w", host, err)
 	}

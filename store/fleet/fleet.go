@@ -63,6 +63,12 @@ type Status struct {
 	Pooled    string    `json:"pooled"`  // a hash of all members' counts: equal once members with one policy agree
 }
 
+// The cap and the interval, unless a member chooses others.
+const (
+	UsualCap      = 10
+	UsualInterval = 2 * time.Second
+)
+
 // A Fleet is one daemon's membership. Only Run changes it.
 type Fleet struct {
 	Settings

@@ -46,17 +46,12 @@ const managedFolders = ["/etc/bdsl", "/Library/Application Support/bdsl", "C:\\P
  * @returns {Reply}
  */
 function withoutHook(host, type, trouble) {
-  /** @type {{fail_closed?: boolean, fail_open?: boolean, ask_timeout_ms?: number, shadow?: boolean, quiet?: boolean}} */
-  let settings = {};
-  try {
-    const file = JSON.parse(readFileSync(`${policy}/hosts.json`, "utf8").trim());
-    settings = { ...file, ...file.hosts?.[host] };
-  } catch {
-    // Most users have no settings.
-  }
+  let settings = readSettings(policy, host);
   // Neither setting may let a call past managed rules.
-  const managed = managedFolders.some((folder) => folder && existsSync(folder));
-  if (type === "call" && managed) settings = { ...settings, shadow: false, fail_open: false };
+  const managed = managedFolders.find((folder) => folder && existsSync(folder));
+  if (type === "call" && managed) {
+    settings = { ...settings, shadow: false, fail_open: false, fail_closed: settings.fail_closed || readSettings(managed, host).fail_closed };
+  }
   if (type === "call" && !settings.shadow) {
     if (settings.fail_closed) return { action: "block", reason: `${trouble}. Calls are blocked because fail_closed is set.` };
     if (!settings.fail_open) return { action: "ask", reason: `${trouble}.`, ask_timeout_ms: settings.ask_timeout_ms ?? 120_000 };
@@ -65,4 +60,18 @@ function withoutHook(host, type, trouble) {
   const repeated = warned;
   warned = true;
   return repeated || settings.quiet ? {} : { warning: settings.fail_open || settings.shadow ? `${trouble}. Calls go unchecked.` : `${trouble}.` };
+}
+
+/**
+ * @param {string} folder
+ * @param {string} host
+ * @returns {{fail_closed?: boolean, fail_open?: boolean, ask_timeout_ms?: number, shadow?: boolean, quiet?: boolean}}
+ */
+function readSettings(folder, host) {
+  try {
+    const file = JSON.parse(readFileSync(`${folder}/hosts.json`, "utf8").trim());
+    return { ...file, ...file.hosts?.[host] };
+  } catch {
+    return {}; // most folders have none
+  }
 }
