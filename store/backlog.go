@@ -30,7 +30,7 @@ func (s *Store) Hold(seq int64) { s.held.Store(seq) }
 // CountAfter returns how many records of these types follow the one numbered seq, and the last number that it looked at.
 func (s *Store) CountAfter(seq int64, types []string) (count int, last int64, err error) {
 	list, _ := json.Marshal(types) // strings cannot fail
-	err = s.readers.QueryRow(`SELECT count(*) FILTER (type IN (SELECT value FROM json_each(?2))), coalesce(max(seq), ?1) FROM records WHERE seq > ?1`,
+	err = s.readers.QueryRow(`SELECT count(*) FILTER (WHERE type IN (SELECT value FROM json_each(?2))), coalesce(max(seq), ?1) FROM records WHERE seq > ?1`,
 		seq, string(list)).Scan(&count, &last)
 	return count, last, s.failed(err)
 }
