@@ -69,6 +69,9 @@ func (c *compiler) lay(d *definition) {
 	if earlier == nil && (d.Shipped() || d.deliberate || d.mentionsShipped()) {
 		earlier = c.private[hidden]
 	}
+	if earlier != nil && earlier.Shipped() && d.merelySharesName(earlier) {
+		c.private[hidden], earlier = earlier, nil
+	}
 	d.private = d.Shipped() && (d.is("define") || d.is("fragment")) && !shippedPolicy().public[d.Name]
 	switch {
 	case earlier == nil:
@@ -86,6 +89,17 @@ func (c *compiler) lay(d *definition) {
 	if !d.private || !d.Shipped() {
 		c.byName[key] = d
 	}
+}
+
+// merelySharesName reports whether d could not stand where a shipped value is used, and so is its author's own.
+func (d *definition) merelySharesName(shipped *definition) bool {
+	if d.Shipped() || d.deliberate || d.failed || d.mentionsShipped() {
+		return false
+	}
+	if d.is("fragment") && shipped.is("fragment") {
+		return len(d.args[0].Items) != len(shipped.args[0].Items)
+	}
+	return d.is("fragment") != shipped.is("fragment")
 }
 
 func duplicate(d, earlier *definition) error {

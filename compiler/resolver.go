@@ -3,6 +3,7 @@ package compiler
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/google/cel-go/common/types"
 
@@ -26,8 +27,9 @@ func (r resolver) Variable(name string, at lang.Span) (*runtime.Node, error) {
 		if slices.Contains(celgraph.Tables, name) {
 			return nil, nil
 		}
-		// A policy's own name for something hides world.
-		if input := cellib.Inputs()[name]; name == flowsInput || input != nil && (!input.Outside || r.spelt(name, at) == nil) {
+		// A policy's own name for something hides world, and any field, since a release may add those.
+		input := cellib.Inputs()[name]
+		if name == flowsInput || input != nil && (!input.Outside && !strings.Contains(name, ".") || r.spelt(name, at) == nil) {
 			return r.input(name, at)
 		}
 		key = name
@@ -99,6 +101,11 @@ func (r resolver) Fragment(name string, at lang.Span) (*celgraph.Fragment, error
 		return nil, lang.Errorf(at, "type", "%s is %s, and CEL can call only a fragment", d.Name, d.describe())
 	}
 	return fragment, nil
+}
+
+func (r resolver) HasFragment(name string, at lang.Span) bool {
+	d := r.spelt(name, at)
+	return d != nil && d.is("fragment")
 }
 
 func (r resolver) Names(unknown string) []string {

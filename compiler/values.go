@@ -34,13 +34,13 @@ func compileDefine(d *definition) any {
 		return compileDialSetting(d)
 	}
 	if cellib.Inputs()[d.Name] != nil && strings.Contains(d.Name, ".") {
-		d.reject(d.Place, "duplicate", "%s comes from the event, and cannot be defined", d.Name)
+		d.compiler.warn(d.Place, "hides-field", "this hides the event's own %s from your definitions, and changes nothing for the shipped ones", d.Name)
 	}
 	return d.extended(d.eval(d.args[0]))
 }
 
 func compileFragment(d *definition) any {
-	if cellib.Env().HasFunction(celName(d.Name)) {
+	if celgraph.Reserved(celName(d.Name)) {
 		d.reject(d.Place, "duplicate", "CEL already has a function %s", celName(d.Name))
 	}
 	params, body := d.args[0], d.args[1]

@@ -37,7 +37,7 @@ func (c *Cache) Begin(expressions []string) {
 func (c *Cache) parse(text string) *syntax {
 	s, ok := c.parsed.get(text)
 	if !ok {
-		s = parse(text)
+		s = parse(text, nil)
 		c.parsed.put(text, s)
 	}
 	return s

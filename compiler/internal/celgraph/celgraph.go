@@ -22,6 +22,7 @@ type Resolver interface {
 	// Variable looks up a name such as "profile", "call.kind" or "dials['patience']".
 	Variable(name string, at lang.Span) (*runtime.Node, error)
 	Fragment(name string, at lang.Span) (*Fragment, error)
+	HasFragment(name string, at lang.Span) bool
 	// Names lists the variables and fragments, as suggestions for an unknown name.
 	Names(unknown string) []string
 }

@@ -30,7 +30,7 @@ type unit struct {
 }
 
 func (c *Compiler) check(source *lang.Node, params []Param) (*unit, error) {
-	parsed := c.cache.parse(source.Text)
+	parsed := c.parse(source)
 	u := &unit{Compiler: c, origin: origin{source, parsed}, variables: map[string]*runtime.Node{}, fragments: map[string]*Fragment{}, hoisted: map[int64]*runtime.Node{}}
 	if len(parsed.errors) > 0 {
 		return nil, lang.Diagnostics{u.syntaxError(parsed.errors[0])}
@@ -67,10 +67,26 @@ func (c *Compiler) check(source *lang.Node, params []Param) (*unit, error) {
 	return u, nil
 }
 
+// parse reads an expression so that the policy's fragments come before the library's functions, to which any release may add.
+func (c *Compiler) parse(source *lang.Node) *syntax {
+	parsed := c.cache.parse(source.Text)
+	var hidden []string
+	for _, m := range parsed.library {
+		if c.names.HasFragment(m.name, source.Span) {
+			hidden = append(hidden, m.name)
+		}
+	}
+	if hidden == nil {
+		return parsed
+	}
+	return parse(source.Text, hidden)
+}
+
 // resolve looks a mention up, and writes its type to signature. It leaves unknown names to the checker.
 func (u *unit) resolve(m mention, signature *strings.Builder) error {
 	if m.called {
-		f, err := u.names.Fragment(m.name, u.spanOf(m, m.name))
+		name := strings.TrimSuffix(m.name, ownMark)
+		f, err := u.names.Fragment(name, u.spanOf(m, name))
 		if f != nil {
 			u.fragments[m.name] = f
 			fmt.Fprintln(signature, m.name, f.Params, f.Result)

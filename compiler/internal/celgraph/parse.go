@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/google/cel-go/common"
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
+	"github.com/google/cel-go/common/stdlib"
 	"github.com/google/cel-go/common/types"
 
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
@@ -32,7 +34,13 @@ type syntax struct {
 	tree     *ast.AST
 	errors   []*common.Error
 	mentions []mention
+	library  []mention // its calls of the library's global functions
+	hidden   []string  // the names of those for which the policy has fragments of its own
 }
+
+// ownMark ends the name under which a fragment is called that hides one of the library's functions.
+// No text can spell it, and no method has it.
+const ownMark = "′"
 
 // A mention is a name that an expression does not bind itself.
 type mention struct {
@@ -42,8 +50,8 @@ type mention struct {
 	called bool
 }
 
-func parse(text string) *syntax {
-	s := &syntax{source: common.NewTextSource(text)}
+func parse(text string, hidden []string) *syntax {
+	s := &syntax{source: common.NewTextSource(text), hidden: hidden}
 	parsed, issues := cellib.Env().ParseSource(s.source)
 	if s.errors = issues.Errors(); len(s.errors) > 0 {
 		return s
@@ -87,12 +95,41 @@ func (s *syntax) gather(e ast.Expr, locals []string) {
 		root := e.AsSelect().Operand()
 		s.mentions = append(s.mentions, mention{id: root.ID(), name: root.AsIdent(), field: e.AsSelect().FieldName()})
 		return
-	case e.Kind() == ast.CallKind && !e.AsCall().IsMemberFunction() && !cellib.Env().HasFunction(e.AsCall().FunctionName()):
-		s.mentions = append(s.mentions, mention{id: e.ID(), name: e.AsCall().FunctionName(), called: true})
+	case e.Kind() == ast.CallKind && !e.AsCall().IsMemberFunction():
+		s.gatherCall(e)
 	}
 	children(e, locals, s.gather)
 	s.widen(e)
 }
+
+func (s *syntax) gatherCall(e ast.Expr) {
+	name, args := call(e)
+	if slices.Contains(s.hidden, name) {
+		name += ownMark
+		e.SetKindCase(ast.NewExprFactory().NewCall(e.ID(), name, args...))
+	}
+	if m := (mention{id: e.ID(), name: name, called: true}); !cellib.Env().HasFunction(name) {
+		s.mentions = append(s.mentions, m)
+	} else if !Reserved(name) {
+		s.library = append(s.library, m)
+	}
+}
+
+// Reserved reports whether a function belongs to the language itself, so that no fragment can have its name.
+func Reserved(function string) bool { return reserved()[function] }
+
+var reserved = sync.OnceValue(func() map[string]bool {
+	names := map[string]bool{}
+	for _, f := range stdlib.Functions() {
+		names[f.Name()] = true
+	}
+	for _, macro := range cellib.Env().Macros() {
+		if !macro.IsReceiverStyle() {
+			names[macro.Function()] = true
+		}
+	}
+	return names
+})
 
 // entryOf takes x['key'] or x.key apart, and says which expression's place is nearest the key.
 func entryOf(e ast.Expr) (table ast.Expr, key string, at int64) {
