@@ -51,6 +51,20 @@ func (s *Store) Dated(belief string, period time.Duration) ([]engine.Evidence, e
 	return dated, s.failed(err)
 }
 
+// Standing implements [engine.Archive].
+func (s *Store) Standing(earlier []engine.Evidence) (standing []engine.Evidence, _ error) {
+	for _, e := range earlier {
+		rows, err := s.readers.Query(`SELECT key, time, belief, subject, context, e.yes, e.no
+			FROM evidence e JOIN tallies t ON t.id = tally WHERE key = ?`, e.Key)
+		held, err := collect(rows, err, scanEvidence)
+		if err != nil {
+			return nil, s.failed(err)
+		}
+		standing = append(standing, held...)
+	}
+	return standing, nil
+}
+
 func scanEvidence(rows *sql.Rows) (e engine.Evidence, err error) {
 	var micros int64
 	e.Tally, err = scanTally(rows, &e.Key, &micros)

@@ -54,7 +54,10 @@ func (t *turn) answer() error {
 	if err != nil {
 		return err
 	}
-	now := time.Now().UTC()
+	if err := t.recallLessons(about); err != nil {
+		return err
+	}
+	now := t.precedents.nextTime()
 	if t.event.Belief == "" {
 		t.teach(about, "", append(t.ruleLessons(about, now), t.asideLessons(about, b, now)...))
 	}
@@ -73,7 +76,7 @@ func (t *turn) beliefLessons(about *decided, b *policy.Belief, now time.Time) []
 	observed, shaped := t.observation(b, about.subjects[b.Name], about.reply.Features, yes), t.shapeLessons(about, b, now)
 	if about.settled() && t.event.Belief == "" {
 		observed.Context[byRule], shaped = "yes", nil
-	} else if shaped != nil {
+	} else if shaped != nil || about.shapes != nil && b.Grain != nil && *t.event.Approve { // even of shapes that could not be worked out
 		observed.Context[byShape] = "yes"
 	}
 	return slices.Concat([]Tally{observed}, about.judged.tallies(b, yes), shaped)
@@ -110,6 +113,16 @@ func (t *turn) observation(b *policy.Belief, subject string, features wire.Featu
 	return tally
 }
 
+// recallLessons reads what stands of the earlier answers about a verdict. Its session knows nothing of forgetting or of imports.
+func (t *turn) recallLessons(about *decided) (err error) {
+	if t.standing = about.taught; len(about.taught) > 0 && t.known.archive != nil {
+		if t.standing, err = t.known.archive.Standing(about.taught); err != nil {
+			return fmt.Errorf("%w: %w", ErrNotKept, err)
+		}
+	}
+	return nil
+}
+
 // teach makes the tallies all that the user has said to one pupil about a verdict, in place of any said before.
 func (t *turn) teach(about *decided, pupil string, tallies []Tally) {
 	var taught []Evidence
@@ -118,7 +131,7 @@ func (t *turn) teach(about *decided, pupil string, tallies []Tally) {
 		evidence.Key += answerMark + pupil + answerMark + strconv.Itoa(i)
 		taught = append(taught, evidence)
 	}
-	for _, earlier := range about.taught {
+	for _, earlier := range t.standing {
 		if pupilOf(earlier, about.taught) != pupil {
 			continue
 		}
@@ -153,9 +166,6 @@ func (t *turn) saidBefore() bool {
 		if now.Kind == Shape && before.Kind == Shape {
 			now.Context = maps.Clone(now.Context)
 			now.Context[timeKey] = before.Context[timeKey]
-			if before.Yes+before.No > 0 && !t.remembers(before.Tally) {
-				return false
-			}
 		}
 		return reflect.DeepEqual(now.Tally, before.Tally)
 	})

@@ -12,6 +12,8 @@ import (
 type Archive interface {
 	// Dated returns a belief's evidence, in which any of one subject, context and period since 1970 may be summed.
 	Dated(belief string, period time.Duration) ([]Evidence, error)
+	// Standing returns what has become of some evidence: an import may have replaced it, and what is forgotten is left out.
+	Standing(earlier []Evidence) ([]Evidence, error)
 }
 
 // A notebook is the archive of an engine that was given none.
@@ -40,6 +42,19 @@ func (n *notebook) all() []Evidence {
 
 func (n *notebook) Dated(belief string, _ time.Duration) ([]Evidence, error) {
 	return slices.DeleteFunc(n.all(), func(e Evidence) bool { return e.Belief != belief }), nil
+}
+
+// Standing takes what it does not hold to be unchanged, since a notebook forgets nothing.
+func (n *notebook) Standing(earlier []Evidence) ([]Evidence, error) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	standing := slices.Clone(earlier)
+	for i := range standing {
+		if held, ok := n.byKey[standing[i].Key]; ok {
+			standing[i] = held
+		}
+	}
+	return standing, nil
 }
 
 // Export returns, in order of key, the evidence of an engine that has no archive of its own.

@@ -37,7 +37,7 @@ func (e *Engine) Forgets(f Forgetting, record *Record, evidence []Evidence) ([]E
 	}
 	picked := map[string]bool{}
 	for _, piece := range evidence {
-		picked[piece.verdict()] = picked[piece.verdict()] || picks(piece.Tally)
+		picked[piece.verdict()] = picked[piece.verdict()] || picks(piece.Tally) && !e.isUsage(piece.Tally)
 	}
 	return slices.DeleteFunc(evidence, func(piece Evidence) bool {
 		// An answer about a script stays for its other shapes.
@@ -72,6 +72,12 @@ func Summarise(evidence []Evidence) (answers int, shapes []string) {
 func (e *Engine) isAnswer(t Tally) bool {
 	return t.Kind == Shape || t.Kind == Ledger ||
 		slices.ContainsFunc(e.Policy().Decisions, func(d *policy.Decision) bool { return policy.Find(d.Beliefs, t.Belief) != nil })
+}
+
+// isUsage reports whether a tally is a session's running sum of what its turns used, which nobody has answered.
+func (e *Engine) isUsage(t Tally) bool {
+	b := policy.Find(e.Policy().Beliefs, t.Belief)
+	return b != nil && b.Usage != ""
 }
 
 func innermostProject(dir string, evidence []Evidence) (project string) {

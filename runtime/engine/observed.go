@@ -29,6 +29,9 @@ func (t *turn) observed() error {
 	if err != nil {
 		return err
 	}
+	if err := t.recallLessons(about); err != nil {
+		return err
+	}
 	tally := t.observation(b, about.subjects[b.Name], about.reply.Features, true)
 	if e.Amount != nil {
 		tally = tally.withAmount(*e.Amount)

@@ -25,6 +25,7 @@ const timeLayout = "2006-01-02T15:04:05.000000000Z"
 type precedents struct {
 	mu       sync.RWMutex
 	concerns map[string]*concern
+	latest   string // the time of the last answer
 	used     atomic.Bool
 }
 
@@ -82,7 +83,25 @@ func (ps *precedents) count(tally Tally, hash string) {
 	} else if sum > 0 && known < 0 {
 		i, _ := slices.BinarySearchFunc(c.shapes[hash], p, func(a, b precedent) int { return strings.Compare(a.at, b.at) })
 		c.shapes[hash], c.net = slices.Insert(c.shapes[hash], i, p), c.net+p.sign()
+		ps.latest = max(ps.latest, p.at)
 	}
+	if len(c.shapes[hash]) == 0 {
+		delete(c.shapes, hash)
+	}
+	if len(c.shapes) == 0 {
+		delete(ps.concerns, tally.Belief)
+	}
+}
+
+// nextTime dates a new answer after all others, whatever the clocks said that dated those.
+func (ps *precedents) nextTime() time.Time {
+	ps.mu.RLock()
+	defer ps.mu.RUnlock()
+	now := time.Now().UTC()
+	if latest, err := time.Parse(timeLayout, ps.latest); err == nil && !now.After(latest) {
+		return latest.Add(time.Nanosecond)
+	}
+	return now
 }
 
 // of returns the answers about a shape, and the net approvals of its whole concern.
@@ -93,12 +112,6 @@ func (ps *precedents) of(name, hash string) (answers []precedent, net int) {
 		return slices.Clone(c.shapes[hash]), c.net
 	}
 	return nil, 0
-}
-
-// remembers reports whether an answer about a shape has been neither withdrawn nor forgotten.
-func (e *Engine) remembers(tally Tally) bool {
-	answers, _ := e.precedents.of(tally.Belief, e.storedHash(tally.Context[shapeKey]))
-	return slices.Contains(answers, precedentOf(tally))
 }
 
 // answersTo is a turn as a [cellib.Answers].

@@ -56,6 +56,7 @@ type turn struct {
 
 	reply     wire.Reply
 	change    change
+	standing  []Evidence // of what was said before about an answer's verdict
 	withdrawn []Evidence // what change.Taught replaces
 	repeated  bool       // the event has been seen before, and changes nothing
 }
