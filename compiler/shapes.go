@@ -24,7 +24,7 @@ func (c *compiler) shapes() *policy.Shapes {
 	list := func(name string) *runtime.Node { return c.required(name, cellib.AtCall, cellib.StringsType) }
 	number := func(name string) *runtime.Node { return c.required(name, cellib.AtCall, runtime.NumberType) }
 	c.shapesRead = &policy.Shapes{
-		Call: list(cellib.CallShapes), Blamed: list("blamed-shapes"), Destinations: list("call.destinations"),
+		Call: list(cellib.CallShapes), Blamed: list("blamed-shapes"), Sending: list("sending-shapes"), Destinations: list("call.destinations"),
 		Untaught: number("chance-minded"), AfterRefusal: number("chance-minded-again"),
 		Weight: number("approval-weight"), Borrowed: number("borrowed-weight"),
 	}

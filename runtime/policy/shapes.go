@@ -18,7 +18,8 @@ import (
 // Calls of one shape tend to be all fine or all not. A shape that is not fine is still approved now and then, so each
 // approval divides the odds of that by a constant. A refusal shows that it is not, whatever was approved before.
 type Shapes struct {
-	Call, Blamed, Destinations *runtime.Node // lists of strings
+	Call, Destinations *runtime.Node // lists of strings
+	Blamed, Sending    *runtime.Node // those of Call that a refusal is about, and that have a destination
 	// Found gives the shape of what a rule found, from its text and from a list that holds it if it is a command.
 	Found func(*runtime.Frame, []ref.Val) ref.Val
 
@@ -60,6 +61,12 @@ func lessLikely(p, factor float64) float64 {
 func (s *Shapes) destinations(f *runtime.Frame) []string {
 	destinations, _ := cellib.StringsOf(f.Eval(s.Destinations).CEL()) // a failure approves nothing
 	return destinations
+}
+
+// sends reports whether a shape goes to one of the call's destinations. Merely to name one is not enough.
+func (s *Shapes) sends(f *runtime.Frame, shape string) bool {
+	sending, _ := cellib.StringsOf(f.Eval(s.Sending).CEL())
+	return slices.Contains(sending, shape) && slices.ContainsFunc(s.destinations(f), func(d string) bool { return strings.Contains(shape, d) })
 }
 
 // approvedDestinations reports whether the call has destinations, and the user has approved each in this session.
@@ -139,8 +146,7 @@ func (g *Grain) leastSettled(f *runtime.Frame, concern string, before float64, p
 			return before, err
 		}
 		// A destination vouches for the shapes that go there, and for nothing new that is chained to them.
-		goesThere := func(destination string) bool { return strings.Contains(shape, destination) }
-		if held && (answers.Approved > 0 || !answers.Refused && slices.ContainsFunc(g.destinations(f), goesThere)) || chance < highest {
+		if held && (answers.Approved > 0 || !answers.Refused && g.sends(f, shape)) || chance < highest {
 			continue
 		}
 		if highest, p.Shape, p.Answers = chance, "", answers; answers.Refused || answers.Approved > 0 {
