@@ -48,8 +48,8 @@ func TestApprovingACallWithNoKnownShapeQuietsNoOther(t *testing.T) {
 }
 
 func TestForgettingLeavesUsage(t *testing.T) {
-	e := New(compile(t, `(belief spent :over amount :usage usd) (decision buy (go (- 1 (mean spent))) (wait 0))`), Options{})
-	send(t, e, `{"type": "usage", "id": "u", "usd": 0.5}`)
+	e := New(compile(t, `(belief spent :usage seconds :prior (measure (space :positive-reals) :gamma 1 1)) (decision buy (go (- 1 (mean spent))) (wait 0))`), Options{})
+	send(t, e, `{"type": "usage", "id": "u", "seconds": 2}`)
 	require.NotEmpty(t, e.Export())
 	dropped, err := e.Forgets(Forgetting{All: true}, nil, e.Export())
 	require.NoError(t, err)
