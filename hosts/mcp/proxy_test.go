@@ -5,6 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os/exec"
 	"regexp"
 	"strings"
@@ -185,6 +187,19 @@ func TestACallThatAHookDecidedCountsOnce(t *testing.T) {
 	other.Env, other.Stdin = w.command().Env, strings.NewReader(`{"type":"call","session":"other","id":"f","tool":"mcp__mine__doubtful","input":{"n":3}}`)
 	require.NoError(t, other.Run())
 	assert.Contains(t, s.call("doubtful", object{"n": 3}), "The user said no.")
+}
+
+func TestHeadersFollowNoRedirectToAnotherServer(t *testing.T) {
+	other := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("it was sent %v", r.Header) }))
+	defer other.Close()
+	moved := http.NewServeMux()
+	moved.Handle("/old", http.RedirectHandler("/new", http.StatusTemporaryRedirect))
+	moved.Handle("/new", http.RedirectHandler(other.URL, http.StatusTemporaryRedirect))
+	named := httptest.NewServer(moved)
+	defer named.Close()
+	said := newWorld(t, oldRevision, true).bdsl(`{"jsonrpc":"2.0","id":1,"method":"ping"}`+"\n", "mcp", "--url", named.URL+"/old", "--header", "X-Key: ${TOKEN}")
+	assert.Contains(t, said, "redirects to another")
+	assert.Contains(t, said, other.URL, "a redirect within the server is followed")
 }
 
 func TestSettingsAndOutagesAreAHooks(t *testing.T) {

@@ -3,6 +3,7 @@ package mcp
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"sync"
@@ -63,6 +64,10 @@ func (send roundTripper) RoundTrip(request *http.Request) (*http.Response, error
 
 func (r *remote) connect(send roundTripper) (sdk.Connection, error) {
 	client := &http.Client{Transport: roundTripper(func(request *http.Request) (*http.Response, error) {
+		// Any other would be sent the user's headers.
+		if from := request.Response; from != nil && (request.URL.Scheme != from.Request.URL.Scheme || request.URL.Host != from.Request.URL.Host) {
+			return nil, errors.New("the server redirects to another; if you trust that one, give it as --url")
+		}
 		request = request.Clone(request.Context())
 		addHeaders(request, r.header, r.revision.Load().(string))
 		return send(request)
