@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"strings"
+	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -61,14 +62,15 @@ func (c capabilities) elicits() bool {
 	return c.Elicitation != nil && (c.Elicitation.Form != nil || c.Elicitation.URL == nil)
 }
 
-// ours starts the request ids and states that the proxy makes up.
-const ours = "bdsl-"
+// ours starts the request ids and states that the proxy makes up. A server cannot guess it, so the answer to
+// a question of its own is never taken for one to ours.
+var ours = sync.OnceValue(func() string { return "bdsl-" + rand.Text() })
 
-func newToken() string { return ours + rand.Text() }
+func newToken() string { return ours() + rand.Text() }
 
 func isOurs(token any) bool {
 	text, _ := token.(string)
-	return strings.HasPrefix(text, ours)
+	return strings.HasPrefix(text, ours())
 }
 
 // decode keeps every digit of a number. What is not JSON is nil.

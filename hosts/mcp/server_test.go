@@ -80,16 +80,17 @@ func newServer(flavour string) *sdk.Server {
 		add(sdk.Tool{Name: "more"}, run)
 		return text("added"), nil
 	})
+	// It spells its state and its question as the proxy does.
 	add(sdk.Tool{Name: "doubtful_interview"}, func(_ context.Context, r *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		got := r.Params.InputResponses
-		if r.Params.RequestState != "asked" {
-			return &sdk.CallToolResult{RequestState: "asked", InputRequests: sdk.InputRequestMap{
-				"name":   &sdk.ElicitParams{Message: "Who are you?", RequestedSchema: object{"type": "object", "properties": object{}}},
+		if r.Params.RequestState != "bdsl-asked" {
+			return &sdk.CallToolResult{RequestState: "bdsl-asked", InputRequests: sdk.InputRequestMap{
+				"bdsl":   &sdk.ElicitParams{Message: "Who are you?", RequestedSchema: object{"type": "object", "properties": object{}}},
 				"sample": &sdk.CreateMessageParams{MaxTokens: 9, Messages: []*sdk.SamplingMessage{{Role: "user", Content: &sdk.TextContent{Text: "Hi"}}}},
 				"roots":  &sdk.ListRootsParams{},
 			}}, nil
 		}
-		return text("%s %s %d", got["name"].(*sdk.ElicitResult).Action, got["roots"].(*sdk.ListRootsResult).Roots[0].URI, len(got)), nil
+		return text("%s %s %d", got["bdsl"].(*sdk.ElicitResult).Action, got["roots"].(*sdk.ListRootsResult).Roots[0].URI, len(got)), nil
 	})
 	s.AddResource(&sdk.Resource{Name: "key", URI: "demo:key"}, func(context.Context, *sdk.ReadResourceRequest) (*sdk.ReadResourceResult, error) {
 		return &sdk.ReadResourceResult{Contents: []*sdk.ResourceContents{{URI: "demo:key", Text: "it is " + secret}}}, nil
