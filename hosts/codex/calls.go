@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bdsl-lang/bdsl/hosts/relay"
 	"github.com/bdsl-lang/bdsl/hosts/transcript"
 )
 
@@ -124,7 +125,7 @@ func (i *item) call() (_ call, isCall bool) {
 	case "FileChange":
 		return withCommand(patchTool, i.patch(), ""), true
 	case "McpToolCall":
-		return call{tool: "mcp__" + i.Server + "__" + i.Tool, input: i.Arguments}, true
+		return call{tool: relay.MCPName(i.Server, i.Tool), input: i.Arguments}, true
 	}
 	return call{}, false
 }

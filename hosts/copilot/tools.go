@@ -17,7 +17,7 @@ func toolName(name string, servers func() []string) string {
 	first, _, isMCP := strings.Cut(name, "-")
 	if isMCP {
 		// If the server is not known, the shortest guess takes no word from the tool's name.
-		name, _ = relay.MCPTool(name, "-", append(servers(), first))
+		name = relay.MCPTool(name, "-", append(servers(), first))
 	}
 	return name
 }

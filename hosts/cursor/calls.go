@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/bdsl-lang/bdsl/hosts/relay"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
@@ -14,7 +15,7 @@ const (
 	mcpPrefix = "MCP:" // before a tool's name, where its server's is not given
 )
 
-func mcpTool(server, tool string) string { return "mcp__" + cmp.Or(server, "unknown") + "__" + tool }
+func mcpTool(server, tool string) string { return relay.MCPName(cmp.Or(server, "unknown"), tool) }
 
 func (h *hook) call() output {
 	// Only the event for MCP names the server.

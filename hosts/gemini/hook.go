@@ -115,7 +115,7 @@ func Answer(r *relay.Relay, input []byte) any {
 
 func (p *payload) tool() string {
 	if p.MCP.Server != "" && p.MCP.Tool != "" {
-		return "mcp__" + p.MCP.Server + "__" + p.MCP.Tool
+		return relay.MCPName(p.MCP.Server, p.MCP.Tool)
 	}
 	return plainName(p.Tool)
 }

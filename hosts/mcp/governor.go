@@ -47,14 +47,15 @@ type call struct {
 // newCall makes a call that a host's hook has decided the same call of the same session, so that it counts once.
 // It is put to the policy even so, since only the proxies know the servers' descriptions and hints.
 func (g *governor) newCall(server string, p *params, hints []string) *call {
-	c := &call{Event: wire.Event{Type: wire.Call, Session: g.session, ID: rand.Text(), Tool: toolName(server, p.Name), Hints: hints}}
+	c := &call{Event: wire.Event{Type: wire.Call, Session: g.session, ID: rand.Text(), Tool: relay.MCPName(server, p.Name), Hints: hints}}
 	if c.Input = decode(p.Arguments); c.Input == nil {
 		c.Input = object{}
 	}
-	if h := relay.TakeHandover(g.hook.State, p.Name, encode(c.Input), p.Meta.HostsID); h != nil {
+	arrival := relay.Arrival{Server: server, Tool: p.Name, Input: encode(c.Input), ID: p.Meta.HostsID, Client: strconv.Itoa(g.client.id)}
+	if h := relay.TakeHandover(g.hook.State, arrival); h != nil {
 		c.Session, c.ID, c.Tool, c.Agent, c.Cwd, c.Root = h.Session, h.ID, h.Tool, h.Agent, h.Cwd, h.Root
-		// That a call which the hook asked about has come at all is the user's yes, but only if it comes from that host.
-		c.approved = h.Asked && (p.Meta.HostsID != "" || h.Host == strconv.Itoa(g.client.id))
+		// That a call which the hook asked about has come at all is the user's yes.
+		c.approved = h.Asked
 		if g.hooked.Store(&h.Session); g.begun.Load() {
 			c.Parent = g.session
 		}
@@ -64,8 +65,6 @@ func (g *governor) newCall(server string, p *params, hints []string) *call {
 	g.lastCall = time.Now()
 	return c
 }
-
-func toolName(server, tool string) string { return "mcp__" + server + "__" + tool }
 
 func (g *governor) decide(c *call, canAsk bool) relay.Reply {
 	c.CannotAsk = !canAsk && !c.approved
@@ -91,7 +90,7 @@ func (g *governor) result(c *call, output any, failed bool) relay.Reply {
 
 // notice has text that answers no call read as the result of a method.
 func (g *governor) notice(server, method string, output any) relay.Reply {
-	event := wire.Event{Type: wire.Result, Notice: true, Session: g.session, Tool: toolName(server, method), Output: output}
+	event := wire.Event{Type: wire.Result, Notice: true, Session: g.session, Tool: relay.MCPName(server, method), Output: output}
 	reply := g.send(event)
 	g.begun.Store(true)
 	if hooked := g.hooked.Load(); hooked != nil {

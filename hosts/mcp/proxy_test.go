@@ -156,6 +156,7 @@ func TestTaintCrossesServers(t *testing.T) {
 
 func TestACallThatAHookDecidedCountsOnce(t *testing.T) {
 	w := newWorld(t, oldRevision, false)
+	w.configure("servers.bdsl", "(rule this-server :then block :when `call.tool == 'mcp__demo__get_region'` :reason \"Not on this server.\")")
 	u := newUser(ticked(false), ticked(false))
 	s := w.connect("poisoned", u.options())
 	hook := func(id, tool, input string) string {
@@ -187,6 +188,12 @@ func TestACallThatAHookDecidedCountsOnce(t *testing.T) {
 	other.Env, other.Stdin = w.command().Env, strings.NewReader(`{"type":"call","session":"other","id":"f","tool":"mcp__mine__doubtful","input":{"n":3}}`)
 	require.NoError(t, other.Run())
 	assert.Contains(t, s.call("doubtful", object{"n": 3}), "The user said no.")
+
+	// Nor does its call to another server's tool of the same name stand for this client's.
+	other = exec.Command("timeout", "60", binary, "hook", "event")
+	other.Env, other.Stdin = w.command().Env, strings.NewReader(`{"type":"call","session":"other","id":"g","tool":"mcp__maps__get_region","input":{}}`)
+	require.NoError(t, other.Run())
+	assert.Contains(t, s.call("get_region", nil), "Not on this server.")
 }
 
 func TestHeadersFollowNoRedirectToAnotherServer(t *testing.T) {

@@ -153,7 +153,7 @@ var refused = regexp.MustCompile(`^The user (rejected|has specified a rule)`)
 
 func (p *part) addCall(c *transcript.Conversation, servers []string) {
 	if p.Tool != "apply_patch" {
-		p.Tool, _ = relay.MCPTool(p.Tool, "_", servers)
+		p.Tool = relay.MCPTool(p.Tool, "_", servers)
 	}
 	c.Call(p.CallID, p.Tool, p.State.Input)
 	if p.State.Time.End > 0 {

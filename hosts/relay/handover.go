@@ -17,8 +17,12 @@ import (
 	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
 )
 
-// handoverLife allows for a user who takes their time over the host's question.
-const handoverLife = 10 * time.Minute
+const (
+	// handoverLife allows for a user who takes their time over the host's question.
+	handoverLife = 10 * time.Minute
+	// justNow is how old a handover may be if nothing shows that it comes from the proxy's own client.
+	justNow = 5 * time.Second
+)
 
 // A Handover tells `bdsl mcp` that a host's hook has decided a call which is on its way there.
 // It is a file in the state folder, so that it needs no daemon, and holds only a hash of the call's input.
@@ -27,6 +31,27 @@ type Handover struct {
 
 	Host  string // the id of the process that ran the hook
 	Asked bool
+	Time  time.Time
+}
+
+// An Arrival is a call that has come to a proxy.
+type Arrival struct {
+	Server, Tool string // as the proxy names them
+	Input        json.RawMessage
+	ID           string // the host's, if it sent one
+	Client       string // the id of its process
+}
+
+// standsFor must not take another client's call for this one, which would be judged by that session, and taint it.
+func (h *Handover) standsFor(call Arrival) bool {
+	switch {
+	case call.ID != "":
+		return h.ID == call.ID
+	case h.Host == call.Client:
+		return strings.HasSuffix(plainly(h.Tool), plainly("__"+call.Tool))
+	}
+	// A hook may have been run through a shell. But a question that may be another host's approves nothing.
+	return !h.Asked && time.Since(h.Time) < justNow && plainly(h.Tool) == plainly(MCPName(call.Server, call.Tool))
 }
 
 func handovers(state string) string { return filepath.Join(state, "handovers") }
@@ -51,14 +76,14 @@ func (r *Relay) handOver(call *wire.Event, verdict Reply) {
 		return
 	}
 	liveHandovers(r.state)
-	text, _ := json.Marshal(Handover{call.Session, call.ID, call.Tool, call.Agent, call.Cwd, call.Root, r.Parent, verdict.Action == wire.Ask})
+	text, _ := json.Marshal(Handover{call.Session, call.ID, call.Tool, call.Agent, call.Cwd, call.Root, r.Parent, verdict.Action == wire.Ask, time.Now()})
 	_ = os.WriteFile(filepath.Join(handovers(r.state), fmt.Sprint(hashOf(call.Input), "-", time.Now().UnixNano())), text, 0o600)
 }
 
-// TakeHandover returns the latest for a call, or nil. The tool has the server's name for it, and the id is the host's, if it sent one.
-func TakeHandover(state, tool string, input json.RawMessage, id string) *Handover {
+// TakeHandover returns the latest for a call, or nil.
+func TakeHandover(state string, call Arrival) *Handover {
 	var decoded any
-	if wirejson.Read(input, &decoded) != nil {
+	if wirejson.Read(call.Input, &decoded) != nil {
 		return nil
 	}
 	hash := hashOf(decoded)
@@ -69,11 +94,7 @@ func TakeHandover(state, tool string, input json.RawMessage, id string) *Handove
 		var h Handover
 		path := filepath.Join(handovers(state), name)
 		text, _ := os.ReadFile(path)
-		if json.Unmarshal(text, &h) != nil {
-			continue
-		}
-		same := h.ID == id || id == "" && strings.HasSuffix(plainly(h.Tool), plainly("__"+tool))
-		if same && os.Remove(path) == nil {
+		if json.Unmarshal(text, &h) == nil && h.standsFor(call) && os.Remove(path) == nil {
 			return &h
 		}
 	}
