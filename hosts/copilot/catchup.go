@@ -12,12 +12,16 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bdsl-lang/bdsl/hosts/transcript"
 	"github.com/bdsl-lang/bdsl/internal/reach"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
-// bookmark lies beside a transcript, and so goes when its session does. It says how many bytes have been read.
-const bookmark = "bdsl.read"
+// These files lie beside a transcript, and so go when its session does.
+const (
+	bookmark   = "bdsl.read"   // how many bytes have been read
+	parentFile = "bdsl.parent" // of a fork, since the hook that reads of it may have no event to name it in
+)
 
 // longestRead is the most of a transcript's end that one hook reads, in bytes.
 const longestRead = 16 << 20
@@ -26,19 +30,22 @@ const longestRead = 16 << 20
 // usage, the output of a command that ended in the background, and a fork's parent. Each row is read once.
 func catchUp(path, session string) (events []wire.Event, parent string) {
 	rows, end := unread(path)
+	kept := filepath.Join(filepath.Dir(path), parentFile)
+	parent = string(transcript.FirstLine(kept))
 	for line := range bytes.Lines(rows) {
 		row, ok := parse(line, "permission.completed", "session.info", "session.usage_record", "tool.execution_complete")
 		switch d := &row.Data; {
 		case !ok:
 		case d.Info == "fork" && strings.HasPrefix(d.Message, "Forked from "):
-			events, parent = nil, forkedFrom(d.Message) // the rows so far are copies
+			events, parent = nil, forkedFrom(d.Message)   // the rows so far are copies
+			_ = os.WriteFile(kept, []byte(parent), 0o600) // as the bookmark just was
 		case row.Type == "session.usage_record":
 			events = append(events, d.usage(session))
 		case row.Type == "tool.execution_complete" && d.byHost():
 			events = append(events, wire.Event{Type: wire.User, Session: cmp.Or(row.Agent, session), Origin: background, Text: d.output()})
 		case d.DecisionSource == "human_response":
 			// The question may be in rows that an earlier hook read.
-			if answer, ok := d.answer(slices.Concat(read(path, end-len(rows)-1<<20, end-len(rows)), rows)); ok {
+			if answer, ok := d.answer(slices.Concat(transcript.Part(path, end-len(rows)-1<<20, end-len(rows)), rows)); ok {
 				answer.Session = cmp.Or(row.Agent, session)
 				events = append(events, answer)
 			}
@@ -75,27 +82,12 @@ func unread(path string) (rows []byte, end int) {
 	size := int(info.Size())
 	// A transcript that has been rewound is shorter.
 	from := max(min(start, size), size-longestRead, 0)
-	rows = read(path, from, size)
+	rows = transcript.Part(path, from, size)
 	rows = rows[:bytes.LastIndexByte(rows, '\n')+1]
 	if end = from + len(rows); end == start || os.WriteFile(mark, []byte(strconv.Itoa(end)), 0o600) != nil {
 		return nil, 0
 	}
 	return rows, end
-}
-
-// read returns as much as it can of a part of a file.
-func read(path string, from, to int) []byte {
-	if from = max(from, 0); from == to {
-		return nil
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer func() { _ = file.Close() }()
-	text := make([]byte, to-from)
-	n, _ := file.ReadAt(text, int64(from))
-	return text[:n]
 }
 
 type row struct {

@@ -15,19 +15,23 @@ const (
 
 // LastLines yields the lines in the last bytes of a file, latest first, and none if it cannot be read.
 func LastLines(path string, size int64) iter.Seq[[]byte] {
-	lines := bytes.Split(part(path, -size), []byte("\n"))
+	lines := bytes.Split(part(path, func(end int64) (int64, int64) { return end - size, end }), []byte("\n"))
 	slices.Reverse(lines)
 	return slices.Values(lines)
 }
 
 // FirstLine returns as much of a file's first line as any header takes, and nothing if it cannot be read.
 func FirstLine(path string) []byte {
-	line, _, _ := bytes.Cut(part(path, 256<<10), []byte("\n"))
+	line, _, _ := bytes.Cut(Part(path, 0, 256<<10), []byte("\n"))
 	return line
 }
 
-// part returns so many bytes from the start of a file or, if size is negative, from its end.
-func part(path string, size int64) []byte {
+// Part returns as much as it can of the bytes of a file between two offsets.
+func Part(path string, from, to int) []byte {
+	return part(path, func(int64) (int64, int64) { return int64(from), int64(to) })
+}
+
+func part(path string, bounds func(size int64) (from, to int64)) []byte {
 	// Opening a pipe would wait for ever.
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() {
@@ -38,10 +42,9 @@ func part(path string, size int64) []byte {
 		return nil
 	}
 	defer func() { _ = file.Close() }()
-	text, at := make([]byte, min(max(size, -size), info.Size())), int64(0)
-	if size < 0 {
-		at = info.Size() - int64(len(text))
-	}
-	n, _ := file.ReadAt(text, at)
+	from, to := bounds(info.Size())
+	from = max(from, 0)
+	text := make([]byte, max(min(to, info.Size())-from, 0))
+	n, _ := file.ReadAt(text, from)
 	return text[:n]
 }
