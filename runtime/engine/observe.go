@@ -83,8 +83,8 @@ func (t *turn) result() error {
 			t.adoptSettings(call.event)
 		}
 	} else {
-		// The result of a call that we never saw can still taint.
-		t.scope.Call = &wire.Event{Cwd: t.event.Cwd, Home: t.event.Home}
+		// The result of a call that we never saw can still taint. One without an id says what the call was.
+		t.scope.Call = &wire.Event{Tool: t.event.Tool, Input: t.event.Input, Cwd: t.event.Cwd, Home: t.event.Home}
 	}
 	t.review()
 	again := call != nil && call.returned || call == nil && t.past.saw(t.event)
