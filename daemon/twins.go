@@ -31,6 +31,10 @@ type hookEvent struct {
 }
 
 func (t *twins) answer(hook wire.Hook, input []byte, decide func() (any, error)) (any, error) {
+	// Only one copy of an adapter runs, so there an equal event is a new one, whichever way it comes.
+	if hook.Format == "event" {
+		return decide()
+	}
 	command := hook.Command
 	hook.Command, hook.Parent, hook.Program, hook.Policy, hook.Expires = "", "", "", "", time.Time{}
 	sum := sha256.Sum256(input)
