@@ -1,7 +1,9 @@
 package cursor
 
 import (
+	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/bdsl-lang/bdsl/hosts/install"
 	"github.com/bdsl-lang/bdsl/hosts/settings"
@@ -23,10 +25,24 @@ func Adapter(home install.Home) install.Adapter {
 	return a
 }
 
-// installed reports whether Cursor has hooks of its own for a user. A repository's could be forged, so they do not count.
+// installed reports whether Cursor has hooks of its own for a user, to which Claude Code's can leave MCP calls and asks.
+// A repository's could be forged, so they do not count.
 func installed(home string) bool {
-	return hooksIn(folder(home), false).Installed() || hooksIn(machineDir(), true).Installed()
+	return gatesRun(folder(home), false) || gatesRun(machineDir(), true)
 }
+
+func gatesRun(dir string, shared bool) bool {
+	config := install.ReadSettings(hooksFile(dir))
+	runs := func(event string) bool {
+		return slices.ContainsFunc(hooks(shared).Find(config, event), func(path []any) bool {
+			_, err := os.Stat(install.BinaryIn(config.At(path...).At("command").Text()))
+			return err == nil
+		})
+	}
+	return runs(beforeShell) && runs(beforeMCP) && runs(beforeRead)
+}
+
+func hooksFile(dir string) string { return filepath.Join(dir, "hooks.json") }
 
 type handler struct {
 	Command    string `json:"command"`
@@ -34,8 +50,8 @@ type handler struct {
 	FailClosed bool   `json:"failClosed,omitempty"`
 }
 
-func hooksIn(dir string, shared bool) install.Adapter {
-	hooks := install.Hooks{
+func hooks(shared bool) install.Hooks {
+	return install.Hooks{
 		Events: []string{
 			"beforeSubmitPrompt", beforeTool, beforeShell, beforeMCP, beforeRead, "postToolUse", "postToolUseFailure",
 			"preCompact", "subagentStart", "stop",
@@ -46,13 +62,17 @@ func hooksIn(dir string, shared bool) install.Adapter {
 		},
 		Wrote: install.WroteShellLine(Name, shared, "command", "timeout", "failClosed"),
 	}
+}
+
+func hooksIn(dir string, shared bool) install.Adapter {
+	h := hooks(shared)
 	return install.Adapter{
-		Name: Name, Config: filepath.Join(dir, "hooks.json"), Disable: hooks.Disable,
+		Name: Name, Config: hooksFile(dir), Disable: h.Disable,
 		Enable: func(config *jsonedit.Document, setup install.Setup) {
 			if config.At("version") == nil {
 				config.Set(1, "version")
 			}
-			hooks.Enable(config, setup)
+			h.Enable(config, setup)
 		},
 	}
 }

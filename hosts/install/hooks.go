@@ -4,9 +4,11 @@ import (
 	"encoding/json"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bdsl-lang/bdsl/internal/jsonedit"
 )
@@ -104,12 +106,24 @@ func (s Setup) ShellLine(host string) string {
 // WroteShellLine returns a [Hooks.Wrote] for handlers that have these keys, and whose command is a [Setup.ShellLine].
 func WroteShellLine(host string, shared bool, keys ...string) func(*jsonedit.Value) bool {
 	return func(handler *jsonedit.Value) bool {
-		line, windows := strings.CutPrefix(handler.At("command").Text(), callOperator)
-		if windows {
-			line = strings.ReplaceAll(line, "''", `'\''`)
-		}
-		return HasOnly(handler, keys...) && IsHookLine(line, host, shared)
+		return HasOnly(handler, keys...) && IsHookLine(forSh(handler.At("command").Text()), host, shared)
 	}
+}
+
+// BinaryIn returns the path that a [Setup.ShellLine] runs, or "" if it leaves that to the PATH.
+func BinaryIn(line string) string {
+	word := leadingPath().FindString(forSh(line))
+	return strings.ReplaceAll(strings.Trim(word, "'"), `'\''`, "'")
+}
+
+var leadingPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^" + quotedPath) })
+
+// forSh respells a [Setup.ShellLine] that is for PowerShell.
+func forSh(line string) string {
+	if line, windows := strings.CutPrefix(line, callOperator); windows {
+		return strings.ReplaceAll(line, "''", `'\''`)
+	}
+	return line
 }
 
 // MachineDir returns a folder of settings for the whole machine, given its names on Linux, macOS and Windows.

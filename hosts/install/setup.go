@@ -69,8 +69,11 @@ func IsHookLine(line, host string, shared bool) bool {
 	if shared {
 		form = `^(?:PATH|` + onPath + `) hook HOST$`
 	}
-	return regexp.MustCompile(strings.NewReplacer("PATH", `'(?:\w:)?/(?:[^']|'\\'')*'`, "HOST", host).Replace(form)).MatchString(line)
+	return regexp.MustCompile(strings.NewReplacer("PATH", quotedPath, "HOST", host).Replace(form)).MatchString(line)
 }
+
+// quotedPath matches what [shellWord] makes of an absolute path.
+const quotedPath = `'(?:\w:)?/(?:[^']|'\\'')*'`
 
 // shellWord quotes a path for sh.
 func shellWord(path string) string {
