@@ -40,7 +40,9 @@ type payload struct {
 	} `json:"mcp_context"`
 	Response struct {
 		Content parts `json:"llmContent"`
-		Error   any   `json:"error"`
+		Error   *struct {
+			Message string `json:"message"`
+		} `json:"error"`
 	} `json:"tool_response"`
 }
 
@@ -94,8 +96,7 @@ func Answer(r *relay.Relay, input []byte) any {
 			send(wire.Event{Type: wire.User, Origin: prompts.Subagent, Agent: agent, Text: task})
 		}
 	case "AfterTool":
-		text, failed := unwrap(p.Tool, string(p.Response.Content))
-		failed = failed || p.Response.Error != nil
+		text, failed := p.result()
 		encoded, _ := json.Marshal(text) // so that it is held to the limits
 		reply := send(wire.Event{Type: wire.Result, Tool: p.tool(), Input: p.Input, Output: json.RawMessage(encoded), Error: failed})
 		if reply.Output != nil {
@@ -118,6 +119,16 @@ func (p *payload) tool() string {
 		return relay.MCPName(p.MCP.Server, p.MCP.Tool)
 	}
 	return plainName(p.Tool)
+}
+
+// result returns all that the model may read of one. Of a tool that fails, that is the error's message.
+func (p *payload) result() (text string, failed bool) {
+	text, failed = unwrap(p.Tool, string(p.Response.Content))
+	failure := p.Response.Error
+	if failure != nil && !strings.Contains(text, failure.Message) {
+		text += "\n" + failure.Message
+	}
+	return text, failed || failure != nil
 }
 
 // route is the same event for all the requests of one prompt, so that they get one model. A subagent's are left alone.
