@@ -12,6 +12,8 @@ const CLAIM = Symbol.for("bdsl.claim");
 /** No session has this id, so the taint of one that is said to come from it is incomplete. */
 const UNKNOWN = "unknown";
 
+const REJECTED = "The user rejected permission to use this specific tool call.";
+
 /**
  * @param {OpenCode} opencode
  * @returns {Promise<Hooks>}
@@ -155,7 +157,12 @@ function governCalls(tell) {
   const noteFailure = async ({ id, sessionID, callID, state }) => {
     if (state?.status !== "error" || !running.delete(`${sessionID}/${callID}`)) return;
     const error = state.error ?? "";
-    if (/^The user (rejected|has specified a rule)/.test(error)) return; // OpenCode's own permissions stopped it
+    if (error === REJECTED) return;
+    if (/^The user (rejected|has specified a rule)/.test(error)) {
+      // OpenCode's own permissions stopped it, so it is no failure. But a tool can word its error so too.
+      await tell(sessionID, "user", { text: error, origin: "permission" });
+      return;
+    }
     const told = tell(sessionID, "result", { id: callID, output: error, error: !state.metadata?.interrupted });
     failures.set(id, told.then(({ output = error, advice }) => (advice ? `${output}\n${advice}` : output)));
     await told;

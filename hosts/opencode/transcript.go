@@ -148,7 +148,9 @@ func (s *session) decode(f transcript.File) ([]*replay.Session, []*replay.Proble
 
 func timestamp(ms int64) []byte { return time.UnixMilli(ms).UTC().AppendFormat(nil, time.RFC3339Nano) }
 
-// refused is how the error starts of a call that OpenCode's own permissions stopped.
+const rejected = "The user rejected permission to use this specific tool call."
+
+// refused is how the error starts of a call that OpenCode's own permissions stopped. A tool can word its error so too.
 var refused = regexp.MustCompile(`^The user (rejected|has specified a rule)`)
 
 func (p *part) addCall(c *transcript.Conversation, servers []string) {
@@ -162,7 +164,10 @@ func (p *part) addCall(c *transcript.Conversation, servers []string) {
 	switch state := &p.State; {
 	case state.Status == "completed":
 		c.Result(p.CallID, state.Output, cmp.Or(string(state.Metadata.Exit), "0") != "0")
-	case state.Status == "error" && !refused.MatchString(state.Error):
+	case state.Status != "error" || state.Error == rejected:
+	case refused.MatchString(state.Error):
+		c.Prompt("permission", state.Error)
+	default:
 		c.Result(p.CallID, state.Error, state.Metadata.Interrupted != true)
 	}
 }
