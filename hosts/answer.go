@@ -9,6 +9,7 @@ import (
 	"github.com/bdsl-lang/bdsl/hosts/claudecode"
 	"github.com/bdsl-lang/bdsl/hosts/cursor"
 	"github.com/bdsl-lang/bdsl/hosts/relay"
+	"github.com/bdsl-lang/bdsl/hosts/transcript"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 )
@@ -26,7 +27,7 @@ func Answer(r *relay.Relay, input []byte) (output any, err error) {
 }
 
 func translate(r *relay.Relay, input []byte) (any, error) {
-	if r.Format == "event" {
+	if r.Masks = transcript.Masks(Formats(), r.Host); r.Format == "event" {
 		return answerEvent(r, input), nil
 	}
 	if r.Format == claudecode.Name && cursor.Wrote(input) {

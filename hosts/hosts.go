@@ -90,9 +90,10 @@ func Histories() (found []string) {
 }
 
 // Formats returns the formats of the hosts' transcripts.
-func Formats() (formats []transcript.Format) {
-	for _, h := range all {
-		formats = append(formats, h.transcripts)
+func Formats() []transcript.Format {
+	formats := make([]transcript.Format, len(all))
+	for i, h := range all {
+		formats[i] = h.transcripts
 	}
 	return formats
 }

@@ -9,11 +9,13 @@ import (
 	"github.com/bdsl-lang/bdsl/hosts/install"
 	"github.com/bdsl-lang/bdsl/hosts/prompts"
 	"github.com/bdsl-lang/bdsl/hosts/transcript"
+	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
 // Transcripts is how Claude Code keeps them.
 var Transcripts = transcript.Format{
 	Host:    Name,
+	Masks:   wire.MasksSuccesses, // the mod masks failures too, but may be switched off at any time
 	History: func(home install.Home) string { return filepath.Join(folder(home), "projects") },
 	Rows:    transcript.NewRows(newReader, "user", "assistant"),
 	PartOf:  sessionOfSubagent,

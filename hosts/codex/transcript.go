@@ -8,11 +8,13 @@ import (
 	"github.com/bdsl-lang/bdsl/hosts/install"
 	"github.com/bdsl-lang/bdsl/hosts/prompts"
 	"github.com/bdsl-lang/bdsl/hosts/transcript"
+	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
 // Transcripts is how Codex keeps them.
 var Transcripts = transcript.Format{
 	Host:    Name,
+	Masks:   wire.MasksNone, // no hook sees what a command prints while it is still running
 	History: func(home install.Home) string { return filepath.Join(folder(home), "sessions") },
 	Rows:    transcript.NewRows(newReader, "response_item"),
 	PartOf:  sessionOfSubagent,

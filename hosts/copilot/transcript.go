@@ -11,11 +11,13 @@ import (
 
 	"github.com/bdsl-lang/bdsl/hosts/install"
 	"github.com/bdsl-lang/bdsl/hosts/transcript"
+	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
 // Transcripts is how Copilot keeps them.
 var Transcripts = transcript.Format{
 	Host:    Name,
+	Masks:   wire.MasksNone, // it reads a command that ends in the background past the hooks
 	History: func(home install.Home) string { return filepath.Join(folder(home), "session-state") },
 	Rows:    transcript.NewRows(newReader, replayed...),
 }

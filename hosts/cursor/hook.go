@@ -96,7 +96,7 @@ type hook struct {
 // Answer returns what to print for a hook's payload.
 func Answer(r *relay.Relay, input []byte) any {
 	h := &hook{relay: r, own: r.Format == Name}
-	if r.Host = Name; !h.own && installed(r.Home) {
+	if r.Host, r.Masks = Name, Transcripts.Masks; !h.own && installed(r.Home) {
 		h.own = true
 		r.TakeSettings(Name, []string{Name})
 	}

@@ -8,11 +8,13 @@ import (
 	"github.com/bdsl-lang/bdsl/hosts/install"
 	"github.com/bdsl-lang/bdsl/hosts/prompts"
 	"github.com/bdsl-lang/bdsl/hosts/transcript"
+	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
 // Transcripts is how Cursor keeps them. They hold no results, times or folders.
 var Transcripts = transcript.Format{
 	Host:    Name,
+	Masks:   wire.MasksNone,
 	History: func(home install.Home) string { return filepath.Join(folder(string(home)), "projects") },
 	Rows:    transcript.NewRows(newReader),
 }

@@ -10,11 +10,13 @@ import (
 	"github.com/bdsl-lang/bdsl/hosts/install"
 	"github.com/bdsl-lang/bdsl/hosts/prompts"
 	"github.com/bdsl-lang/bdsl/hosts/transcript"
+	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
 // Transcripts is how Gemini CLI keeps them.
 var Transcripts = transcript.Format{
 	Host:    Name,
+	Masks:   wire.MasksAll,
 	History: func(home install.Home) string { return filepath.Join(folder(home), "tmp") },
 	Rows:    transcript.NewRows(newReader, "gemini"),
 	PartOf:  sessionOfSubagent,

@@ -47,7 +47,7 @@ type call struct {
 // newCall makes a call that a host's hook has decided the same call of the same session, so that it counts once.
 // It is put to the policy even so, since only the proxies know the servers' descriptions and hints.
 func (g *governor) newCall(server string, p *params, hints []string) *call {
-	c := &call{Event: wire.Event{Type: wire.Call, Session: g.session, ID: rand.Text(), Tool: relay.MCPName(server, p.Name), Hints: hints}}
+	c := &call{Event: wire.Event{Type: wire.Call, Session: g.session, ID: rand.Text(), Tool: relay.MCPName(server, p.Name), Hints: hints, Masks: wire.MasksAll}}
 	if c.Input = decode(p.Arguments); c.Input == nil {
 		c.Input = object{}
 	}

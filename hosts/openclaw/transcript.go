@@ -12,11 +12,13 @@ import (
 	"github.com/bdsl-lang/bdsl/hosts/pi"
 	"github.com/bdsl-lang/bdsl/hosts/transcript"
 	"github.com/bdsl-lang/bdsl/inspect/replay"
+	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
 // Transcripts is how OpenClaw keeps them: as pi's rows, in files or in a database.
 var Transcripts = transcript.Format{
 	Host:    Name,
+	Masks:   wire.MasksAll,
 	History: func(home install.Home) string { return filepath.Join(folder(home), "agents") },
 	Table:   "transcript_events",
 	Batches: databaseBatches,

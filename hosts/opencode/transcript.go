@@ -16,11 +16,13 @@ import (
 	"github.com/bdsl-lang/bdsl/hosts/relay"
 	"github.com/bdsl-lang/bdsl/hosts/transcript"
 	"github.com/bdsl-lang/bdsl/inspect/replay"
+	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
 // Transcripts is how OpenCode keeps them. Its database holds credentials too: only session, message and part are read.
 var Transcripts = transcript.Format{
-	Host: Name,
+	Host:  Name,
+	Masks: wire.MasksAll,
 	History: func(home install.Home) string {
 		return filepath.Join(home.Path("XDG_DATA_HOME", string(home), ".local", "share"), "opencode", "opencode.db")
 	},

@@ -6,11 +6,13 @@ import (
 
 	"github.com/bdsl-lang/bdsl/hosts/install"
 	"github.com/bdsl-lang/bdsl/hosts/transcript"
+	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
 // Transcripts is how pi keeps them.
 var Transcripts = transcript.Format{
 	Host:    Name,
+	Masks:   wire.MasksAll,
 	History: func(home install.Home) string { return filepath.Join(folder(home), "sessions") },
 	Rows:    transcript.NewRows(newReader, "message"),
 }

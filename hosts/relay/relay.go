@@ -35,6 +35,8 @@ type Relay struct {
 	wire.Hook
 	// Remark is added to the reason for a stop.
 	Remark string
+	// Masks is that of a call which does not say.
+	Masks string
 
 	state       string
 	governor    Governor
@@ -179,7 +181,7 @@ func (r *Relay) prepare(event *wire.Event) {
 		event.Client = &r.Client
 	}
 	if event.Type == wire.Call {
-		event.Masks = cmp.Or(event.Masks, masks[r.Host])
+		event.Masks = cmp.Or(event.Masks, r.Masks)
 	}
 	r.settings.ApplyPrices(event)
 	if err := errors.Join(r.unreadable, decode(&event.Input), decode(&event.Output)); err != nil {

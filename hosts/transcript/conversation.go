@@ -11,7 +11,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/bdsl-lang/bdsl/hosts/prompts"
-	"github.com/bdsl-lang/bdsl/hosts/relay"
 	"github.com/bdsl-lang/bdsl/inspect/replay"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )
@@ -23,6 +22,7 @@ type Conversation struct {
 	Agent     string        // whose row is being read, if a subagent's
 	Compacted bool          // since the last event
 
+	masks string
 	cwd   string
 	time  time.Time
 	uses  map[string]int // of each call id
@@ -37,6 +37,7 @@ func (r *Reader) Conversation(host, id string) *Conversation {
 	if c == nil {
 		c = &Conversation{
 			Session: &replay.Session{ID: cmp.Or(id, r.file.name()), Source: host, File: r.file.name(), Line: r.line},
+			masks:   Masks(r.file.formats.hosts, host),
 			uses:    map[string]int{},
 			world:   map[string]any{"host": host},
 		}
@@ -88,7 +89,7 @@ func (c *Conversation) Call(id, tool string, input any) {
 		input = map[string]any{"input": text}
 	}
 	c.uses[id]++
-	c.add(wire.Event{Type: wire.Call, ID: c.unique(id), Tool: tool, Input: input, World: c.world, Masks: relay.Masks(c.Source)})
+	c.add(wire.Event{Type: wire.Call, ID: c.unique(id), Tool: tool, Input: input, World: c.world, Masks: c.masks})
 }
 
 // CallIn adds a call that runs in a folder of its own, unless that is "".

@@ -19,6 +19,8 @@ import (
 // A Format is how one host keeps its transcripts.
 type Format struct {
 	Host string
+	// Masks says which results its adapter can replace, live and so in a replay. A policy may let the agent read secrets on the strength of it.
+	Masks string
 	// History returns the folder in which the host keeps them.
 	History func(install.Home) string
 	Rows    *Rows // nil if it has no kind of line of its own
@@ -30,6 +32,16 @@ type Format struct {
 	// Batches yields the sessions of an SQLite database that has Table, and returns false if yield did.
 	Table   string
 	Batches func(f File, db *sql.DB, yield func(replay.Batch) bool) bool
+}
+
+// Masks returns those of a host, or "" if it has none of the formats.
+func Masks(formats []Format, host string) string {
+	for _, format := range formats {
+		if format.Host == host {
+			return format.Masks
+		}
+	}
+	return ""
 }
 
 // A Row has the fields of a line that are no one host's.
