@@ -27,7 +27,7 @@ import (
 // A host is what bdsl has for one agent's program.
 type host struct {
 	name        string
-	adapter     func(install.Home) install.Adapter     // nil if it cannot be governed
+	adapter     func(install.Home) install.Adapter
 	answer      func(r *relay.Relay, input []byte) any // nil unless it runs `bdsl hook NAME`
 	transcripts transcript.Format
 }
@@ -44,8 +44,8 @@ var all = []host{
 	{opencode.Name, opencode.Adapter, nil, opencode.Transcripts},
 }
 
-// Governed returns the names of the hosts that have an adapter.
-func Governed() []string { return names(func(h host) bool { return h.adapter != nil }) }
+// Governed returns the names of all the hosts.
+func Governed() []string { return names(func(host) bool { return true }) }
 
 // Hooked returns the names of the hosts whose own payloads `bdsl hook` takes.
 func Hooked() []string { return names(func(h host) bool { return h.answer != nil }) }
@@ -67,9 +67,7 @@ func Adapters() (adapters []install.Adapter, err error) {
 		return nil, err
 	}
 	for _, h := range all {
-		if h.adapter != nil {
-			adapters = append(adapters, h.adapter(install.Home(home)))
-		}
+		adapters = append(adapters, h.adapter(install.Home(home)))
 	}
 	return adapters, nil
 }

@@ -1,11 +1,8 @@
 package copilot
 
 import (
-	"cmp"
 	"encoding/json"
-	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 
 	"github.com/bdsl-lang/bdsl/compiler/load"
@@ -37,10 +34,7 @@ func Adapter(home install.Home) install.Adapter {
 }
 
 func managedFolder() string {
-	if runtime.GOOS == "windows" {
-		return filepath.Join(cmp.Or(os.Getenv("ProgramData"), `C:\ProgramData`), "GitHub", "Copilot")
-	}
-	return "/etc/github-copilot"
+	return install.MachineDir("/etc/github-copilot", "/etc/github-copilot", `GitHub\Copilot`)
 }
 
 func hooksIn(dir string) install.Adapter {

@@ -1,7 +1,9 @@
 package install
 
 import (
+	"cmp"
 	"encoding/json"
+	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -132,7 +134,7 @@ func MachineDir(linux, mac, windows string) string {
 	case "darwin":
 		return mac
 	case "windows":
-		return `C:\ProgramData\` + windows
+		return filepath.Join(cmp.Or(os.Getenv("ProgramData"), `C:\ProgramData`), windows)
 	}
 	return linux
 }

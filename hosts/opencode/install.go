@@ -7,7 +7,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -57,8 +56,8 @@ func loadedFrom(dir string) install.Adapter {
 
 // managed lists the plugin in the machine's settings, which have no plugins folder.
 func managed() install.Adapter {
-	usual := map[string]string{"darwin": "/Library/Application Support/opencode", "windows": filepath.Join(cmp.Or(os.Getenv("ProgramData"), `C:\ProgramData`), "opencode")}
-	a := pluginIn(cmp.Or(os.Getenv("OPENCODE_TEST_MANAGED_CONFIG_DIR"), usual[runtime.GOOS], "/etc/opencode"))
+	usual := install.MachineDir("/etc/opencode", "/Library/Application Support/opencode", "opencode")
+	a := pluginIn(cmp.Or(os.Getenv("OPENCODE_TEST_MANAGED_CONFIG_DIR"), usual))
 	script := (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(a.PluginDir), "/") + "/opencode.js"}).String()
 	listed := func(config *jsonedit.Document) int {
 		return slices.IndexFunc(config.At("plugin").List(), func(item *jsonedit.Value) bool { return item.Text() == script })
