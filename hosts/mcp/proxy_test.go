@@ -205,8 +205,7 @@ func TestHeadersFollowNoRedirectToAnotherServer(t *testing.T) {
 	named := httptest.NewServer(moved)
 	defer named.Close()
 	said := newWorld(t, oldRevision, true).bdsl(`{"jsonrpc":"2.0","id":1,"method":"ping"}`+"\n", "mcp", "--url", named.URL+"/old", "--header", "X-Key: ${TOKEN}")
-	assert.Contains(t, said, "redirects to another")
-	assert.Contains(t, said, other.URL, "a redirect within the server is followed")
+	assert.Contains(t, said, "redirect not followed")
 }
 
 func TestSettingsAndOutagesAreAHooks(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"net/url"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,7 +27,7 @@ const (
 // A remote is a server on streamable HTTP. The SDK's transport leaves three things to the SDK's own client,
 // which are therefore done here: the revision's headers, the stream of unprompted messages, and ending a call's stream.
 type remote struct {
-	url      string
+	endpoint string
 	header   http.Header
 	conn     sdk.Connection
 	ctx      context.Context
@@ -44,8 +45,8 @@ type stream struct {
 }
 
 // Dial returns the server at a URL. Every request to it has the headers.
-func Dial(ctx context.Context, url string, header http.Header) (Server, error) {
-	r := &remote{url: url, header: header, incoming: make(chan jsonrpc.Message)}
+func Dial(ctx context.Context, endpoint string, header http.Header) (Server, error) {
+	r := &remote{endpoint: endpoint, header: header, incoming: make(chan jsonrpc.Message)}
 	r.ctx, r.end = context.WithCancelCause(context.WithoutCancel(ctx))
 	r.revision.Store("")
 	var err error
@@ -64,15 +65,11 @@ func (send roundTripper) RoundTrip(request *http.Request) (*http.Response, error
 
 func (r *remote) connect(send roundTripper) (sdk.Connection, error) {
 	client := &http.Client{Transport: roundTripper(func(request *http.Request) (*http.Response, error) {
-		// Any other would be sent the user's headers.
-		if from := request.Response; from != nil && (request.URL.Scheme != from.Request.URL.Scheme || request.URL.Host != from.Request.URL.Host) {
-			return nil, errors.New("the server redirects to another; if you trust that one, give it as --url")
-		}
 		request = request.Clone(request.Context())
 		addHeaders(request, r.header, r.revision.Load().(string))
 		return send(request)
 	})}
-	return (&sdk.StreamableClientTransport{Endpoint: r.url, HTTPClient: client, MaxEventSize: -1}).Connect(r.ctx)
+	return (&sdk.StreamableClientTransport{Endpoint: r.endpoint, HTTPClient: client, MaxEventSize: -1}).Connect(r.ctx)
 }
 
 func (r *remote) deliver(message jsonrpc.Message) {
@@ -124,6 +121,9 @@ func (r *remote) Write(_ context.Context, message jsonrpc.Message, tool *sdk.Too
 		// A server may send no headers until it has its result.
 		go func() {
 			if err := r.conn.Write(ctx, request); err != nil {
+				if failed, ok := errors.AsType[*url.Error](err); ok {
+					err = failed.Err // the SDK's own words say nothing, and the URL may hold a key
+				}
 				r.deliver(&jsonrpc.Response{ID: request.ID, Error: err})
 			}
 		}()
