@@ -75,7 +75,7 @@ func (c *config) proxy(request *http.Request) (*url.URL, error) {
 	if request.Method != http.MethodPost {
 		return nil, errors.New("the receiver redirects to a page")
 	} else if c.direct {
-		return nil, nil //nolint:nilnil // no proxy
+		return nil, nil
 	}
 	return http.ProxyFromEnvironment(request)
 }

@@ -156,11 +156,19 @@ func (r *Request) ask() ([]byte, error) {
 			err = cmp.Or(failed, err)
 		}
 	}
+	if !errors.Is(err, reach.ErrNoDaemon) {
+		return output, err
+	}
+	required := settings.RequiresDaemon(r.State, r.Host)
 	// Settings that do not load may have told a daemon what not to store.
-	if !errors.Is(err, reach.ErrNoDaemon) || r.BadSettings != nil || !r.Settings.StartDaemon && !settings.RequiresDaemon(r.State, r.Host) {
+	if !required && (!r.Settings.StartDaemon || r.BadSettings != nil) {
 		return output, err
 	}
 	if !r.mayStart() {
+		if required { // one on the user's own folder takes in what is decided here
+			own := cmp.Or(settings.LastServed(r.State).Policy, dirs.UsualPolicy())
+			_ = NewRequest(Options{Format: r.Format, Host: r.Host, Policy: own, State: r.State}).awaitDaemon(limit) // doctor tells of a failure
+		}
 		return nil, ErrUnvouched
 	}
 	if err := r.awaitDaemon(limit); err != nil {

@@ -194,5 +194,9 @@ func (r *Request) spawn(flags []string) (*os.Process, error) {
 
 // ServeFlags are those of a daemon that this hook would start.
 func (r *Request) ServeFlags() []string {
-	return slices.Concat(settings.LastServed(r.State).Flags, r.Settings.ServeFlags)
+	own := r.Settings.ServeFlags
+	if r.BadSettings != nil && settings.MayOmitInputs(r.Config) {
+		own = []string{"--no-inputs"}
+	}
+	return slices.Concat(settings.LastServed(r.State).Flags, own)
 }

@@ -34,3 +34,9 @@ func OmitsInputs(flags []string) (omits bool) {
 	}
 	return omits
 }
+
+// MayOmitInputs reports whether settings that do not load could have meant to keep inputs out of the store.
+func MayOmitInputs(policy string) bool {
+	text, err := os.ReadFile(policy + "/" + File)
+	return err != nil || strings.Contains(strings.ReplaceAll(string(text), "\x00", ""), "no-inputs") // in UTF-16 too
+}
