@@ -19,6 +19,7 @@ type Pattern struct {
 	literals func() []string
 	folded   func() need // what a set searches for
 	matcher  func() func(string) bool
+	alone    func() *Set // of just this
 
 	// These match only at the start of a text, and only after its first character.
 	// They are nil for an expression that cannot be put in brackets, such as one with an open \Q.
@@ -55,6 +56,7 @@ func Compile(expr string) (*Pattern, error) {
 		return n
 	})
 	p.matcher = sync.OnceValue(p.newMatcher)
+	p.alone = sync.OnceValue(func() *Set { return NewSet(p) })
 
 	cache.Lock()
 	defer cache.Unlock()
@@ -75,6 +77,20 @@ func following(lead, expr string) func() *regexp.Regexp {
 // MatchString reports whether s holds a match.
 func (p *Pattern) MatchString(s string) bool { return p.matcher()(s) }
 
+// FindAll returns the successive matches in s, as [regexp.Regexp.FindAllStringSubmatchIndex] does.
+func (p *Pattern) FindAll(s string) (all [][]int) {
+	if len(s) <= shortText || startsAnchored(p.tree) || p.folded().texts == nil {
+		return p.regexp().FindAllStringSubmatchIndex(s, -1)
+	}
+	for _, match := range p.alone().FindAll(s) {
+		all = append(all, match.Index)
+	}
+	return all
+}
+
+// Groups returns how many capturing groups the expression has.
+func (p *Pattern) Groups() int { return p.regexp().NumSubexp() }
+
 // Literals returns case-sensitive strings of which every match holds at least one,
 // or nil if there is no such set. The caller must not change them.
 func (p *Pattern) Literals() []string { return p.literals() }
@@ -91,7 +107,6 @@ func (p *Pattern) newMatcher() func(string) bool {
 			return slices.ContainsFunc(plain, func(f plainForm) bool { return f.matches(s) })
 		}
 	}
-	search := sync.OnceValue(func() *Set { return NewSet(p) })
 	literals, anchored := p.Literals(), startsAnchored(p.tree)
 	return func(s string) bool {
 		if 0 < len(literals) && len(literals) <= fewLiterals &&
@@ -101,7 +116,7 @@ func (p *Pattern) newMatcher() func(string) bool {
 		if anchored || len(s) <= shortText {
 			return p.regexp().MatchString(s)
 		}
-		return search().matches(s)
+		return p.alone().matches(s)
 	}
 }
 

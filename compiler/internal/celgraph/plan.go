@@ -104,7 +104,7 @@ func (u *unit) replacement(e ast.Expr, locals []string) (func(step) step, *lang.
 	case prepared.Call != nil:
 		return timed(len(args)-1, cellib.Reading, prepared.Call), nil
 	case cellib.Dear(name) != nil:
-		return timed(len(args), cellib.Dear(name), implementation(name)), nil
+		return timed(len(args), cellib.Dear(name), cellib.Quicken(name, implementation(name))), nil
 	case slices.ContainsFunc(u.tree.GetOverloadIDs(e.ID()), func(id string) bool { return cellib.Functions()[id] != nil }):
 		return timed(len(args), cellib.Reading, implementation(name)), nil
 	}
