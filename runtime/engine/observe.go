@@ -83,8 +83,11 @@ func (t *turn) result() error {
 			t.adoptSettings(call.event)
 		}
 	} else {
-		// The result of a call that we never saw can still taint. One without an id says what the call was.
-		t.scope.Call = &wire.Event{Tool: t.event.Tool, Input: t.event.Input, Cwd: t.event.Cwd, Home: t.event.Home}
+		// The result of a call that we never saw can still taint.
+		t.scope.Call = &wire.Event{Cwd: t.event.Cwd, Home: t.event.Home}
+		if t.event.ID == "" && t.event.Input != nil { // a tool's name alone would make a read of secrets look plain
+			t.scope.Call.Tool, t.scope.Call.Input = t.event.Tool, t.event.Input
+		}
 	}
 	t.review()
 	again := call != nil && call.returned || call == nil && t.past.saw(t.event)
