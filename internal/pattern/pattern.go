@@ -79,7 +79,7 @@ func (p *Pattern) MatchString(s string) bool { return p.matcher()(s) }
 
 // FindAll returns the successive matches in s, as [regexp.Regexp.FindAllStringSubmatchIndex] does.
 func (p *Pattern) FindAll(s string) (all [][]int) {
-	if len(s) <= shortText || startsAnchored(p.tree) || p.folded().texts == nil {
+	if len(s) <= shortText || startsAnchored(p.tree) {
 		return p.regexp().FindAllStringSubmatchIndex(s, -1)
 	}
 	for _, match := range p.alone().FindAll(s) {

@@ -22,7 +22,7 @@ type member struct {
 	alphabet alphabet
 	// probe must match from where a literal starts. It rejects most literals within a few bytes.
 	probe func() *sieve
-	whole func() *sieve // nil if the pattern needs no literal
+	whole func() *sieve
 }
 
 // NewSet returns a set of the patterns, which keep their positions.
@@ -41,8 +41,8 @@ func NewSet(patterns ...*Pattern) *Set {
 			s.unguarded = append(s.unguarded, i)
 		} else {
 			literals = append(literals, literal{longS, i}, literal{kelvinSign, i})
-			m.whole = sync.OnceValue(func() *sieve { return newSieve(p.tree) })
 		}
+		m.whole = sync.OnceValue(func() *sieve { return newSieve(p.tree) })
 		m.probe = sync.OnceValue(func() *sieve {
 			tails := &syntax.Regexp{Op: syntax.OpAlternate}
 			for _, tail := range n.tails {
@@ -84,7 +84,7 @@ func shifted(index []int, by int) []int {
 
 // findAll runs the regular expression, which is slow, only on what the sieve passes.
 func (m *member) findAll(text string) (all [][]int) {
-	if m.whole == nil || m.atStart() == nil || m.afterOne() == nil {
+	if mayBeEmpty := m.whole().start.accepts; mayBeEmpty || m.atStart() == nil || m.afterOne() == nil {
 		return m.regexp().FindAllStringSubmatchIndex(text, -1)
 	}
 	whole, r := m.whole(), newReading(len(text))
