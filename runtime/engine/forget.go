@@ -92,17 +92,22 @@ func innermostProject(dir string, evidence []Evidence) (project string) {
 // bearsOn returns a test for the answers about a record's shapes in its project, or about the whole of its context.
 func (e *Engine) bearsOn(record *Record) func(Tally) bool {
 	noted, project, hashes := record.noted(), record.Project(), map[string]bool{}
+	wider := map[string]bool{} // of which only refusals bear on it
 	all := slices.Concat(noted.Shapes.Call, noted.Shapes.Destinations)
 	for _, found := range noted.Shapes.Rules {
 		all = append(all, found.Shapes...)
 	}
 	for _, shape := range all {
 		hashes[e.storedHash(shape)] = true
+		for _, start := range starts(shape) {
+			wider[e.hashed(start)] = true
+		}
 	}
 	decision := cmp.Or(policy.Find(e.Policy().Decisions, record.Event.Decision), e.Policy().ToolCall)
 	return func(t Tally) bool {
 		if t.Kind == Shape {
-			return t.Subject == project && hashes[e.storedHash(t.Context[shapeKey])]
+			hash := e.storedHash(t.Context[shapeKey])
+			return t.Subject == project && (hashes[hash] || wider[hash] && t.No > 0)
 		}
 		b := policy.Find(decision.Beliefs, t.Belief)
 		if b == nil || t.Context[byRule] != "" || t.Context[byShape] != "" || t.Subject != noted.Subjects[b.Name] {

@@ -127,13 +127,22 @@ func (a answersTo) Any(name string) bool {
 func (a answersTo) About(name, shape string) (sum cellib.Precedent) {
 	answers, net := a.precedents.of(name, a.hashed(shape))
 	sum.Others = net
-	project := a.project()
+	project, refusedAt := a.project(), ""
+	for _, start := range starts(shape) {
+		wider, _ := a.precedents.of(name, a.hashed(start))
+		for _, p := range wider {
+			if p.project == project && p.sign() < 0 {
+				sum.Refused, refusedAt = true, max(refusedAt, p.at)
+			}
+		}
+	}
 	for _, p := range answers {
 		sum.Others -= p.sign()
 		switch {
 		case p.session != "":
 		case p.project != project:
 			sum.Elsewhere += p.sign()
+		case p.at < refusedAt:
 		case p.approved:
 			sum.Approved++
 		default:
@@ -145,6 +154,17 @@ func (a answersTo) About(name, shape string) (sum cellib.Precedent) {
 		a.noteApproved(shape, sum.Approved)
 	}
 	return sum
+}
+
+// starts returns the shapes that one merely adds to, such as "fly deploy" for "fly deploy (prod)". To refuse one is to
+// refuse it. A program alone is not among them, since its verbs have little in common.
+func starts(shape string) (shorter []string) {
+	const mostWords = 6
+	words := strings.SplitN(shape, " ", mostWords+1)
+	for n := 2; n < len(words); n++ {
+		shorter = append(shorter, strings.Join(words[:n], " "))
+	}
+	return shorter
 }
 
 func (a answersTo) Approved(name, destination string) (approved bool) {
