@@ -40,6 +40,7 @@ func printReasons(ts *testscript.TestScript, replies string) {
 			ts.Fatalf("%v in %s", err, replies)
 		}
 		if reason := reply.Reason + reply.HookSpecificOutput.PermissionDecisionReason; reason != "" && reply.Action != "proceed" {
+			reason, _, _ = strings.Cut(reason, " Stop ") // only a live stop has a number
 			_, _ = fmt.Fprintln(out, strings.TrimPrefix(reason, "bdsl: "))
 		}
 	}
