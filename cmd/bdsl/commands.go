@@ -1,11 +1,13 @@
 package main
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/bdsl-lang/bdsl/hosts"
+	"github.com/bdsl-lang/bdsl/store/fleet"
 )
 
 // commands lists them as the help does.
@@ -18,6 +20,7 @@ func commands() []kong.Option {
 		tools    = "For hosts, editors and shells"
 	)
 	return []kong.Option{
+		kong.Vars{"fleet_cap": fmt.Sprint(fleet.UsualCap), "fleet_interval": fleet.UsualInterval.String()},
 		kong.Vars{"governed": strings.Join(hosts.Governed(), ","), "hooked": strings.Join(hosts.Hooked(), ",")},
 
 		kong.DynamicCommand("serve", "Run the daemon, and reload the policy when it is saved.", govern, &serveCmd{}),

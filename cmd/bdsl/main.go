@@ -11,7 +11,6 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/bdsl-lang/bdsl/internal/dirs"
-	"github.com/bdsl-lang/bdsl/store/fleet"
 )
 
 type policyFlag struct {
@@ -38,7 +37,7 @@ func run(args []string) int {
 	parser := kong.Must(&struct{}{}, append(commands(),
 		kong.Name("bdsl"),
 		kong.Description("Decide a coding agent's tool calls by policy: proceed, ask or block."),
-		kong.Vars{"policy": dirs.Policy(), "state": dirs.State(), "fleet_cap": fmt.Sprint(fleet.UsualCap), "fleet_interval": fleet.UsualInterval.String()},
+		kong.Vars{"policy": dirs.Policy(), "state": dirs.State()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 	)...)
 	chosen, err := parser.Parse(respell(args))
