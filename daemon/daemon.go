@@ -23,6 +23,7 @@ import (
 	"github.com/bdsl-lang/bdsl/compiler/load"
 	"github.com/bdsl-lang/bdsl/daemon/audit"
 	"github.com/bdsl-lang/bdsl/daemon/internal/hub"
+	"github.com/bdsl-lang/bdsl/inspect/ruling"
 	"github.com/bdsl-lang/bdsl/internal/dirs"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 	"github.com/bdsl-lang/bdsl/store"
@@ -68,8 +69,9 @@ type Daemon struct {
 
 	layers        *load.Stack
 	managed, user followed
-	reloading     sync.Mutex // held to use the folders of layers, and their readings
-	ruling        sync.Mutex // held to add to the user's folder
+	reloading     sync.Mutex             // held to use the folders of layers, and their readings
+	ruling        sync.Mutex             // held to add to the user's folder
+	edits         map[string]ruling.Edit // those that can be undone
 	folder        atomic.Pointer[load.Status]
 
 	lock         fs.FileInfo // as it was claimed; nil if the disk could not hold one
@@ -90,7 +92,7 @@ func Start(options Options) (*Daemon, error) {
 	}
 	options.ManagedDir = cmp.Or(options.ManagedDir, dirs.SystemManaged())
 	options.chooseFleet()
-	d := &Daemon{options: options, log: options.Log, started: time.Now(), largeBodies: make(chan struct{}, 2)}
+	d := &Daemon{options: options, log: options.Log, started: time.Now(), edits: map[string]ruling.Edit{}, largeBodies: make(chan struct{}, 2)}
 	d.metrics, d.built = newMetrics(d), buildTime()
 	if err := d.start(); err != nil {
 		return nil, errors.Join(err, d.close())
@@ -207,7 +209,9 @@ func (d *Daemon) logStoreHealth() {
 func (d *Daemon) Serve(ctx context.Context) error {
 	ctx, d.end = context.WithCancelCause(ctx)
 	jobs, ctx := errgroup.WithContext(ctx)
-	background := []func(context.Context){d.keepAddress, d.keepCollecting, d.audit.Run, d.expireRecords, d.expireSavedFiles, d.follow(&d.managed), d.follow(&d.user)}
+	background := []func(context.Context){
+		d.keepAddress, d.keepCollecting, d.audit.Run, d.keepIndexed, d.expireRecords, d.expireSavedFiles, d.follow(&d.managed), d.follow(&d.user),
+	}
 	if d.fleet != nil {
 		background = append(background, d.fleet.Run)
 	}
@@ -241,6 +245,10 @@ func (d *Daemon) close() (err error) {
 		err = errors.Join(err, d.cleanups[i]())
 	}
 	return err
+}
+
+func (d *Daemon) keepIndexed(ctx context.Context) {
+	d.store.KeepIndexed(ctx, 5*time.Minute, func(err error) { d.log.Error("cannot index the log for the dashboard", "error", err) })
 }
 
 func (d *Daemon) expireRecords(ctx context.Context) {

@@ -30,6 +30,21 @@ func serveDashboard(w http.ResponseWriter, r *http.Request, name string) {
 	http.ServeFileFS(w, r, dashboardFiles, "dashboard/"+name)
 }
 
+// lockedPage stands alone, since without the token it could load nothing.
+const lockedPage = `<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark"><title>bdsl</title>
+<body style="max-width: 32em; margin: 20vh auto; padding: 0 20px; font: 15px/1.5 system-ui, sans-serif"><main>
+<h1 style="font-size: 20px">This link does not open the dashboard</h1>
+<p>Its token is missing, or has changed. Open the link that <code>bdsl serve</code> prints, or end this address with
+<code>/t/TOKEN/</code>, where TOKEN is in the state folder's <code>token</code> file.</p></main></html>`
+
+func serveLocked(w http.ResponseWriter) {
+	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'")
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(http.StatusUnauthorized)
+	_, _ = fmt.Fprint(w, lockedPage) // the client has gone
+}
+
 const changeInterval = 150 * time.Millisecond
 
 // streamChanges sends server-sent events that only name what has changed: log, evidence or policy.

@@ -16,6 +16,7 @@ import (
 // These routes serve the dashboard and bdsl explain.
 var _ = mount(func(d *Daemon, mux *http.ServeMux) {
 	mux.Handle("GET /v1/log", jsonRoute(d.getLog))
+	mux.Handle("GET /v1/sessions", jsonRoute(d.getSessions))
 	mux.Handle("GET /v1/explain/{seq}", jsonRoute(d.getExplanation))
 	mux.Handle("POST /v1/explain", jsonRoute(d.postExplanation))
 	mux.Handle("POST /v1/feedback/{seq}", jsonRoute(d.postFeedback))
@@ -24,19 +25,27 @@ var _ = mount(func(d *Daemon, mux *http.ServeMux) {
 	mux.Handle("GET /v1/report", jsonRoute(d.getReport))
 })
 
-func (d *Daemon) getLog(r *http.Request) (any, error) {
-	var filter store.Filter
-	var err error
-	if filter.After, err = countIn(r, "after"); err != nil {
+func (d *Daemon) getLog(r *http.Request) (_ any, err error) {
+	query := r.URL.Query()
+	search := store.Search{
+		Text: query.Get("text"), Session: query.Get("session"), Tool: query.Get("tool"), Rule: query.Get("rule"), Verdict: query.Get("verdict"),
+		Stops: query.Has("stops"), OldestFirst: query.Has("oldest"),
+	}
+	if search.After, err = countIn(r, "after"); err != nil {
 		return nil, err
 	}
-	if filter.Before, err = countIn(r, "before"); err != nil {
+	if search.Before, err = countIn(r, "before"); err != nil {
 		return nil, err
 	}
-	if r.URL.Query().Has("stops") {
-		filter.Actions = []string{wire.Ask, wire.Block}
+	return explain.Rows(d.store, search)
+}
+
+func (d *Daemon) getSessions(r *http.Request) (any, error) {
+	before, err := countIn(r, "before")
+	if err != nil {
+		return nil, err
 	}
-	return explain.Recent(d.store, filter)
+	return explain.Sessions(d.store, r.URL.Query().Get("name"), before)
 }
 
 func (d *Daemon) getExplanation(r *http.Request) (any, error) {
@@ -58,8 +67,9 @@ func (d *Daemon) postExplanation(r *http.Request) (any, error) {
 
 func (d *Daemon) postFeedback(r *http.Request) (any, error) {
 	var said struct {
-		Mark   string `json:"mark"`
-		Belief string `json:"belief"`
+		Mark     string `json:"mark"`
+		Belief   string `json:"belief"`
+		Withdraw bool   `json:"withdraw"`
 	}
 	if err := d.readJSON(r, &said); err != nil {
 		return nil, err
@@ -72,9 +82,33 @@ func (d *Daemon) postFeedback(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, badRequest(err.Error())
 	}
+	if said.Withdraw && event.Type == wire.Outcome {
+		return nil, badRequest("what was said of a route can be changed, but not withdrawn")
+	} else if said.Withdraw {
+		event.Withdraw, event.Approve = true, nil
+	} else if event.Type == wire.Allow {
+		if err := d.mayAllowOnce(record); err != nil {
+			return nil, err
+		}
+	}
 	event.Belief = said.Belief
 	reply, err := d.Handle(event)
 	return &reply, err
+}
+
+// mayAllowOnce refuses an allowance that the engine would accept, but that would let nothing through.
+func (d *Daemon) mayAllowOnce(record *engine.Record) error {
+	latest, err := d.store.Latest(store.Filter{Session: record.Event.Session, Types: []string{wire.User, wire.Call, wire.End}})
+	if err != nil {
+		return err
+	} else if latest.Event.Type == wire.End {
+		return &requestError{http.StatusConflict, "this session has ended, so there is no call to let through"}
+	}
+	rows, err := explain.Rows(d.store, store.Search{After: record.Seq - 1, Before: record.Seq + 1})
+	if len(rows.Items) > 0 && rows.Items[0].Allowance != nil && rows.Items[0].Allowance.State == engine.Used {
+		return &requestError{http.StatusConflict, "this was allowed once already, and that has been used"}
+	}
+	return err
 }
 
 func (d *Daemon) getReport(r *http.Request) (any, error) {

@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
@@ -189,13 +190,17 @@ func (s *silentConns) close() {
 }
 
 // refuse logs each kind of refusal once: a client that is set up wrongly is refused at every call.
-func (d *Daemon) refuse(w http.ResponseWriter, refusal guard.Refusal) {
+func (d *Daemon) refuse(w http.ResponseWriter, r *http.Request, refusal guard.Refusal) {
 	d.metrics.refused(refusal.Status)
 	if _, logged := d.refusals.LoadOrStore(refusal, true); !logged {
 		d.log.Warn("refused a request; the like will not be logged again", "status", refusal.Status, "reason", refusal.Reason)
 	}
 	if refusal.Status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")
+		if strings.Contains(r.Header.Get("Accept"), "text/html") {
+			serveLocked(w)
+			return
+		}
 	}
 	writeError(w, refusal.Status, refusal.Reason)
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bdsl-lang/bdsl/inspect/ruling"
 	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 	"github.com/bdsl-lang/bdsl/store"
@@ -51,6 +52,8 @@ func statusOf(err error) int {
 		return failure.status
 	}
 	switch {
+	case errors.As(err, new(ruling.Refusal)):
+		return http.StatusUnprocessableEntity
 	case errors.Is(err, engine.ErrInvalid), errors.Is(err, store.ErrBadEvidence):
 		return http.StatusBadRequest
 	case errors.Is(err, engine.ErrUnknownID), errors.Is(err, store.ErrNoRecord):

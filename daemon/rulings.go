@@ -1,14 +1,15 @@
 package daemon
 
 import (
-	"errors"
 	"net/http"
 
-	"github.com/bdsl-lang/bdsl/daemon/internal/watch"
 	"github.com/bdsl-lang/bdsl/inspect/ruling"
 )
 
-var _ = mount(func(d *Daemon, mux *http.ServeMux) { mux.Handle("POST /v1/rulings/{seq}", jsonRoute(d.postRuling)) })
+var _ = mount(func(d *Daemon, mux *http.ServeMux) {
+	mux.Handle("POST /v1/rulings/{seq}", jsonRoute(d.postRuling))
+	mux.Handle("POST /v1/dials", jsonRoute(d.postDials))
+})
 
 // postRuling replies once the rule is live.
 func (d *Daemon) postRuling(r *http.Request) (any, error) {
@@ -23,15 +24,30 @@ func (d *Daemon) postRuling(r *http.Request) (any, error) {
 	d.ruling.Lock()
 	defer d.ruling.Unlock()
 	made, err := ruling.Make(d.governor(), d.store, record, request)
-	if refusal, ok := errors.AsType[ruling.Refusal](err); ok {
-		return nil, &requestError{http.StatusUnprocessableEntity, string(refusal)}
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
-	d.reload(&d.user, watch.State(d.read(d.user.Folder)))
+	made.Undo = d.edited(made.Edit)
 	if made.Answer != nil {
 		_, err = d.Handle(made.Answer)
 		made.NoteAnswer(err)
 	}
 	return made, nil
+}
+
+func (d *Daemon) postDials(r *http.Request) (any, error) {
+	var request struct {
+		Dials map[string]any `json:"dials"`
+		Save  bool           `json:"save"`
+	}
+	if err := d.readJSON(r, &request); err != nil {
+		return nil, err
+	}
+	d.ruling.Lock()
+	defer d.ruling.Unlock()
+	tuning, err := ruling.Tune(d.governor(), d.store, request.Dials, request.Save)
+	if err == nil && request.Save {
+		tuning.Undo = d.edited(tuning.Edit)
+	}
+	return tuning, err
 }

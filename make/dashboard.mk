@@ -4,7 +4,7 @@ DASHBOARD_TEST := daemon/dashboard/test
 .PHONY: test-dashboard screenshot
 
 test-dashboard: build $(DASHBOARD_TEST)/node_modules/.package-lock.json ## Drive the dashboard in headless Chromium
-	BDSL="$(CURDIR)/bin/bdsl" node --test $(DASHBOARD_TEST)/dashboard.test.js
+	BDSL="$(CURDIR)/bin/bdsl" node --test $(DASHBOARD_TEST)/*.test.js
 
 screenshot: build $(DASHBOARD_TEST)/node_modules/.package-lock.json ## Retake docs/dashboard.png (needs pngquant)
 	BDSL="$(CURDIR)/bin/bdsl" node $(DASHBOARD_TEST)/screenshot.js docs/dashboard.png

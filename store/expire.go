@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"time"
 )
 
@@ -11,6 +12,10 @@ import (
 // Of a session that went on after cutoff, each record's change stays too, or age would launder its taint.
 // The newest row always stays, emptied, so that its number is never given again.
 func (s *Store) Expire(ctx context.Context, cutoff time.Time) error {
+	return errors.Join(s.expireRecords(ctx, cutoff), s.expireIndex(cutoff))
+}
+
+func (s *Store) expireRecords(ctx context.Context, cutoff time.Time) error {
 	// Old records lie before the hour that follows the last old hour, so the rest are never read.
 	var end int64
 	err := s.readers.QueryRow(`SELECT coalesce(min(seq), 1 << 62) FROM hours

@@ -34,6 +34,7 @@ type Store struct {
 	readers *sql.DB
 	session *sql.Stmt
 	health  health
+	index   index
 
 	collecting sync.Mutex
 	held       atomic.Int64 // see [Store.Hold]
@@ -100,8 +101,10 @@ func connect(path string) (*Store, error) {
 	readers.SetMaxIdleConns(4)
 	s.readers = readers
 	s.close = sync.OnceValue(func() error {
+		s.index.mu.Lock()
+		defer s.index.mu.Unlock()
 		// The writer goes first: were it last, SQLite would checkpoint even into a damaged file.
-		return errors.Join(s.writer.close(), readers.Close())
+		return errors.Join(s.index.close(), s.writer.close(), readers.Close())
 	})
 	return s, nil
 }

@@ -38,15 +38,27 @@ export const section = (title, aside, ...body) => h("section.part", h("h2", titl
 
 /** @param {Child[]} headings none for a table without a head @param {Child[][]} rows @param {string} [classes] */
 export const table = (headings, rows, classes = "") =>
-  h("div.wide", h(`table${classes}`,
-    headings.length > 0 && h("thead", h("tr", ...headings.map((heading) => h("th", heading)))),
-    h("tbody", ...rows.map((cells) => h("tr", ...cells.map((cell) => h("td", cell)))))));
+  set(h("div.wide", h(`table${classes}`,
+    headings.length > 0 && h("thead", h("tr", ...headings.map((heading) => h(heading ? "th" : "td", heading)))),
+    h("tbody", ...rows.map((cells) => h("tr", ...cells.map((cell) => h("td", cell))))))), { tabindex: 0 }); // so that keys can scroll it
 
 /** @param {string} [verdict] an action or a model */
 export const badge = (verdict = "") => h(["proceed", "ask", "block"].includes(verdict) ? `span.badge.${verdict}` : "span.badge", verdict);
 
-/** A place in the policy, without its folder. @param {string} [where] */
-export const place = (where = "") => set(h("span.place", where.startsWith("<shipped>/") ? where.replace("<shipped>", "shipped") : where.split(/[\\/]/).pop()), { title: where });
+/** @param {string} label @param {() => unknown} press */
+export function button(label, press) {
+  const element = /** @type {HTMLButtonElement} */ (h("button", label));
+  element.addEventListener("click", press);
+  return element;
+}
+
+let policyFolder = "";
+
+/** @param {string} folder the one that places are given from */
+export const placesAreIn = (folder) => (policyFolder = folder);
+
+/** A place in the policy, from the user's folder if it is in there. @param {string} [where] */
+export const place = (where = "") => set(h("span.place", where.startsWith(policyFolder) && /[\\/]/.test(where[policyFolder.length] ?? "") ? where.slice(policyFolder.length + 1) : where.replace("<shipped>", "shipped")), { title: where });
 
 /** @param {number} from @param {number} to both between 0 and 1 @param {string} [classes] */
 export function bar(from, to, classes = "") {

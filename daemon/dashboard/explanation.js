@@ -1,85 +1,58 @@
-// One decision: what was recorded, the buttons that correct it, and the reasoning.
+// An open decision: what happened in plain words, what can be done about it, and the reasoning, folded away.
 
-/** @import { Entry, Explanation } from "./types.js" */
-import { messageOf, request, serial } from "./api.js";
-import { badge, byId, fill, h, set, when } from "./dom.js";
-import { reasoning } from "./reasoning.js";
+/** @import { Explanation, Row } from "./types.js" */
+import { actions } from "./actions.js";
+import { request, serial } from "./api.js";
+import { fill, h, set } from "./dom.js";
+import { reasoning, taint } from "./reasoning.js";
 
-let wanted = 0;
-let shown = { seq: 0, text: "" };
+/** @type {Record<string, [string, string]>} what was done, and what would have been done but for shadow mode */
+const deeds = { proceed: ["Let through", "Let through"], ask: ["Held to ask you", "Would have asked you"], block: ["Blocked", "Would have blocked"] };
 
-/** @param {number} seq */
-export function explain(seq) {
-  wanted = seq;
-  refreshExplanation();
+/** @type {Record<string, string>} */
+const causes = {
+  harm: ", because it might do harm", waste: ", because it looks like wasted effort",
+  doubt: ", because it might not be what you wanted", error: ", because it could not be checked",
+};
+
+/** @param {Row} row */
+function headline({ type, verdict = "", cause = "", rule, shadow, name }) {
+  if (type === "route") return `Routed to ${verdict || "no model"}`;
+  if (type === "decide") return `${name} decided ${verdict}`;
+  return `${deeds[verdict]?.[shadow ? 1 : 0] ?? verdict}${rule ? `, by the rule ${rule}` : causes[cause] ?? ""}`;
 }
 
-export const refreshExplanation = serial("explanation", async () => {
-  if (wanted === 0) return;
-  const [pane, before] = [byId("explanation"), shown];
-  shown = { seq: 0, text: "" }; // should the request fail, its error takes the pane
-  /** @type {Explanation} */
-  const x = await request(`explain/${wanted}`);
-  shown = { seq: x.entry.seq, text: JSON.stringify(x) };
-  if (shown.text === before.text) return;
-  const focused = pane.contains(document.activeElement) && document.activeElement?.id;
-  fill(pane, heading(x), x.notes && h("ul.notes", ...x.notes.map((note) => h("li", note))), ...reasoning(x));
-  if (shown.seq !== before.seq) pane.scrollTop = 0;
-  else if (focused) document.getElementById(focused)?.focus();
-});
-
-/** Returns the mark that a piece of feedback puts on a decision. @param {Entry} decision @param {Entry} said */
-function markOf(decision, said) {
-  if (said.type === "allow") return "allow";
-  if (decision.type !== "call") return said.verdict;
-  return (said.verdict === "yes") === (decision.verdict === "proceed") ? "right" : "wrong";
+/** Everything in the element is about this one decision, whatever is opened later. @param {Row} row @param {() => void} changed */
+export function explanation(row, changed) {
+  const [words, input, more, sums] = [h("p.reason", "…"), h("div.call"), h("div"), h("div")];
+  const buttons = actions(row, changed);
+  const folded = h("details.reasoning", h("summary", "The reasoning, with the numbers"), sums);
+  const element = set(h("article.explanation", h("h2", headline(row), h("span.aside", `#${row.seq}`)), words, buttons.element, input, more, folded), { id: "explanation" });
+  let shown = "";
+  const reload = serial(words, async () => {
+    const before = shown;
+    shown = ""; // should the request fail, its error takes the reason's place
+    /** @type {Explanation} */
+    const x = await request(`explain/${row.seq}`);
+    shown = JSON.stringify({ ...x, feedback: undefined });
+    if (shown === before) return;
+    fill(words, x.recorded.reason);
+    buttons.explained(x);
+    if (!input.hasChildNodes()) fill(input, ...call(row, x));
+    fill(more, taint(x), x.trimmed && h("p.muted", "The log holds only part of this input: the rest was masked, cut short or left out."));
+    fill(sums, x.notes && h("ul.notes", ...x.notes.map((note) => h("li", note))), ...reasoning(x));
+  });
+  reload();
+  return { seq: row.seq, element, reload, update: buttons.update };
 }
 
-/** @param {Entry} decision @param {Entry} said */
-export const remark = (decision, said) => (said.type === "allow" ? "allowed once" : `marked ${markOf(decision, said)}`);
-
-/** @param {Explanation} x */
-function heading(x) {
-  const { entry, recorded } = x;
-  const facts = [`#${entry.seq}`, when(entry.time), entry.session, x.profile];
-  const input = x.input && typeof x.input === "object" ? Object.values(x.input) : [];
-  const whole = input.length === 0 || (input.length === 1 && input[0] === entry.summary) || JSON.stringify(x.input) === entry.summary;
-  return h("div.heading",
-    h("p.facts",
-      badge(entry.verdict),
-      entry.cause !== "none" && h("strong", entry.rule ? `rule ${entry.rule}` : entry.cause),
-      entry.shadow && h("span.tag", "shadow: not enforced"),
-      h("span.aside", facts.filter(Boolean).join(" · "))),
-    h("div.call",
-      h("pre", h("span.tool", entry.name ?? "Prompt"), entry.summary || "(no input kept)"),
-      !whole && h("details", h("summary", "Whole input"), h("pre", JSON.stringify(x.input, null, 2)))),
-    h("p.reason", recorded.reason),
-    buttons(x));
-}
-
-/** @param {Explanation} x */
-function buttons({ entry, recorded, feedback = [], beliefs = [] }) {
-  const stopped = entry.type === "call" && entry.verdict !== "proceed";
-  const marks = feedback.map((said) => markOf(entry, said));
-  const latest = marks.findLast((mark) => mark !== "allow");
-  const overruled = latest === "wrong" && entry.cause === "rule" && !recorded?.eu;
-  const message = set(h("span.muted", overruled && "Answers never change a rule without stakes: edit it, or allow the call once."), { role: "status" });
-
-  // A stop knows which belief caused it. Of a call that proceeded, only the user can say.
-  const pupil = /** @type {HTMLSelectElement} */ (set(h("select",
-    set(h("option", "its usual belief"), { value: "" }),
-    ...beliefs.map(({ name }) => h("option", name))), { id: "pupil" }));
-
-  /** @param {string} mark @param {string} label */
-  const button = (mark, label) => {
-    const element = set(h("button", label), { id: `mark-${mark}`, "aria-pressed": String(mark === "allow" ? marks.includes(mark) : mark === latest) });
-    element.addEventListener("click", () =>
-      request(`feedback/${entry.seq}`, { mark, belief: pupil.value }).then(refreshExplanation, (error) => fill(message, h("span.failure", messageOf(error)))));
-    return element;
-  };
-  return h("p.buttons",
-    ...(entry.type === "decide" ? [button("yes", "Yes"), button("no", "No")] : [button("right", "Right"), button("wrong", "Wrong")]),
-    stopped && button("allow", "Allow once"),
-    entry.type === "call" && !stopped && beliefs.length > 1 && h("label.muted", "teaches ", pupil),
-    message);
+/** @param {Row} row @param {Explanation} x */
+function call({ name, text }, { input }) {
+  const fields = input && typeof input === "object" ? Object.entries(input) : [];
+  const whole = fields.length === 0 || (fields.length === 1 && fields[0][1] === text);
+  return [
+    h("pre", h("span.tool", name ?? "Prompt"), text || "(no input kept)"),
+    !whole && h("details", h("summary", "Whole input"), ...fields.map(([key, value]) =>
+      h("pre", h("span.tool", key), typeof value === "string" ? value : JSON.stringify(value, null, 2)))),
+  ];
 }

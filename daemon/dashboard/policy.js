@@ -2,7 +2,8 @@
 
 /** @import { Dials, Status } from "./types.js" */
 import { request, serial } from "./api.js";
-import { byId, fill, h, place, set, table, when } from "./dom.js";
+import { showDials, tuner } from "./dials.js";
+import { byId, fill, h, place, placesAreIn, set, table, when } from "./dom.js";
 
 /** @type {Record<string, string>} */
 const fallbacks = { "last-good": "The last good policy is still in force.", shipped: "Only the shipped policy is in force." };
@@ -14,6 +15,7 @@ export const refreshStatus = serial("status", async () => {
   shown = "";
   /** @type {Status} */
   const status = await request("status");
+  placesAreIn(status.policy_dir);
   shown = JSON.stringify([status.policy, status.error, status.diagnostics, status.store.error]);
   if (shown === before) return; // or a screen reader would repeat it at every call
   const failing = status.error || status.store.error;
@@ -33,23 +35,25 @@ const diagnostics = ({ diagnostics }) =>
   diagnostics && h("ul.diagnostics", ...diagnostics.map(({ file, line, col, severity, message }) =>
     h("li", file && place(`${file}:${line}:${col}`), severity === "warning" && h("span.tag", "warning"), message)));
 
-export const refreshPolicy = serial("policy", async () => {
+export const refreshPolicy = serial("loading", async () => {
   /** @type {[Status, Dials]} */
   const [status, { profiles, dials, default: usual }] = await Promise.all([request("status"), request("dials")]);
   const headings = profiles.map(({ name, doc }) => set(h("span", h("code", name), name === usual && h("span.tag", "default")), { title: doc }));
   const rows = dials.map((dial) => [
-    h("div", h("code", dial.name), !dial.shipped && h("span.tag", "yours"), place(dial.place), h("p.muted", dial.doc)),
+    h("div", h("code", dial.name), !dial.shipped && h("span.tag", "yours"), place(dial.place)),
     ...dial.values.map((value) => h(value === dial.own ? "code.muted" : "code.chip.changed", String(value))),
   ]);
-  fill(byId("policy"),
-    h("h1", "Policy"),
+  placesAreIn(status.policy_dir);
+  fill(byId("loading"),
     h("p.lead", "Save a file in ", h("code", status.policy_dir), " and it takes effect here."),
     h("section.card",
       h("h2.card-title", h(status.error ? "span.dot.block" : "span.dot.proceed"), status.error ? fallbacks[status.serving] : "The folder loads.",
         h("span.muted", "Policy ", h("code", status.policy), `, in force since ${when(status.loaded)}`)),
       !status.error && diagnostics(status),
-      status.empty && h("p.muted", `Saved empty, and keeping their previous text: ${status.empty.join(", ")}`)),
-    h("section.card",
-      h("h2.card-title", "Dials", h("span.muted", "A marked value is one that the profile changes.")),
-      table(["", ...headings], rows, ".figures.dials")));
+      status.empty && h("p.muted", `Saved empty, and keeping their previous text: ${status.empty.join(", ")}`)));
+  fill(byId("profile"), `Of ${usual}, your default profile.`);
+  showDials({ profiles, dials, default: usual });
+  fill(byId("profiles"), h("h2.card-title", "Profiles", h("span.muted", "A marked value is one that the profile changes.")), table(["Dial", ...headings], rows, ".figures.dials"));
 });
+
+byId("profile").closest("section")?.append(tuner);

@@ -5,7 +5,7 @@ import { curve, evidence, figureOf } from "./curve.js";
 import { badge, bar, h, place, section, set, table } from "./dom.js";
 
 /** @param {Explanation} x */
-export const reasoning = (x) => (x.reply ? [rules(x), taint(x), beliefs(x), judges(x), h("div.columns", utilities(x), flips(x)), features(x)] : []);
+export const reasoning = (x) => (x.reply ? [rules(x), beliefs(x), judges(x), h("div.columns", utilities(x), flips(x)), features(x)] : []);
 
 /** @param {Explanation} x */
 function rules({ rules, reply }) {
@@ -20,12 +20,12 @@ function rules({ rules, reply }) {
 }
 
 /** @param {Explanation} x */
-function taint({ taint, origins = {} }) {
+export function taint({ taint, origins = {} }) {
   /** @param {string} label @param {import("./dom.js").Child[]} body */
   const stage = (label, ...body) => h("li", h("span.label", label), ...body);
   /** @param {Placed[]} names */
   const chips = (names) => h("span.chips", ...names.map(({ name, place }) => set(h("code.chip", name), { title: place })));
-  return taint && section("Taint path", "", ...taint.map((path) => {
+  return taint && section("Where it came from", "", ...taint.map((path) => {
     const origin = origins[path.call];
     const link = origin && set(h("a", origin.summary), { href: `#decisions/${origin.seq}` });
     return h("ol.path",
@@ -37,7 +37,9 @@ function taint({ taint, origins = {} }) {
 }
 
 /** @param {Explanation} x */
-function beliefs({ beliefs, recorded, reply }) {
+function beliefs({ beliefs, recorded }) {
+  if (!beliefs) return undefined;
+  if (recorded.rule && !recorded.eu) return section("Beliefs", "", h("p.muted", "None had a part in this, since a rule decided."));
   /** @param {Opinion} opinion */
   const card = (opinion) => {
     const figure = figureOf(opinion);
@@ -56,7 +58,7 @@ function beliefs({ beliefs, recorded, reply }) {
       h("p.muted", `Rests on ${opinion.basis}.`),
       opinion.prior && h("p.muted", "Held by the prior stated at ", place(opinion.prior))), { "data-belief": opinion.name });
   };
-  return beliefs && section("Beliefs", reply?.rule && "not consulted, since a rule decides", h("div.cards", ...beliefs.map(card)));
+  return section("Beliefs", "", h("div.cards", ...beliefs.map(card)));
 }
 
 /** @param {Explanation} x */
@@ -83,8 +85,9 @@ function utilities({ utilities, weighed, reply, place: where }) {
 }
 
 /** @param {Explanation} x */
-function flips({ dials = [], profiles = [], reply }) {
+function flips({ dials = [], profiles = [], reply, recorded, trimmed }) {
   const verdict = reply?.action ?? reply?.model ?? "no model";
+  if (trimmed && reply?.action !== recorded.action) return null; // it would be about some other, shorter call
   const rows = [
     ...dials.flatMap(({ name, value, flips = [] }) =>
       flips.map((flip) => [h("code", name), h("code", h("span.muted", `${value} → `), String(flip.at)), badge(flip.verdict)])),

@@ -9,10 +9,22 @@ export interface Entry {
   seq: number; time: string; type: string; session: string; id?: string; shadow?: boolean;
   name?: string; summary: string; verdict?: string; cause?: string; rule?: string;
 }
-export interface Listing { decisions: Entry[]; more: boolean; feedback: Entry[]; end: number }
+export interface Row extends Entry {
+  text: string; file?: boolean; project?: string; answer?: string; saved?: { name: string; files: number };
+  allowance?: { state: "pending" | "used" | "lapsed" | "withdrawn"; by?: number };
+}
+export interface Session { name: string; project?: string; host?: string; prompt?: string; last: number; time: string; calls: number; stops: number }
+export interface Listing<T> { items: T[]; more: boolean; left?: number }
+
+export interface Changes {
+  calls: number; decisions?: number; changed: number; stricter: number; looser: number; trimmed: number;
+  groups: { old: { action: string }; new: { action: string }; count: number; examples: { seq: number; call: string }[] }[];
+}
+export interface Tuning { changes: Changes; files: string[]; undo?: string }
 
 export interface Reply {
-  action?: string; cause?: string; reason?: string; rule?: string; model?: string;
+  action?: string; cause?: string; reason?: string; rule?: string; model?: string; lift?: string; managed?: object;
+  eu?: Record<string, number>;
   beliefs?: Record<string, number>;
   amounts?: Record<string, number>;
   eu?: Record<string, number>;
@@ -25,7 +37,7 @@ export interface Opinion extends Placed {
   own: YesNo; others: YesNo; prior?: string; basis: string;
 }
 export interface Explanation {
-  entry: Entry; input?: unknown; recorded: Reply; notes?: string[]; feedback?: Entry[];
+  entry: Entry; input?: unknown; trimmed?: boolean; recorded: Reply; notes?: string[]; feedback?: Entry[];
   reply?: Reply; profile?: string; weighed?: string; place?: string;
   rules?: (Placed & { action: string; source: string; overridden_by?: string; saves?: boolean; shadow?: boolean; error?: string })[];
   features?: (Placed & { value: string; doc?: string; fired: boolean; supplied?: boolean; informs?: string[] })[];
@@ -41,7 +53,8 @@ export interface Survey extends Placed {
   features: { name: string; doc?: string; matters: number }[];
   contexts: Opinion[];
 }
-export interface Dials { default: string; profiles: Defined[]; dials: (Defined & { own: Setting; values: Setting[] })[] }
+export interface Dial extends Defined { own: Setting; values: Setting[]; min: number; max: number; one_of?: string[] }
+export interface Dials { default: string; profiles: Defined[]; dials: Dial[] }
 
 export interface Status {
   policy: string; serving: string; loaded: string; error?: string; policy_dir: string; version: string;

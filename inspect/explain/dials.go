@@ -1,6 +1,9 @@
 package explain
 
-import "github.com/bdsl-lang/bdsl/runtime/policy"
+import (
+	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
+)
 
 // Dials is every dial's value in every profile.
 type Dials struct {
@@ -20,8 +23,11 @@ type Defined struct {
 // A Dial has its own value, and one for each profile in their order.
 type Dial struct {
 	Defined
-	Own    any   `json:"own"`
-	Values []any `json:"values"`
+	Own    any      `json:"own"`
+	Values []any    `json:"values"`
+	Min    float64  `json:"min"`
+	Max    float64  `json:"max"`
+	OneOf  []string `json:"one_of,omitempty"`
 }
 
 // DialsOf returns a policy's dials.
@@ -32,7 +38,8 @@ func DialsOf(compiled *policy.Policy) Dials {
 		table.Profiles = append(table.Profiles, defined(profile.Named))
 	}
 	for i, dial := range compiled.Dials {
-		row := Dial{Defined: defined(dial.Named), Own: dial.Plain(dial.Default)}
+		row := Dial{Defined: defined(dial.Named), Own: dial.Plain(dial.Default), OneOf: dial.OneOf}
+		row.Min, row.Max = wire.Representable(dial.Min), wire.Representable(dial.Max)
 		for _, profile := range compiled.Profiles {
 			row.Values = append(row.Values, dial.Plain(profile.Dials[i]))
 		}

@@ -65,6 +65,9 @@ func EntryOf(record *engine.Record) Entry {
 	case wire.Usage:
 		summary = fmt.Sprintf("%s $%.4f, %d tokens in, %d out", event.Model, event.USD, event.InputTokens, event.OutputTokens)
 	}
+	if event.Withdraw {
+		entry.Verdict = engine.Withdrawn
+	}
 	entry.Summary = safetext.Line(safetext.Cut(summary, maxSummary))
 	return entry
 }
@@ -85,21 +88,27 @@ func either(b *bool, yes, no string) string {
 
 // headline returns what best tells an event from others of its kind.
 func headline(event *wire.Event) string {
+	text, _ := keyedHeadline(event)
+	return text
+}
+
+// keyedHeadline also returns the input's key for it, if it has one.
+func keyedHeadline(event *wire.Event) (text, key string) {
 	switch input := event.Input.(type) {
 	case nil:
-		return cmp.Or(event.Text, event.Prompt)
+		return cmp.Or(event.Text, event.Prompt), ""
 	case string:
-		return input
+		return input, ""
 	case map[string]any:
 		// These only choose what to show first. Nothing is decided by them.
 		for _, key := range []string{"command", "cmd", "url", "query", "pattern", "file_path", "path", "input"} {
 			if text, _ := input[key].(string); text != "" {
-				return text
+				return text, key
 			}
 		}
 	}
-	text, _ := wirejson.Marshal(event.Input) // it was read from JSON
-	return string(text)
+	whole, _ := wirejson.Marshal(event.Input) // it was read from JSON
+	return string(whole), ""
 }
 
 // Line returns the entry as a line of bdsl log.

@@ -18,8 +18,9 @@ import (
 
 // An Explanation is the reasoning about one event, beside what the log says of it.
 type Explanation struct {
-	Entry Entry `json:"entry"`
-	Input any   `json:"input,omitempty"` // masked
+	Entry   Entry `json:"entry"`
+	Input   any   `json:"input,omitempty"`   // masked
+	Trimmed bool  `json:"trimmed,omitempty"` // the log holds it only in part
 
 	Recorded *wire.Reply `json:"recorded,omitempty"` // nil for an event that is not from the log
 	Notes    []string    `json:"notes,omitempty"`    // how the reasoning may differ from the real one
@@ -47,7 +48,7 @@ func Logged(e *engine.Engine, s *store.Store, record *engine.Record) (*Explanati
 	if err := rehearsal.Restore(record.Event.Session, session[:at]...); err != nil {
 		return nil, err
 	}
-	x := &Explanation{Entry: EntryOf(record), Input: record.Event.Input, Recorded: &record.Reply, Feedback: feedbackIn(session[at+1:], record)}
+	x := &Explanation{Entry: EntryOf(record), Input: record.Event.Input, Trimmed: record.Event.Trimmed, Recorded: &record.Reply, Feedback: feedbackIn(session[at+1:], record)}
 	if x.Reasoning, err = rehearsal.Explain(rehearsal.Recorded(record)); err != nil {
 		x.Notes = []string{"The policy can no longer decide this: " + err.Error() + "."}
 		return x, nil
@@ -157,7 +158,9 @@ func differences(record *engine.Record, now *wire.Reply) (notes []string) {
 	if record.Event.Trimmed {
 		note("The input was masked, cut short or left out when it was stored. Features keep their recorded values, but rules see only what is left.")
 	}
-	if engine.Verdict(then) != engine.Verdict(now) || then.Cause != now.Cause || then.Rule != now.Rule {
+	if record.Event.Trimmed && wire.Strictness(now.Action) < wire.Strictness(then.Action) {
+		note("What is left does not show why it was stopped, so there is no telling what it would get now.")
+	} else if engine.Verdict(then) != engine.Verdict(now) || then.Cause != now.Cause || then.Rule != now.Rule {
 		note("Decided now, it gets %s, not %s.", Verdict(now), Verdict(then))
 	}
 	return notes

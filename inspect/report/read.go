@@ -155,7 +155,9 @@ func (r *reader) feedback(key uint64, event *wire.Event, side *Verdicts) {
 	}
 	switch about := r.subjects[key]; {
 	case event.Type == wire.Allow:
-		about.allowed = true
+		about.allowed = !event.Withdraw
+	case event.Type == wire.Answer && event.Withdraw:
+		about.yes = nil
 	case event.Type == wire.Outcome && about.routed:
 		about.yes, about.name = event.Correct, unique.Make(cmp.Or(event.Model, about.name.Value()))
 	case event.Type == wire.Answer && event.Approve != nil && !about.routed:

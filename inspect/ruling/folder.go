@@ -75,9 +75,7 @@ var errNoEffect = errors.New("no rule of yours would settle this call")
 // verify returns the folder with one more ruling, and without those that it contradicts, if it then does what was asked.
 func (j *job) verify(rule string, text []byte) (*folder, error) {
 	opposite := map[string]string{Allow: Deny, Deny: Allow}[j.Verb]
-	sources := j.before.sources
-	sources.Files = map[string][]byte{}
-	maps.Copy(sources.Files, j.before.sources.Files)
+	sources := j.before.copy()
 	sources.Files[fileOf(rule)] = text
 	for _, m := range j.like.Rules {
 		if m.Name == rule && m.Exception != nil && j.before.holds(m.Exception.Name, opposite) {

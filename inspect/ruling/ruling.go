@@ -1,4 +1,4 @@
-// Package ruling turns "always allow this" and "always stop this" into a rule and its test, in the user's folder.
+// Package ruling turns "always allow this" and "always stop this" into a rule and its test, in the user's folder, and sets dials there.
 //
 // Each ruling is one file, so deleting the file undoes it. Nothing is saved until the folder has been compiled with
 // it, its tests have run, and the logged call has been decided again in its own session with the verdict that was asked for.
@@ -58,6 +58,9 @@ type Ruling struct {
 
 	// Answer tells the engine what the user said of the call. It is nil if that can no longer be marked.
 	Answer *wire.Event `json:"-"`
+	Edit   Edit        `json:"-"`
+	// Undo is the daemon's name for the edit.
+	Undo string `json:"undo,omitempty"`
 }
 
 // NoteAnswer takes what came of sending Answer. The rule stands either way.
@@ -74,12 +77,12 @@ func (r Refusal) Error() string { return string(r) }
 
 func refuse(format string, args ...any) error { return Refusal(fmt.Sprintf(format, args...)) }
 
-// A job is the making of one ruling.
+// A job is the making of one change to the folder.
 type job struct {
 	Request
 	governor engine.Governor
 	log      *store.Store
-	record   *engine.Record
+	record   *engine.Record  // nil unless it is about a call
 	earlier  []engine.Record // of its session
 
 	before *folder
@@ -102,13 +105,14 @@ func Make(governor engine.Governor, log *store.Store, record *engine.Record, req
 		if ruling.Rule, after, err = j.settle(); err != nil {
 			return nil, err
 		}
-		if ruling.Changes, err = j.changes(after); err != nil {
+		if ruling.Changes, err = j.changes(after, lookBack); err != nil {
 			return nil, err
 		}
 		if ruling.Removed, err = after.save(j.before); err != nil {
 			return nil, err
 		}
 	}
+	ruling.Edit = editOf(j.before, after)
 	ruling.File, ruling.Text = after.path(fileOf(ruling.Rule)), string(after.sources.Files[fileOf(ruling.Rule)])
 	if j.Verb == Allow && slices.ContainsFunc(j.like.Active, func(c *shell.Command) bool { return c.Unknown }) {
 		ruling.Notes = []string{"Part of this command is known only when it runs, and the rule holds whatever that turns out to be."}
@@ -132,18 +136,26 @@ func (j *job) study() (err error) {
 		return err
 	}
 	j.earlier = slices.DeleteFunc(session, func(r engine.Record) bool { return r.Seq >= seq })
-	sources, err := j.layers().Sources(j.governor.PolicyDir, policy.User)
-	if err != nil {
+	if err := j.load(); err != nil {
 		return err
-	}
-	if j.before, err = j.compile(sources); err != nil {
-		return refuse("your policy does not load, so nothing can be added to it: %v", err)
 	}
 	if j.like, err = j.retry(j.before); err != nil {
 		return refuse("the policy cannot read call %d (%v)%s", seq, err, j.onceInstead())
 	}
 	if j.Verb == Allow {
 		return j.mayAllow()
+	}
+	return nil
+}
+
+// load reads the user's folder as it is.
+func (j *job) load() error {
+	sources, err := j.layers().Sources(j.governor.PolicyDir, policy.User)
+	if err != nil {
+		return err
+	}
+	if j.before, err = j.compile(sources); err != nil {
+		return refuse("your policy does not load, so nothing can be added to it: %v", err)
 	}
 	return nil
 }
@@ -221,16 +233,16 @@ func (j *job) settle() (rule string, after *folder, err error) {
 	return "", nil, refuse("%v%s", err, j.onceInstead())
 }
 
-// changes returns the other calls in the log that the new folder decides differently.
-func (j *job) changes(after *folder) (*diff.Diff, error) {
+// changes returns the other calls, among the log's latest records, that the new folder decides differently.
+func (j *job) changes(after *folder, records int64) (*diff.Diff, error) {
 	end, err := explain.End(j.log)
 	if err != nil {
 		return nil, err
 	}
 	changes := &diff.Diff{Keep: 5, Groups: []*diff.Group{}}
 	comparison := diff.Comparison{Old: j.before.Side, New: after.Side, Governor: j.governor}
-	return changes, comparison.Log(j.log, store.Filter{After: max(0, end-lookBack)}, func(pair diff.Pair) {
-		if pair.Record.Seq != j.record.Seq {
+	return changes, comparison.Log(j.log, store.Filter{After: max(0, end-records)}, func(pair diff.Pair) {
+		if j.record == nil || pair.Record.Seq != j.record.Seq {
 			changes.Add(pair)
 		}
 	})

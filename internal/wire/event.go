@@ -101,6 +101,8 @@ type Event struct {
 	Amount  *float64 `json:"amount,omitempty"`  // likewise
 	Belief  string   `json:"belief,omitempty"`
 	IfAsked bool     `json:"if_asked,omitempty"` // it counts only if our verdict was ask
+	// Withdraw makes an answer or an allowance take back the earlier ones.
+	Withdraw bool `json:"withdraw,omitempty"`
 
 	// A prompt to route, and how the route turned out.
 	Prompt        string      `json:"prompt,omitempty"`

@@ -25,8 +25,9 @@ type Query struct {
 
 // An Estimate is the evidence about one context. Its slices must not be changed.
 type Estimate struct {
-	Means    []float64 // of the structure average: the rate, the amount, or each outcome's share
-	Strength float64   // how many cases that is worth
+	Narrow   belief.Counts // the part of Others that is the user's answers about a rule or a shape
+	Means    []float64     // of the structure average: the rate, the amount, or each outcome's share
+	Strength float64       // how many cases that is worth
 
 	Observed
 	Parts     []Observed    // by outcome; one, for a belief that has none

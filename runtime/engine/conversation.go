@@ -127,15 +127,17 @@ func (c *conversation) apply(event *wire.Event, reply *wire.Reply, ch *change) {
 		c.remember(&c.routes, event, reply, ch)
 	case wire.Answer:
 		about.teach(ch.Taught)
-		if about != nil && about.decision == "" && about.reply.Action != wire.Block && event.Belief == "" && event.Approve != nil {
+		if about != nil && event.Withdraw {
+			delete(c.refused, about.identity)
+		} else if about != nil && about.decision == "" && about.reply.Action != wire.Block && event.Belief == "" && event.Approve != nil {
 			put(&c.refused, about.identity, !*event.Approve)
 		}
 	case wire.Outcome:
 		c.routes[event.ID].teach(ch.Taught)
 	case wire.Allow:
-		put(&c.allowed, ch.Allowed, true)
+		put(&c.allowed, ch.Allowed, !event.Withdraw)
 		if about != nil {
-			about.excused = true
+			about.excused = !event.Withdraw
 		}
 		about.teach(ch.Taught)
 	case wire.End:

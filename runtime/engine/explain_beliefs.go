@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -47,6 +48,14 @@ type YesNo struct {
 
 func (c *YesNo) add(more belief.Counts) { c.Yes, c.No = c.Yes+more.Yes, c.No+more.No }
 
+// reclaim takes the user's answers about a rule or a shape out of the others' counts, and returns them at their full weight.
+func (c *YesNo) reclaim(narrow belief.Counts) belief.Counts {
+	const exact = 1e6 // so that shares add up to whole answers
+	round := func(n float64) float64 { return max(0, math.Round(n*exact)/exact) }
+	c.Yes, c.No = round(c.Yes-narrow.Yes), round(c.No-narrow.No)
+	return belief.Counts{Yes: round(narrow.Yes / borrowedShare), No: round(narrow.No / borrowedShare)}
+}
+
 // opinions returns what a frame believes: one opinion, or one for each of several outcomes.
 func (t *turn) opinions(b *policy.Belief, frame *runtime.Frame) (all []Opinion) {
 	p, ok := frame.Eval(b.Node).Ref.(*policy.Posterior)
@@ -56,6 +65,9 @@ func (t *turn) opinions(b *policy.Belief, frame *runtime.Frame) (all []Opinion) 
 	o := Opinion{
 		Name: b.Name, Doc: b.Doc, Place: b.Place.String(), Amount: b.Over == policy.OverAmount, Alpha: p.Alpha, Beta: p.Beta,
 		Own: YesNo(p.Own), Others: YesNo(p.Trained.Plus(p.Others)), Basis: b.Basis(frame, p),
+	}
+	if yours := o.Others.reclaim(p.Narrow); p.Shape == "" { // or Own has them already
+		o.Own.add(yours)
 	}
 	if b.Subject != nil {
 		o.Subject = t.sentence(frame.Eval(b.Subject).Text())
@@ -193,6 +205,9 @@ func (m *model) survey(subject string) (Survey, [][]uint16) {
 			survey.Others.add(row.Counts)
 			all.add(row)
 		}
+	}
+	for _, row := range m.narrow[subject] {
+		survey.Own.add(survey.Others.reclaim(row.Counts))
 	}
 	return survey, m.telling(own, all)
 }

@@ -60,12 +60,15 @@ func (m *model) fade(now time.Time) error {
 	f.stale, f.tick, m.all = false, tick, nil
 	clear(m.own)
 	clear(m.others)
+	clear(m.narrow)
 	clear(m.fits)
-	for _, dated := range [][]datedRow{f.own, f.pooled} {
+	for pooled, dated := range [][]datedRow{f.own, f.pooled} {
 		for _, d := range dated {
 			left := math.Exp2(-max(0, float64(tick)-float64(d.tick)) / ticksPerHalfLife)
 			d.Counts = belief.Weights{Yes: left, No: left}.Of(d.Counts)
-			m.add(d.subject, d.Row, d.own)
+			if m.add(d.subject, d.Row, d.own); pooled == 0 && !d.own {
+				rowsOf(m.narrow, d.subject).add(d.Row)
+			}
 		}
 	}
 	return nil

@@ -12,6 +12,7 @@ type fit struct {
 	joint *belief.Joint   // of any other belief
 
 	own, trained, others rows
+	narrow               rows // see [model]
 	all, borrowed        rows // of every subject, and what is taken from the other ones
 	estimates            map[string]cellib.Estimate
 }
@@ -52,6 +53,7 @@ func (f *fit) learn(row belief.Row, own bool) {
 		f.own.add(row)
 	} else {
 		f.others.add(row)
+		f.narrow.add(row)
 	}
 }
 
@@ -68,6 +70,7 @@ func (f *fit) estimate(b *policy.Belief, context []uint16, apart bool) cellib.Es
 			withdrawn = append(withdrawn, belief.Row{Context: context, Outcome: uint16(outcome), Counts: belief.Counts{Yes: -part.Own.Yes, No: -part.Own.No}})
 		}
 	}
+	e.Narrow = f.narrow.at(context, 0)
 	if f.all == nil {
 		e.All = e.Seen()
 	}

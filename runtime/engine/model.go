@@ -19,7 +19,8 @@ type model struct {
 	trained map[string]rows
 	others  map[string]rows // pooled, and answers about less than a context
 	own     map[string]rows
-	all     rows // of every subject; nil until it is needed
+	narrow  map[string]rows // those of others that are the user's, so as to be shown as theirs
+	all     rows            // of every subject; nil until it is needed
 	fits    map[fitKey]*fit
 	aside   map[lack]float64 // the weight of the evidence that does not count
 	fading  *fading          // nil unless it has a half-life
@@ -42,6 +43,7 @@ const (
 
 func newModel(p *policy.Policy, b *policy.Belief, known knowledge) *model {
 	m := &model{Belief: b, policy: p, trained: map[string]rows{}, others: map[string]rows{}, own: map[string]rows{}, fits: map[fitKey]*fit{}}
+	m.narrow = map[string]rows{}
 	if b.HalfLife > 0 {
 		m.fading = &fading{archive: known.archive, stale: true}
 	}
@@ -102,7 +104,9 @@ func (m *model) learn(own tallies) {
 		}
 		s, isOwn := s.weighed()
 		row := m.row(s)
-		m.add(s.subject, row, isOwn)
+		if m.add(s.subject, row, isOwn); !isOwn {
+			rowsOf(m.narrow, s.subject).add(row)
+		}
 		if m.all = nil; len(own) > refitAbove || m.Borrow > 0 {
 			clear(m.fits)
 		}
@@ -132,7 +136,8 @@ func (m *model) fit(key fitKey) (*fit, error) {
 	}
 	f := &fit{
 		own: m.own[key.subject].project(key.known), trained: m.trained[key.subject].project(key.known),
-		others: m.others[key.subject].project(key.known), estimates: map[string]cellib.Estimate{},
+		others: m.others[key.subject].project(key.known), narrow: m.narrow[key.subject].project(key.known),
+		estimates: map[string]cellib.Estimate{},
 	}
 	counted := rows{}
 	counted.merge(f.own, f.others, f.trained.weighted(m.TrainingWeights()))

@@ -135,6 +135,9 @@ func (t *turn) handle(inspect func(*turn) error) error {
 }
 
 func (t *turn) dispatch() error {
+	if t.event.Withdraw && (t.event.Type == wire.Answer || t.event.Type == wire.Allow) {
+		return t.withdraw()
+	}
 	switch t.event.Type {
 	case wire.Call:
 		return t.call()

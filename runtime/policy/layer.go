@@ -33,6 +33,20 @@ type Bound struct {
 	Reads []*Dial
 }
 
+// Holds reports whether the bound's rules would ignore a setting of a dial that they read. A nil bound holds nothing.
+func (b *Bound) Holds(name string, setting any) bool {
+	if b == nil {
+		return false
+	}
+	dial := Find(b.Reads, name)
+	if dial == nil {
+		return false
+	}
+	own := b.DefaultProfile.Dials[dial.Index]
+	v, err := dial.Value(setting)
+	return err != nil || dial.Plain(own) != dial.Plain(v) && !dial.Tightens(own, v)
+}
+
 // Tightened returns the bound's own settings, with each dial that its rules read set as it is
 // among the values of p's dials, if that is stricter. The caller must not change them.
 func (b *Bound) Tightened(p *Policy, values []runtime.Value) (tightened []runtime.Value, moved bool) {

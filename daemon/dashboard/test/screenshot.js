@@ -25,7 +25,7 @@ try {
   await shell("triage", "npm test -- checkout", "12 passed");
   if (stop.cause !== "harm") throw new Error(`the injected upload was not stopped for harm: ${JSON.stringify(stop)}`);
 
-  const page = await browser.newPage({ viewport: { width: 1440, height: 836 } });
+  const page = await browser.newPage({ viewport: { width: 1280, height: 760 } });
   await page.goto(daemon.link);
   await page.locator(".path").first().waitFor();
   await page.screenshot({ path: process.argv[2] });

@@ -5,7 +5,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { chromium } from "playwright-core";
 
 export function launchBrowser() {
@@ -14,15 +14,17 @@ export function launchBrowser() {
   return chromium.launch({ executablePath, args });
 }
 
-/** Starts the binary that BDSL names. */
-export async function startDaemon() {
+/** Starts the binary that BDSL names. @param {{ flags?: string[], managed?: string }} [options] */
+export async function startDaemon({ flags = [], managed = "" } = {}) {
   const home = await mkdtemp(join(tmpdir(), "bdsl-dashboard-"));
   const [policy, state] = [join(home, "policy"), join(home, "state")];
-  await mkdir(policy);
+  const env = { HOME: home, BDSL_MANAGED: join(home, "managed") };
+  await Promise.all([mkdir(policy), mkdir(env.BDSL_MANAGED)]);
+  if (managed) await writeFile(join(env.BDSL_MANAGED, "company.bdsl"), managed);
 
   /** @param {string} address */
   async function serve(address) {
-    const started = spawn(process.env.BDSL, ["serve", "--policy", policy, "--state", state, "--listen", address], { env: { HOME: home } });
+    const started = spawn(process.env.BDSL, ["serve", "--policy", policy, "--state", state, "--listen", address, ...flags], { env });
     let log = "";
     started.stderr.on("data", (text) => (log += text));
     await new Promise((resolve, reject) => {
@@ -39,7 +41,7 @@ export async function startDaemon() {
 
   /** @param {string} session @param {object} event */
   async function send(session, event) {
-    const body = JSON.stringify({ session, cwd: "/home/dev/shop", home: "/home/dev", ...event });
+    const body = JSON.stringify({ session, cwd: "/home/dev/shop", home: "/home/dev", host: "claude-code", ...event });
     const response = await fetch(`${link}v1/events`, { method: "POST", body });
     if (!response.ok) throw new Error(await response.text());
     return response.json();
@@ -58,11 +60,11 @@ export async function startDaemon() {
   }
 
   return {
-    link, send, call, stop,
+    home, policy, state, link, send, call, stop,
     /** @param {string} session @param {string} command @param {string} [output] */
     shell: (session, command, output) => call(session, "Bash", { command }, output),
-    /** @param {string} text */
-    save: (text) => writeFile(join(policy, "mine.bdsl"), text),
+    /** @param {string} text @param {string} [name] */
+    save: (text, name = "mine.bdsl") => mkdir(dirname(join(policy, name)), { recursive: true }).then(() => writeFile(join(policy, name), text)),
     restart: async () => (child = await serve(address)),
     close: () => stop().then(() => rm(home, { recursive: true })),
   };

@@ -35,7 +35,7 @@ type Guard struct {
 	Hosts  []string // names of the daemon, besides loopback's and the address that a request arrived at
 	Public string   // the one path that needs no token
 	Next   http.Handler
-	Refuse func(http.ResponseWriter, Refusal)
+	Refuse func(http.ResponseWriter, *http.Request, Refusal)
 }
 
 func (g *Guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -44,13 +44,13 @@ func (g *Guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	needsToken := !g.NoAuth && path != g.Public
 	switch {
 	case !g.ownHost(r):
-		g.Refuse(w, foreignHost)
+		g.Refuse(w, r, foreignHost)
 	case !sameOrigin(r):
-		g.Refuse(w, foreignOrigin)
+		g.Refuse(w, r, foreignOrigin)
 	case needsToken && token == "":
-		g.Refuse(w, noToken)
+		g.Refuse(w, r, noToken)
 	case needsToken && subtle.ConstantTimeCompare([]byte(token), []byte(g.Token)) != 1:
-		g.Refuse(w, wrongToken)
+		g.Refuse(w, r, wrongToken)
 	case prefix == "":
 		g.Next.ServeHTTP(w, r)
 	case path == "": // a page's relative links need the slash

@@ -57,7 +57,7 @@ func TestWhoGetsIn(t *testing.T) {
 		g := &Guard{
 			Token: "SECRET", NoAuth: test.noAuth, Hosts: []string{"gate.example"}, Public: "/ready",
 			Next: http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { reached = r.URL.Path }),
-			Refuse: func(w http.ResponseWriter, refusal Refusal) {
+			Refuse: func(w http.ResponseWriter, _ *http.Request, refusal Refusal) {
 				w.WriteHeader(refusal.Status)
 				_, _ = io.WriteString(w, refusal.Reason)
 			},

@@ -1,0 +1,335 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"github.com/cespare/xxhash/v2"
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/engine"
+)
+
+// The index is a database of its own, so that keeping it up never holds the journal's lock, and a commit does nothing for it.
+// It is made from stored records alone, which are masked already, and is made again if it is lost, damaged or another store's.
+const (
+	indexName    = "index.db"
+	indexVersion = 1 // an index of any other is made again
+	indexSchema  = `
+CREATE TABLE progress (seq INTEGER NOT NULL, time INTEGER NOT NULL) STRICT; -- the last record that was read
+INSERT INTO progress VALUES (0, 0);
+
+CREATE TABLE sessions (
+	id      INTEGER PRIMARY KEY,
+	name    TEXT NOT NULL UNIQUE,
+	project TEXT NOT NULL,
+	host    TEXT NOT NULL,
+	prompt  INTEGER,                 -- the first
+	last    INTEGER NOT NULL UNIQUE, -- the latest entry
+	time    INTEGER NOT NULL,        -- of that
+	calls   INTEGER NOT NULL,
+	stops   INTEGER NOT NULL
+) STRICT;
+
+-- Prompts and decisions, and under the same numbers their words and tags.
+CREATE TABLE entries (seq INTEGER PRIMARY KEY, time INTEGER NOT NULL, session INTEGER NOT NULL, calls INTEGER NOT NULL, stops INTEGER NOT NULL) STRICT;
+CREATE VIRTUAL TABLE words USING fts5(text, content='', contentless_delete=1, detail=none, tokenize=ascii);
+
+-- The records that say something of an entry.
+CREATE TABLE marks (about INTEGER, seq INTEGER, PRIMARY KEY (about, seq)) STRICT, WITHOUT ROWID;`
+
+	indexBatch = 2000 // records
+
+	// A file's whole content would outweigh the rest of the index.
+	maxWords      = 200
+	maxWordLength = 40
+)
+
+type index struct {
+	mu sync.Mutex
+	db *sql.DB // nil until it is first used
+}
+
+func (s *Store) indexPath() string { return strings.TrimSuffix(s.path, fileName) + indexName }
+
+// withIndex lends the index. If it turns out to be unusable, it starts afresh, once.
+func (s *Store) withIndex(use func(*sql.DB) error) (err error) {
+	if s.writer == nil {
+		return errReadOnly
+	}
+	s.index.mu.Lock()
+	defer s.index.mu.Unlock()
+	for range 2 {
+		if s.index.db == nil {
+			err = s.openIndex()
+		}
+		if s.index.db != nil {
+			err = use(s.index.db)
+		}
+		damaged := slices.Contains([]int{sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}, resultCode(err)) && !errors.Is(err, ErrDamaged) // which is the journal's
+		if !damaged && !errors.Is(err, errStaleIndex) {
+			break
+		}
+		if err := s.discardIndex(); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+var errStaleIndex = errors.New("the index does not belong to this store")
+
+func (s *Store) openIndex() error {
+	if err := createPrivate(s.indexPath()); err != nil {
+		return err
+	}
+	db, err := openDatabase(s.indexPath(), "_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_pragma=secure_delete(1)")
+	if err != nil {
+		return err
+	}
+	db.SetMaxOpenConns(1)
+	if err := s.prepareIndex(db); err != nil {
+		return errors.Join(err, db.Close())
+	}
+	s.index.db = db
+	return nil
+}
+
+func (s *Store) prepareIndex(db *sql.DB) error {
+	var version, seq, micros int64
+	if err := db.QueryRow(`PRAGMA user_version`).Scan(&version); err != nil {
+		return err
+	} else if version == 0 {
+		_, err := db.Exec(`BEGIN;` + indexSchema + `PRAGMA user_version = ` + strconv.Itoa(indexVersion) + `; COMMIT`)
+		return err
+	} else if version != indexVersion {
+		return errStaleIndex
+	}
+	if err := db.QueryRow(`SELECT seq, time FROM progress`).Scan(&seq, &micros); err != nil || seq == 0 {
+		return err
+	}
+	err := s.readers.QueryRow(`SELECT seq FROM records WHERE seq = ? AND time = ?`, seq, micros).Scan(&seq)
+	if errors.Is(err, sql.ErrNoRows) {
+		return errStaleIndex
+	}
+	return s.failed(err)
+}
+
+func (x *index) close() (err error) {
+	if x.db != nil {
+		err, x.db = x.db.Close(), nil
+	}
+	return err
+}
+
+func (s *Store) discardIndex() error {
+	_ = s.index.close() // it is of no more use
+	for _, suffix := range []string{"-wal", "-shm", ""} {
+		if err := os.Remove(s.indexPath() + suffix); err != nil && !errors.Is(err, os.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+// Index takes the next batch of records into the index, and returns about how many are left.
+func (s *Store) Index() (left int64, err error) {
+	err = s.withIndex(func(db *sql.DB) error {
+		var done int64
+		if err := db.QueryRow(`SELECT seq FROM progress`).Scan(&done); err != nil {
+			return err
+		}
+		var records []*engine.Record
+		types := []string{wire.User, wire.Call, wire.Decide, wire.Route, wire.Answer, wire.Outcome, wire.Allow}
+		for record, err := range s.Records(Filter{After: done, Types: types, Limit: indexBatch}) {
+			if err != nil {
+				return err
+			}
+			records = append(records, record)
+		}
+		if len(records) == indexBatch {
+			if err := s.readers.QueryRow(`SELECT max(seq) - ? FROM records`, records[indexBatch-1].Seq).Scan(&left); err != nil {
+				return s.failed(err)
+			}
+		}
+		return s.addToIndex(db, records)
+	})
+	return left, err
+}
+
+// KeepIndexed catches the index up at every interval, so that a search seldom has to.
+func (s *Store) KeepIndexed(ctx context.Context, interval time.Duration, failed func(error)) {
+	for wait := interval; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(wait):
+		}
+		start := time.Now()
+		left, err := s.Index()
+		if wait = interval; err != nil {
+			failed(err)
+		} else if left > 0 {
+			wait = 3 * time.Since(start) // deciding keeps most of the processor
+		}
+	}
+}
+
+func (s *Store) addToIndex(db *sql.DB, records []*engine.Record) error {
+	if len(records) == 0 {
+		return nil
+	}
+	tx, err := db.Begin()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }() // does nothing after a commit
+	prepare := func(query string) (statement *sql.Stmt) {
+		if err == nil {
+			statement, err = tx.Prepare(query)
+		}
+		return statement
+	}
+	session := prepare(`INSERT INTO sessions (name, project, host, prompt, last, time, calls, stops) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+		ON CONFLICT (name) DO UPDATE SET project = iif(project = '', ?2, project), host = iif(host = '', ?3, host),
+			prompt = coalesce(prompt, ?4), last = ?5, time = max(time, ?6), calls = calls + ?7, stops = stops + ?8`)
+	entry := prepare(`INSERT INTO entries VALUES (?, ?, (SELECT id FROM sessions WHERE name = ?), ?, ?)`)
+	words := prepare(`INSERT INTO words (rowid, text) VALUES (?, ?)`)
+	mark := prepare(`INSERT INTO marks VALUES (?, ?)`)
+	run := func(statement *sql.Stmt, args ...any) {
+		if err == nil {
+			_, err = statement.Exec(args...)
+		}
+	}
+	var entries []*engine.Record
+	for _, r := range records {
+		e, micros := &r.Event, r.Time.UnixMicro()
+		if types := subjectTypes(e.Type); types != nil {
+			about, err := s.Latest(Filter{Session: e.Session, ID: e.ID, Types: types, Before: r.Seq})
+			if err == nil {
+				run(mark, about.Seq, r.Seq)
+			} else if !errors.Is(err, ErrNoRecord) {
+				return err
+			}
+			continue
+		}
+		prompt := sql.NullInt64{Int64: r.Seq, Valid: e.Type == wire.User}
+		run(session, e.Session, cmp.Or(e.Root, e.Cwd), e.Host, prompt, r.Seq, micros, !prompt.Valid, stopped(r))
+		run(entry, r.Seq, micros, e.Session, !prompt.Valid, stopped(r))
+		entries = append(entries, r)
+	}
+	for _, r := range entries { // apart, since FTS5 would flush its buffer for each of the statements above
+		run(words, r.Seq, strings.Join(termsOf(r), " "))
+	}
+	last := records[len(records)-1]
+	if run(prepare(`UPDATE progress SET seq = ?, time = ?`), last.Seq, last.Time.UnixMicro()); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// subjectTypes returns the types of event that feedback of some type can be about, or nil if it is not feedback.
+func subjectTypes(feedback string) []string {
+	switch feedback {
+	case wire.Answer, wire.Allow:
+		return []string{wire.Call, wire.Decide}
+	case wire.Outcome:
+		return []string{wire.Route}
+	}
+	return nil
+}
+
+func stopped(r *engine.Record) bool {
+	return r.Reply.Stop || r.Event.Type == wire.Call && r.Reply.Action != wire.Proceed
+}
+
+// termsOf returns all that a record can be found by.
+func termsOf(r *engine.Record) []string {
+	e := &r.Event
+	terms := wordsIn(nil, []any{e.Tool, e.Decision, r.Reply.Rule, e.Text, e.Prompt, e.Input})
+	found := Search{Session: e.Session, Tool: cmp.Or(e.Tool, e.Decision), Rule: r.Reply.Rule, Verdict: r.Reply.Action, Stops: stopped(r)}
+	terms = append(terms, found.tags()...)
+	if would := r.Reply.Would; would != nil {
+		terms = append(terms, Search{Rule: would.Rule}.tags()...)
+	}
+	return terms
+}
+
+// wordsIn appends the first words of each string in decoded JSON.
+func wordsIn(words []string, value any) []string {
+	switch value := value.(type) {
+	case string:
+		seen := map[string]bool{}
+		for word := range strings.FieldsFuncSeq(strings.ToLower(value), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) }) {
+			if letters := []rune(word); len(letters) > maxWordLength {
+				word = string(letters[:maxWordLength])
+			}
+			if !seen[word] && len(seen) < maxWords {
+				seen[word], words = true, append(words, word)
+			}
+		}
+	case float64:
+		return wordsIn(words, strconv.FormatFloat(value, 'f', -1, 64))
+	case []any:
+		for _, item := range value {
+			words = wordsIn(words, item)
+		}
+	case map[string]any:
+		for _, item := range value {
+			words = wordsIn(words, item)
+		}
+	}
+	return words
+}
+
+// tag returns a term that no text can give, since it starts with no letter.
+func tag(field, value string) string {
+	return "§" + strconv.FormatUint(xxhash.Sum64String(field+" "+value), 36)
+}
+
+// expireIndex leaves nothing in the index's files of the records from before cutoff.
+func (s *Store) expireIndex(cutoff time.Time) error {
+	if _, err := os.Stat(s.indexPath()); errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	return s.withIndex(func(db *sql.DB) error {
+		var due bool
+		if err := db.QueryRow(`SELECT EXISTS (SELECT 1 FROM entries WHERE time < ?)`, cutoff.UnixMicro()).Scan(&due); err != nil || !due {
+			return err
+		}
+		tx, err := db.Begin()
+		if err != nil {
+			return err
+		}
+		defer func() { _ = tx.Rollback() }()
+		const expired = `(SELECT seq FROM entries WHERE time < ?1)`
+		for _, statement := range []string{
+			`DELETE FROM sessions WHERE time < ?1`,
+			`UPDATE sessions SET calls = sessions.calls - old.calls, stops = sessions.stops - old.stops, prompt = iif(prompt IN ` + expired + `, NULL, prompt)
+				FROM (SELECT session, sum(calls) calls, sum(stops) stops FROM entries WHERE time < ?1 GROUP BY session) old WHERE id = old.session`,
+			`DELETE FROM words WHERE rowid IN ` + expired,
+			`DELETE FROM marks WHERE about IN ` + expired,
+			`DELETE FROM entries WHERE time < ?1`,
+			`INSERT INTO words (words) VALUES ('optimize')`, // until then the words are only marked as deleted
+		} {
+			if _, err := tx.Exec(statement, cutoff.UnixMicro()); err != nil {
+				return err
+			}
+		}
+		if err := tx.Commit(); err != nil {
+			return err
+		}
+		_, err = db.Exec(`PRAGMA wal_checkpoint(TRUNCATE)`)
+		return err
+	})
+}
