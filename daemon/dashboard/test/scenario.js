@@ -1,5 +1,6 @@
 // Runs a test in a page of its own, on a daemon of its own.
 
+/* global process */
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import axe from "axe-core";
@@ -16,6 +17,7 @@ export function scenario(name, body, { widths = [desktop, phone], ...options } =
     test(`${name} (${width} px)`, async (t) => {
       const daemon = await startDaemon(options);
       const page = await browser.newPage({ viewport: { width, height: 820 } });
+      page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 30_000));
       t.after(() => page.close().then(daemon.close));
       const faults = [];
       page.on("pageerror", (error) => faults.push(error.message));
