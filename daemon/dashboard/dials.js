@@ -100,7 +100,9 @@ function control(dial, saved) {
 function draw() {
   const { profiles = [], dials = [], default: usual } = inForce ?? {};
   const column = profiles.findIndex(({ name }) => name === usual);
-  fill(controls, ...dials.map((dial) => control(dial, dial.values[column])));
+  // Those that profiles differ on are the ones that people want to turn.
+  const varies = (/** @type {Dial} */ dial) => Number(!dial.shipped || new Set(dial.values).size > 1);
+  fill(controls, ...dials.toSorted((a, b) => varies(b) - varies(a)).map((dial) => control(dial, dial.values[column])));
   preview();
 }
 

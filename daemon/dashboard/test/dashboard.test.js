@@ -115,12 +115,12 @@ scenario("an answer reads the same wherever it was given, and counts as yours", 
   await click("Undo");
   await sees(".said", "you approved");
 
-  const other = async () => (await page.locator('#beliefs [data-belief="unsafe"] p', { hasText: "Your evidence" }).textContent()).split("Other")[1];
+  const other = async () => (await page.locator('#beliefs [data-belief="wanted"] p', { hasText: "Your evidence" }).textContent()).split("Other")[1];
   await click("Beliefs");
-  await sees('#beliefs [data-belief="unsafe"]', "Your evidence: 0 yes, 1 no.");
+  await sees('#beliefs [data-belief="wanted"]', "Your evidence: 1 yes, 0 no.");
   const before = await other();
   await daemon.send("s", { type: "answer", id: stop.id, withdraw: true });
-  await sees('#beliefs [data-belief="unsafe"]', "Your evidence: none.");
+  await sees('#beliefs [data-belief="wanted"]', "Your evidence: none.");
   assert.equal(await other(), before);
 });
 
