@@ -88,6 +88,7 @@ func particulars(r *engine.Record) (attributes []attribute.KeyValue) {
 	flag("bdsl.shadow", r.Event.Shadow)
 	flag("bdsl.trimmed", r.Event.Trimmed)
 	flag("bdsl.if_asked", r.Event.IfAsked)
+	flag("bdsl.withdraw", r.Event.Withdraw)
 	if approve := r.Event.Approve; approve != nil {
 		add(attribute.Bool("bdsl.approve", *approve))
 	}

@@ -56,6 +56,9 @@ func (t *turn) withdraw() error {
 			return nil
 		}
 	}
+	if err := t.recallLessons(about); err != nil {
+		return err
+	}
 	pupils := map[string]bool{}
 	for _, lesson := range about.taught {
 		pupils[pupilOf(lesson, about.taught)] = true
