@@ -28,6 +28,7 @@ try {
   const page = await browser.newPage({ viewport: { width: 1280, height: 760 } });
   await page.goto(daemon.link);
   await page.locator(".path").first().waitFor();
+  await page.getByText("Always allow").waitFor();
   await page.screenshot({ path: process.argv[2] });
 } finally {
   await Promise.all([browser.close(), daemon.close()]);
