@@ -17,9 +17,12 @@ const followedPages = 5;
 /** A place is a session, and the pages of it that are shown before and after one record.
  * @typedef {{ session: string, around: number, earlier: number, later: number }} Place */
 
+/** With neither a session nor a number, it is the latest session.
+ * @typedef {{ session?: string, seq?: number, focus?: boolean }} Destination */
+
 /** @type {Place | undefined} */
 let place;
-/** @type {{ session?: string, seq?: number, focus?: boolean } | undefined} where to go next; with neither, to the latest session */
+/** @type {Destination | undefined} where to go next */
 let destination = {};
 /** @type {ReturnType<typeof explanation> | undefined} */
 let open;
@@ -38,7 +41,7 @@ const itemOf = (seq) => itemsOf(list).find((li) => li.dataset.key === String(seq
 /** @param {string} session @param {number} around @returns {Place} */
 const placeAt = (session, around) => ({ session, around, earlier: 1, later: 1 });
 
-/** @param {NonNullable<typeof destination>} to */
+/** @param {Destination} to */
 export function go(to) {
   const li = itemOf(to.seq ?? 0);
   if (li && to.seq) {
@@ -79,7 +82,7 @@ function reveal(li, focus) {
   if (focus) linkOf(li).focus({ preventScroll: true });
 }
 
-/** Returns the place that a destination means, and the decision to open there. @param {NonNullable<typeof destination>} to */
+/** Returns the place that a destination means, and the decision to open there. @param {Destination} to */
 async function find({ session, seq }) {
   if (seq) {
     const row = await rowNumbered(seq);
