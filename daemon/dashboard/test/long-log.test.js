@@ -13,7 +13,7 @@ scenario("a log of 100,000 decisions is listed and searched a page at a time", a
     }
   }));
   await page.goto(daemon.link);
-  await page.locator("#progress", { hasText: "Reading the log" }).waitFor();
+  await sees(".session");
   await page.locator("#progress:empty").waitFor({ state: "attached", timeout: 600_000 });
   assert.equal(await page.locator(".session").count(), 50);
   for (const width of [desktop, phone]) {
