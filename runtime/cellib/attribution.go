@@ -61,6 +61,9 @@ func (s *Scope) behind(texts []string, common map[string]bool) ref.Val {
 		return types.NewErr("%v", err)
 	}
 	query := s.Scanner.NewQuery(texts, s.Session.Prompts, common)
+	if query.Empty() {
+		return Empty
+	}
 	var best []*passage
 	for _, result := range slices.Backward(read) { // of two as good, the later is the likelier cause
 		if err := s.Deadline.Spend(ReadingWork(len(result.Words))); err != nil {

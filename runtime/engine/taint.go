@@ -59,15 +59,21 @@ func (t *turn) values(source *policy.TaintSource, text string) []taint.Hash {
 
 // addPassages adds the words of each part that the source has not read before. A value marks the part as read.
 func (t *turn) addPassages(found *session.Tainted, source *policy.TaintSource, parts []string) {
+	added := map[string]bool{}
 	for _, part := range parts {
 		if t.late() {
 			return
 		}
+		if added[part] {
+			continue
+		}
 		if mark := t.past.Taint.Unseen(source.Name, []taint.Hash{t.scanner.Fingerprint(part)}); len(mark) > 0 {
+			added[part] = true
 			words, _ := read(t, len(part), (*taint.Scanner).Words, t.scanner, part)
 			found.Values, found.Words = append(found.Values, mark...), append(found.Words, words...)
 		}
 	}
+	found.Words = slices.Clone(found.Words) // the session keeps them, so leave no spare room
 }
 
 // maxOrigin is how many characters of a source's :origin a session keeps.

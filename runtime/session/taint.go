@@ -37,7 +37,7 @@ type Origin struct {
 type Tainted struct {
 	Origin
 	Values Hashes `json:"values,omitempty"`
-	Words  Words  `json:"words,omitempty"` // of its passages
+	Words  Words  `json:"words,omitempty"` // of its passages; never changed, so that sessions share them
 }
 
 // Read returns the words that sources have kept of each result, in order.
@@ -120,7 +120,7 @@ func (t *Taint) keepWords(tainted Tainted) {
 	case t.count+cost > MaxValues:
 		t.Overflowed = true
 	default:
-		t.read = append(t.read, Tainted{Origin: tainted.Origin, Words: slices.Clone(tainted.Words)})
+		t.read = append(t.read, Tainted{Origin: tainted.Origin, Words: tainted.Words})
 		t.count += cost
 	}
 }

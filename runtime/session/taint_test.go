@@ -15,3 +15,10 @@ func TestWordsCountTowardsTheBound(t *testing.T) {
 	assert.True(t, s.Taint.Overflowed)
 	assert.Len(t, s.Taint.Read(), 1)
 }
+
+func TestAChildSharesItsParentsWords(t *testing.T) {
+	var parent, child State
+	parent.Apply(&Change{Tainted: []Tainted{{Words: Words{2, 4, 0}}}})
+	child.Inherit(parent.Legacy("parent"))
+	assert.Same(t, &parent.Taint.Read()[0].Words[0], &child.Taint.Read()[0].Words[0])
+}

@@ -101,6 +101,9 @@ func (s *Scanner) NewQuery(texts, prompts []string, common map[string]bool) *Que
 	return q
 }
 
+// Empty reports whether nothing needs accounting for.
+func (q *Query) Empty() bool { return len(q.terms) == 0 }
+
 func (q *Query) term(word Word) int {
 	i, known := q.index[word]
 	if !known {
