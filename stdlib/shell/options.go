@@ -38,7 +38,7 @@ func (s *synopsis) option(c *Command, args []word) (place slot, value word, used
 		first := len(c.options)
 		for i := 1; i < len(run) && (isLetter(run[i]) || run[i]-'0' < 10); i++ {
 			letter, rest := shortOption(run[i]), value.text[i+1:]
-			if place, known = s.options[letter]; known && place.role != roleNone {
+			if place, known = s.options[letter]; known && place.role != roleNone && !countsInUnits(c, run) {
 				name, attached, hasValue = letter, rest, rest != ""
 				break
 			}
@@ -64,6 +64,11 @@ func (s *synopsis) option(c *Command, args []word) (place slot, value word, used
 		c.options = append(c.options, option{name: full, value: value.text})
 	}
 	return place, value, used
+}
+
+// countsInUnits is true of tail -20c, whose letter says what the number counts, and takes no value.
+func countsInUnits(c *Command, run string) bool {
+	return run[1]-'0' < 10 && (c.Name == "head" || c.Name == "tail")
 }
 
 // abbreviated returns the options that start with name, and their slot if they agree on it.
