@@ -65,12 +65,17 @@ func (j *job) allowance(commands []*shell.Command) *draft {
 	if len(commands) > 0 {
 		d.ranges = ":each c :in call.commands"
 		d.require(either(ways))
+		if slices.ContainsFunc(commands, unresolved) { // other scripts would read the same, and give it other values
+			d.require("call.command == " + d.cite(like.Script))
+		}
 	} else if like.Script != "" {
 		d.ranges = ":covers call"
 		d.require("call.command == "+d.cite(like.Script), j.inFolder(d, "call.dir", like.Dir))
 	}
 	return j.christen(d)
 }
+
+func unresolved(c *shell.Command) bool { return c.Unknown || strings.Contains(c.Dir, "$") }
 
 // inFolder holds a command to the folder in which it ran, since its paths start there. In any project, that is any of the project's.
 func (j *job) inFolder(d *draft, field, dir string) string {

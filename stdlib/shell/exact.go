@@ -68,7 +68,11 @@ func (c *Command) alone() string {
 	if c.Input != "" {
 		words = append(words, "<<<", c.quote(c.Input))
 	}
-	return strings.Join(words, " ")
+	text := strings.Join(words, " ")
+	if c.Unknown && !strings.Contains(text, "$") { // as ${X:-a} is taken for a
+		text += " (a guess)"
+	}
+	return text
 }
 
 // A redirect is a file that the shell opens for a command.
