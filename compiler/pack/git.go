@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"os/exec"
 	"path"
@@ -28,12 +27,9 @@ const (
 
 // check refuses a source that git could take for something else. It may come from a stranger's lock file.
 func (p *Pack) check() error {
-	if u, err := url.Parse(p.URL); err == nil && u.User != nil {
-		if _, has := u.User.Password(); has || u.Scheme != "ssh" {
-			return errors.New("the URL holds a login, which the lock file would keep; use a credential helper or ssh")
-		}
-	}
 	switch {
+	case regexp.MustCompile(`(?i)^(https?://[^/]*|[\w+.-]+://[^/@]*:[^/]*)@`).MatchString(p.URL): // git takes more than net/url does
+		return errors.New("the URL holds a login, which the lock file would keep; use a credential helper or ssh")
 	case strings.HasPrefix(p.URL, "-") || regexp.MustCompile(`^[\w+.-]*::|[[:cntrl:]]`).MatchString(p.URL):
 		return fmt.Errorf("%q is not an https or ssh URL, or a path", p.URL)
 	case !regexp.MustCompile(`^(\w[\w./@+-]*)?$`).MatchString(p.Ref):

@@ -2,6 +2,7 @@ package pack
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,6 +16,11 @@ import (
 // Between its steps the packs do not match the lock, so a daemon keeps its last good policy.
 func Save(folder compiler.Sources, packs []*Pack) (err error) {
 	home := filepath.Join(folder.Dir, compiler.PacksFolder)
+	for _, p := range packs {
+		if err := holdsOnlyPolicy(filepath.Join(home, p.Name)); err != nil {
+			return err
+		}
+	}
 	if err := makeFolder(home); err != nil {
 		return err
 	}
@@ -23,13 +29,16 @@ func Save(folder compiler.Sources, packs []*Pack) (err error) {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(staged)
 	var moved [][2]string
 	defer func() {
+		var stuck error
 		for _, move := range slices.Backward(moved) {
 			if err != nil {
-				err = errors.Join(err, os.Rename(move[1], move[0]))
+				stuck = errors.Join(stuck, os.Rename(move[1], move[0]))
 			}
+		}
+		if err = errors.Join(err, stuck); stuck == nil { // or else the old files are still in there
+			_ = os.RemoveAll(staged)
 		}
 	}()
 	for _, p := range packs {
@@ -52,6 +61,19 @@ func Save(folder compiler.Sources, packs []*Pack) (err error) {
 		return atomicfile.Write(lock, text, 0o644)
 	}
 	return os.Remove(lock)
+}
+
+// holdsOnlyPolicy refuses a pack's folder that has files of which the lock knows nothing, since they would go with it unseen.
+func holdsOnlyPolicy(dir string) error {
+	return filepath.WalkDir(dir, func(file string, entry fs.DirEntry, err error) error {
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return nil
+		case err != nil || file == dir || entry.IsDir() || compiler.IsSource(entry.Name()) || entry.Name() == ".DS_Store":
+			return err
+		}
+		return fmt.Errorf("%q is not the pack's, and would be lost; move it first", file)
+	})
 }
 
 func (p *Pack) write(dir string) error {
