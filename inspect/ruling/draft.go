@@ -1,10 +1,6 @@
 package ruling
 
 import (
-	"cmp"
-	"crypto/sha256"
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -26,6 +22,8 @@ func (d *draft) cite(value any) string {
 	d.cited = append(d.cited, value)
 	return literal(value)
 }
+
+func (d *draft) condition() string { return strings.Join(d.lines, continued+"&& ") }
 
 func (d *draft) require(conditions ...string) {
 	d.lines = append(d.lines, strings.Join(conditions, " && "))
@@ -165,20 +163,6 @@ func (j *job) project() string {
 // holdsOthers reports whether a folder is too wide for all that is in it to be one project.
 func (j *job) holdsOthers(dir string) bool {
 	return dir == "" || dir == "/" || shell.Within(j.record.Event.Home, dir)
-}
-
-// christen names a draft after what it is about. Equal conditions get equal names.
-func (j *job) christen(d *draft) *draft {
-	about := j.record.Event.Tool
-	if commands, _ := j.culprits(); len(commands) > 0 {
-		about = cmp.Or(commands[0].String(), about)
-	}
-	words := regexp.MustCompile(`[a-z0-9]{1,16}`).FindAllString(strings.ToLower(about), 3)
-	hash := fmt.Sprintf("%.3x", sha256.Sum256([]byte(strings.Join(d.lines, "\n"))))
-	if d.name = strings.Join(slices.Concat([]string{j.Verb}, words, []string{hash}), "-"); j.Everywhere {
-		d.name += everywhere
-	}
-	return d
 }
 
 func either(conditions []string) string {

@@ -6,11 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/inspect/diff"
@@ -19,23 +16,6 @@ import (
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 	"github.com/bdsl-lang/bdsl/store/local"
 )
-
-// A ruling's rule is named VERB-WORDS-HASH, with this after it unless it is limited to a project.
-const everywhere = "-everywhere"
-
-// verbOf returns the verb of the ruling that a rule is named as, or "".
-func verbOf(rule string) string {
-	if named := regexp.MustCompile(`^(allow|deny)-.*[0-9a-f]{6}(` + everywhere + `)?$`).FindStringSubmatch(rule); named != nil {
-		return named[1]
-	}
-	return ""
-}
-
-func fileOf(rule string) string { return "rulings/" + rule + ".bdsl" }
-
-func ruleIn(file string) string {
-	return strings.TrimSuffix(path.Base(filepath.ToSlash(file)), ".bdsl")
-}
 
 // A folder is the user's, as it is or as it would be.
 type folder struct {
@@ -58,16 +38,6 @@ func (j *job) compile(sources compiler.Sources) (f *folder, err error) {
 
 func (f *folder) path(file string) string {
 	return filepath.Join(f.sources.Dir, filepath.FromSlash(file))
-}
-
-// holds reports whether a rule is one of the folder's rulings. A file that the user has added to is theirs.
-func (f *folder) holds(rule, verb string) bool {
-	text, found := f.sources.Files[fileOf(rule)]
-	if !found || verbOf(rule) != verb {
-		return false
-	}
-	file, _ := lang.Parse("", text)
-	return len(file.Forms) <= 2
 }
 
 var errNoEffect = errors.New("no rule of yours would settle this call")
@@ -126,17 +96,17 @@ func retire(files map[string][]byte, rule string) {
 		}
 		file, _ := lang.Parse(name, text)
 		for _, form := range file.Forms {
-			at := slices.IndexFunc(form.Items, func(n *lang.Node) bool { return n.Keyword && n.Text == "overrides" })
-			if at < 0 || at+1 == len(form.Items) {
+			overrides := option(form, "overrides")
+			if overrides == nil {
 				continue
 			}
 			var kept []string
-			for _, other := range form.Items[at+1].Items {
+			for _, other := range overrides[1].Items {
 				if other.Text != rule {
 					kept = append(kept, other.Text)
 				}
 			}
-			files[name], _ = lang.Format(name, []byte(file.Text[:form.Items[at].Start]+overriding(kept)+file.Text[form.Items[at+1].End:]))
+			files[name], _ = lang.Format(name, []byte(file.Text[:overrides[0].Start]+overriding(kept)+file.Text[overrides[1].End:]))
 			break
 		}
 	}

@@ -212,7 +212,8 @@ func (j *job) onceInstead() string {
 func (j *job) standing() string {
 	for _, m := range j.like.Rules {
 		inForce := j.like.Reply.Action == j.action() && !m.Partial && !m.Shadow && !m.Overridden && m.Fault == nil
-		if inForce && j.before.holds(m.Name, j.Verb) && (!j.Everywhere || strings.HasSuffix(m.Name, everywhere)) {
+		isRuling := verbOf(m.Name) == j.Verb && j.before.sources.Files[fileOf(m.Name)] != nil
+		if inForce && isRuling && (!j.Everywhere || strings.HasSuffix(m.Name, everywhere)) {
 			return m.Name
 		}
 	}

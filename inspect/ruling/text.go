@@ -25,9 +25,7 @@ func (j *job) write(d *draft) ([]byte, error) {
 		return nil, refuse("call %d holds a secret or was stored cut short, so no rule can name it exactly%s", j.record.Seq, j.onceInstead())
 	}
 	var overridden []string
-	reason := "The user has ruled out calls like this one."
 	if j.Verb == Allow {
-		reason = "The user has allowed calls like this one."
 		needed := stopping(j.like)
 		for _, m := range slices.Concat(needed, stopping(like)) {
 			if !m.Firm || slices.ContainsFunc(needed, func(other engine.Matched) bool { return other.Rule == m.Rule }) {
@@ -43,11 +41,18 @@ func (j *job) write(d *draft) ([]byte, error) {
 		"; From bdsl %s %d, on %s. To undo it, delete this file.\n\n(rule %s :then %s %s %s\n  :when `%s`\n  :reason %q)\n\n"+
 			"(test %q %s\n  (call %s `%s`)\n  (want %[5]s :cause rule))\n",
 		j.Verb, j.record.Seq, time.Now().Format(time.DateOnly), d.name, j.action(), overriding(distinct(overridden)), d.ranges,
-		strings.Join(d.lines, continued+"&& "), reason, d.name, setting, word(example.Tool), literal(example.Input)))
+		d.condition(), reasonFor(j.Verb), d.name, setting, word(example.Tool), literal(example.Input)))
 	if faults.Failed() {
 		return nil, faults
 	}
 	return text, nil
+}
+
+func reasonFor(verb string) string {
+	if verb == Allow {
+		return "The user has allowed calls like this one."
+	}
+	return "The user has ruled out calls like this one."
 }
 
 // isPartial reports whether text from a trimmed record has the mark of a secret or of a cut, or is long enough to have lost
