@@ -1,12 +1,14 @@
 package ruling
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/inspect/diff"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
@@ -103,9 +105,13 @@ func literalOf(setting any) string {
 // files are a folder's texts. Each method that edits them reports whether it found its place.
 type files map[string][]byte
 
-// form returns the form with one of these heads that defines a name, or nil.
+// form returns the user's own form with one of these heads that defines a name, or nil. A pack's must stay as it is pinned.
 func (all files) form(name string, heads ...string) *lang.Node {
+	lock, _ := compiler.Sources{Files: all}.Lock() // the folder has compiled
 	for _, path := range slices.Sorted(maps.Keys(all)) {
+		if lock.PackOf(path) != "" {
+			continue
+		}
 		file, _ := lang.Parse(path, all[path])
 		for _, form := range file.Forms {
 			if form.Head() == "replace" && len(form.Items) == 2 {
@@ -147,10 +153,15 @@ func (all files) define(name, literal string) bool {
 }
 
 func (all files) replace(node *lang.Node, text string) bool {
-	if node != nil {
-		all[node.File.Name] = []byte(node.File.Text[:node.Start] + text + node.File.Text[node.End:])
+	if node == nil {
+		return false
 	}
-	return node != nil
+	text = node.File.Text[:node.Start] + text + node.File.Text[node.End:]
+	if bytes.Contains(all[node.File.Name], []byte("\r\n")) { // parsing drops the returns
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	all[node.File.Name] = []byte(text)
+	return true
 }
 
 func (all files) extend(form *lang.Node, item string) bool {
