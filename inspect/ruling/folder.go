@@ -115,6 +115,10 @@ func retire(files map[string][]byte, rule string) {
 // save makes the disk hold f in place of old, and returns the files that it removed.
 // Those go last, so that a failure midway leaves no name undefined, and no block lifted that was to stay.
 func (f *folder) save(old *folder) (removed []string, err error) {
+	// Trying it on the log may have taken a while.
+	if now, err := compiler.ReadFolder(old.sources.Dir); err != nil || !compiler.SameFiles(now.Files, old.sources.Files) {
+		return nil, refuse("%s was edited meanwhile, so nothing was changed; try again", old.sources.Dir)
+	}
 	for name, text := range f.sources.Files {
 		if !bytes.Equal(text, old.sources.Files[name]) {
 			if err := errors.Join(os.MkdirAll(filepath.Dir(f.path(name)), 0o755), atomicfile.Write(f.path(name), text, 0o600)); err != nil {
