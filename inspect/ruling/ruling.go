@@ -186,7 +186,7 @@ func (j *job) mayAllow() error {
 	for _, m := range stopping(j.like) {
 		if m.Layer == policy.Project {
 			return refuse("call %d is stopped by the project's own rule %s; change that, at %s%s", seq, m.Name, m.Place, j.onceInstead())
-		} else if m.Firm && !j.Force && !m.Overridden {
+		} else if m.Firm && !j.Force && !(m.Overridden && j.reachedBy(m.Exception.Name)) {
 			return refuse("call %d is stopped by %s, which guards against a catastrophe or protects bdsl itself; "+
 				"if you are sure, run bdsl allow %[1]d --force", seq, m.Name)
 		}
@@ -213,11 +213,16 @@ func (j *job) standing() string {
 	for _, m := range j.like.Rules {
 		inForce := j.like.Reply.Action == j.action() && !m.Partial && !m.Shadow && !m.Overridden && m.Fault == nil
 		isRuling := verbOf(m.Name) == j.Verb && j.before.sources.Files[fileOf(m.Name)] != nil
-		if inForce && isRuling && (!j.Everywhere || strings.HasSuffix(m.Name, everywhere)) {
+		if inForce && isRuling && j.reachedBy(m.Name) {
 			return m.Name
 		}
 	}
 	return ""
+}
+
+// reachedBy reports whether an earlier ruling on the call goes as far as the request does.
+func (r Request) reachedBy(rule string) bool {
+	return !r.Everywhere || strings.HasSuffix(rule, everywhere)
 }
 
 // settle returns the narrowest rule that does what is asked, and the folder with it.
