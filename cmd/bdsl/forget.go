@@ -70,8 +70,10 @@ func (c *forgetCmd) scope() (f engine.Forgetting, record *engine.Record, err err
 	defer s.Close()
 	here, err := os.Getwd()
 	switch {
-	case c.All || err != nil:
-		return engine.Forgetting{All: true}, nil, err
+	case c.All:
+		return engine.Forgetting{All: true}, nil, nil
+	case err != nil:
+		return f, nil, err
 	case c.What != "":
 		record, err = explain.Find(s, "", c.What)
 	case c.Project:
