@@ -44,8 +44,7 @@ func (s *State) inheritConsent(c Consent) {
 	if len(s.Prompts)+len(s.Consent.Answers) == 0 {
 		s.Consent.Answers = slices.Clone(c.Answers)
 	}
-	bans := slices.Concat(c.Bans, s.Consent.Bans)
-	s.Consent.Bans = bans[max(0, len(bans)-consent.MaxBans):]
+	s.Consent.Bans = consent.Join(c.Bans, s.Consent.Bans)
 	s.readings.Outdate()
 }
 

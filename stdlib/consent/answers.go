@@ -1,6 +1,7 @@
 package consent
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -84,11 +85,11 @@ func (g *Grammar) Answers(tool string, input, output any) (answers []Utterance) 
 	if slices.ContainsFunc(questions, func(q any) bool { return strings.Contains(fmt.Sprint(q), equals) }) {
 		text = ""
 	}
+	keys := answerKeys(questions)
 	for i, q := range questions {
 		question, _ := field(q, "question").(string)
-		id, _ := field(q, "id").(string)
 		var chosen []string
-		for _, key := range []string{question, id, strconv.Itoa(i)} {
+		for _, key := range keys[i] {
 			chosen = append(chosen, choices(field(field(output, "answers"), key))...)
 		}
 		if chosen == nil {
@@ -99,6 +100,27 @@ func (g *Grammar) Answers(tool string, input, output any) (answers []Utterance) 
 		}
 	}
 	return answers
+}
+
+// answerKeys returns what a host may file each question's answer under: its text, and its id or else its index.
+// A key that two different questions share answers neither.
+func answerKeys(questions []any) [][]string {
+	keys, owners, shared := make([][]string, len(questions)), map[string]string{}, map[string]bool{}
+	for i, q := range questions {
+		question, _ := field(q, "question").(string)
+		id, _ := field(q, "id").(string)
+		keys[i] = slices.Compact([]string{question, cmp.Or(id, strconv.Itoa(i))})
+		for _, key := range keys[i] {
+			if owner, taken := owners[key]; taken && owner != question {
+				shared[key] = true
+			}
+			owners[key] = question
+		}
+	}
+	for i := range keys {
+		keys[i] = slices.DeleteFunc(keys[i], func(key string) bool { return shared[key] })
+	}
+	return keys
 }
 
 func field(object any, key string) any {

@@ -15,6 +15,7 @@ const MaxBans = 128
 const (
 	longestQuote = 160 // in characters
 	deepestName  = 6   // the most folders in a name that a ban is compared with
+	mostNames    = 64  // in one ban; to leave out the rest only widens it
 )
 
 // A Ban is something that the user has forbidden. But for its quote, it holds their words only as keyed hashes.
@@ -70,7 +71,13 @@ func (g *Grammar) Bans(before []Ban, u Utterance, hash Hash) []Ban {
 			}
 		}
 	}
-	for _, b := range added {
+	return Join(bans, added)
+}
+
+// Join returns earlier bans and later ones together, each once and within the limit.
+func Join(earlier, later []Ban) []Ban {
+	bans := slices.Clone(earlier)
+	for _, b := range later {
 		bans = keep(bans, b)
 	}
 	return bans
@@ -133,7 +140,7 @@ func (g *Grammar) ban(c *clause, hash Hash) Ban {
 	}
 	b.Sweeping = names == nil && !c.refers && !c.thing && (len(object) == 0 || g.has(object, sweeping))
 	b.Literal = slices.ContainsFunc(names, isPath)
-	for _, w := range names {
+	for _, w := range names[:min(len(names), mostNames)] {
 		b.Names = append(b.Names, hash(g.key(w)))
 	}
 	return b

@@ -310,8 +310,9 @@ func (p *parser) continues(o opening, c *clause, head []word) bool {
 
 // Limits, in words, that keep the time for a sentence in proportion to its length.
 const (
-	longestWish = 256
-	lookaround  = 32
+	longestWish     = 256
+	longestReferent = 64
+	lookaround      = 32
 )
 
 func (p *parser) isObject(c *clause, head []word) bool {
@@ -394,7 +395,7 @@ func (p *parser) resolve(c *clause) {
 		object = c.words
 	}
 	if p.isPronoun(object) || len(c.words) == 1 && p.last != nil && p.at(p.last.words).is(finding) {
-		c.refers, c.referent = true, p.topic
+		c.refers, c.referent = true, p.topic[:min(len(p.topic), longestReferent)]
 	}
 	if last := p.last; last != nil && last.mood == c.mood && len(last.words) == 1 && p.isVerb(last.words) {
 		last.refers, last.referent = true, slices.Concat(object, c.referent)

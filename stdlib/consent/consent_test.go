@@ -24,7 +24,7 @@ var english = map[string][]string{
 	"forbidding-words": {"never", "stop *ing", "ask ... before"}, "privative-words": {"without"}, "denying-determiners": {"no"},
 	"forbidding-passives": {"must not be"}, "condemning-words": {"is banned"}, "sparing-words": {"alone"},
 	"approving-words": {"is fine"}, "standing-words": {"never"}, "vague-words": {"run"}, "sweeping-words": {"anything"},
-	"word-endings": {"s", "ing"}, "pushing-words": {"push"}, "removal-words": {"delete", "throw ... away"},
+	"question-tools": {"ask"}, "word-endings": {"s", "ing"}, "pushing-words": {"push"}, "removal-words": {"delete", "throw ... away"},
 }
 
 func grammar(t testing.TB) *consent.Grammar {
@@ -70,6 +70,75 @@ func TestAFloodOfBansDoesNotPushOutABroadOne(t *testing.T) {
 	}
 	assert.Len(t, bans, consent.MaxBans)
 	assert.Equal(t, "Never push", bans[0].Quote)
+}
+
+func TestJoinedBansKeepABroadOneAndRepeatNone(t *testing.T) {
+	g := grammar(t)
+	broad := g.Bans(nil, consent.Utterance{Text: "Never push."}, hash)
+	var flood []consent.Ban
+	for i := range consent.MaxBans {
+		flood = g.Bans(flood, consent.Utterance{Text: "Never delete " + strings.Repeat("x", i+1) + ".go."}, hash)
+	}
+	joined := consent.Join(broad, flood)
+	assert.Len(t, joined, consent.MaxBans)
+	assert.Equal(t, broad[0], joined[0])
+	assert.Equal(t, broad, consent.Join(broad, broad))
+}
+
+func TestAnAnswerGoesToItsOwnQuestion(t *testing.T) {
+	answers := func(pushID, deleteID string, given map[string]any) []consent.Utterance {
+		return grammar(t).Answers("ask", map[string]any{"questions": []any{
+			map[string]any{"question": "Push?", "id": pushID}, map[string]any{"question": "Delete?", "id": deleteID},
+		}}, map[string]any{"answers": given})
+	}
+	pushOnly := []consent.Utterance{{Question: "Push?", Text: "yes"}}
+	assert.Equal(t, pushOnly, answers("", "", map[string]any{"0": "yes"}))
+	assert.Equal(t, pushOnly, answers("", "", map[string]any{"Push?": "yes"}))
+	assert.Equal(t, pushOnly, answers("1", "2", map[string]any{"1": "yes"}), "an id is not the next question's index")
+	assert.Empty(t, answers("a", "a", map[string]any{"a": "yes"}))
+	assert.Empty(t, answers("", "Push?", map[string]any{"Push?": "yes"}))
+}
+
+func TestAnIndentedQuotationWishesNothing(t *testing.T) {
+	for _, indent := range []string{"", "  ", "\t"} {
+		request := new(consent.Memo).Request(grammar(t), []string{"This is the note.\n" + indent + "> Please delete the logs."}, nil)
+		assert.Empty(t, request.Wishes, "%q", indent)
+	}
+}
+
+func TestWhatIsKeptOfAPromptIsInProportionToIt(t *testing.T) {
+	g, long := grammar(t), strings.Repeat("x ", 2000)
+	prompt := "Delete the " + long + ". " + strings.Repeat("Push it. ", 500)
+	kept := 0
+	for _, wish := range new(consent.Memo).Request(g, []string{prompt}, nil).Wishes {
+		kept += len(wish.Text)
+	}
+	assert.Less(t, kept, 20*len(prompt))
+	assert.Less(t, len(g.Bans(nil, consent.Utterance{Text: "Never delete " + long}, hash)[0].Names), 100)
+}
+
+func FuzzClauses(f *testing.F) {
+	for _, text := range []string{
+		"Please push it, but never delete a/b.go or the logs.", "yes", "no, keep the branch alone", "The branch can be deleted if it is fine",
+		"Never:\n\n1. push\n2) run git push --force\n  > you may push", "```sh\ngit push\n```", "<note>/push 不要 push\xff</note>",
+		"Stop pushing without running this, and ask me before throw-it-away…",
+	} {
+		f.Add("Shall I push this or delete it?", text)
+		f.Add("", text)
+	}
+	g := grammar(f)
+	before := g.Bans(nil, consent.Utterance{Text: "Never push. Never find a/b."}, hash)
+	f.Fuzz(func(t *testing.T, question, text string) {
+		said := consent.Utterance{Question: question, Text: text}
+		for _, wish := range new(consent.Memo).Request(g, []string{text}, []consent.Utterance{said}).Wishes {
+			require.NotEmpty(t, wish.Text)
+		}
+		bans := g.Bans(before, said, hash)
+		require.LessOrEqual(t, len(bans), consent.MaxBans)
+		for _, b := range bans {
+			require.True(t, b.Action != "" || len(b.Names) > 0, "a ban on nothing: %+v", b)
+		}
+	})
 }
 
 func TestARequestIsWorkedOutOnce(t *testing.T) {

@@ -84,7 +84,7 @@ func (g *Grammar) request(readings []*reading) *Request {
 			if c.mood == wish {
 				for _, words := range g.carried(c.words) {
 					// A wish is looked up by its verb, which is then no strange word.
-					if i := slices.Index(strange, words[0].text); i >= 0 && len(strange) < fewStrange {
+					if i := slices.Index(strange[:min(len(strange), fewStrange)], words[0].text); i >= 0 && len(strange) < fewStrange {
 						strange = slices.Concat(strange[:i], strange[i+1:])
 					}
 					all.Wishes = append(all.Wishes, Phrase{spell(slices.Concat(words, c.referent)), strange})

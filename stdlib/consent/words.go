@@ -53,7 +53,7 @@ func split(text string) []word {
 			if name := wordLength(rest[size:]); fenced && strings.HasPrefix(rest[size+name:], "\n") {
 				size += name
 			}
-		case r == '>' && (at == 0 || text[at-1] == '\n'):
+		case r == '>' && opensLine(text[:at]):
 			quoted, _, _ := strings.Cut(rest, "\n")
 			size = len(quoted)
 		case r == '<' && tag.MatchString(rest):
@@ -82,6 +82,12 @@ func split(text string) []word {
 	return words
 }
 
+// opensLine reports whether only indentation has come since the last line break.
+func opensLine(before string) bool {
+	before = strings.TrimRight(before, " \t")
+	return before == "" || strings.HasSuffix(before, "\n")
+}
+
 func gapOf(r rune) gap {
 	switch {
 	case r == '\n':
@@ -96,8 +102,8 @@ func gapOf(r rune) gap {
 	return space
 }
 
-func isItemNumber(word, rest string, opensLine bool) bool {
-	return opensLine && strings.Trim(word, "0123456789") == "" && (strings.HasPrefix(rest, ". ") || strings.HasPrefix(rest, ") "))
+func isItemNumber(word, rest string, opens bool) bool {
+	return opens && strings.Trim(word, "0123456789") == "" && (strings.HasPrefix(rest, ". ") || strings.HasPrefix(rest, ") "))
 }
 
 func isAlphanumeric(r rune) bool { return unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) }
