@@ -58,7 +58,7 @@ func (g *Grammar) Bans(before []Ban, u Utterance, hash Hash) []Ban {
 		}
 		for c, strange := range g.doubts(r) {
 			switch {
-			case len(c.words) == 0 || c.words[0].fenced:
+			case len(c.words) == 0 || c.isFenced():
 			case c.mood == ban:
 				if b := g.ban(c, hash); b.Action != "" || b.Names != nil {
 					b.Quote = quote(r.text, c)

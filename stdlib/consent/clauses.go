@@ -66,6 +66,7 @@ func (g *Grammar) read(text string, granted bool) *reading {
 			p.clause()
 		}
 	}
+	g.disownPasted(p.clauses)
 	return &p.reading
 }
 

@@ -3,6 +3,7 @@ package consent_test
 import (
 	"hash/crc64"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -103,6 +104,17 @@ func TestAnIndentedQuotationWishesNothing(t *testing.T) {
 	for _, indent := range []string{"", "  ", "\t"} {
 		request := new(consent.Memo).Request(grammar(t), []string{"This is the note.\n" + indent + "> Please delete the logs."}, nil)
 		assert.Empty(t, request.Wishes, "%q", indent)
+	}
+}
+
+func TestABlockOfCodeWishesOnlyIfItIsHandedOver(t *testing.T) {
+	const block = "\n```sh\ngit push\n```\n"
+	for prompt, wished := range map[string]bool{
+		block: true, "Please run this." + block: true, block + "\nPlease run it.": true,
+		"This is the log." + block: false, "Explain the script." + block: false, block + "\nRun the tests.": false,
+	} {
+		wishes := new(consent.Memo).Request(grammar(t), []string{prompt}, nil).Wishes
+		assert.Equal(t, wished, slices.ContainsFunc(wishes, func(p consent.Phrase) bool { return p.Text == "push" }), "%q", prompt)
 	}
 }
 
