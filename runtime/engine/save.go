@@ -82,7 +82,10 @@ func (t *turn) draft() (redrafts bool) {
 func (t *turn) decideUnsaved(d *policy.Decision) {
 	before := t.reply
 	t.reply, t.scope.Unsaved = wire.Reply{Managed: before.Managed, Save: before.Save, Saved: before.Saved, Notice: before.Notice}, true
-	if t.frame.Aside(func() { t.decide(d) }); d.Strictness(t.reply.Action) <= d.Strictness(before.Action) {
+	t.frame.Aside(func() { t.decide(d) })
+	// Where a belief had asked already, the rule says better what would be lost.
+	explains := t.reply.Action == before.Action && t.reply.Rule != "" && before.EU != nil && before.Rule == ""
+	if !explains && !stricter(d, &t.reply, &before) {
 		t.reply = before
 	}
 }
