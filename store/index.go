@@ -214,13 +214,13 @@ func (s *Store) addToIndex(db *sql.DB, records []*engine.Record) error {
 	var entries []*engine.Record
 	for _, r := range records {
 		e, micros := &r.Event, r.Time.UnixMicro()
-		if types := subjectTypes(e.Type); types != nil {
-			about, err := s.Latest(Filter{Session: e.Session, ID: e.ID, Types: types, Before: r.Seq})
-			if err == nil {
-				run(mark, about.Seq, r.Seq)
-			} else if !errors.Is(err, ErrNoRecord) {
-				return err
-			}
+		switch about, err := s.Subject(r); {
+		case errors.Is(err, ErrNoRecord):
+			continue
+		case err != nil:
+			return err
+		case about != r:
+			run(mark, about.Seq, r.Seq)
 			continue
 		}
 		prompt := sql.NullInt64{Int64: r.Seq, Valid: e.Type == wire.User}
@@ -236,17 +236,6 @@ func (s *Store) addToIndex(db *sql.DB, records []*engine.Record) error {
 		return err
 	}
 	return tx.Commit()
-}
-
-// subjectTypes returns the types of event that feedback of some type can be about, or nil if it is not feedback.
-func subjectTypes(feedback string) []string {
-	switch feedback {
-	case wire.Answer, wire.Allow:
-		return []string{wire.Call, wire.Decide}
-	case wire.Outcome:
-		return []string{wire.Route}
-	}
-	return nil
 }
 
 func stopped(r *engine.Record) bool {

@@ -23,8 +23,10 @@ func exportedTypes() []string {
 
 // entry returns a record as it is exported. It was masked when it was stored.
 func (e *Exporter) entry(r *engine.Record) (entry log.Record, err error) {
-	decision, err := e.decisionOf(r)
-	if err != nil {
+	decision, err := e.options.Store.Subject(r)
+	if errors.Is(err, store.ErrNoRecord) { // it has expired
+		decision, err = r, nil
+	} else if err != nil {
 		return entry, err
 	}
 	event, reply, subject := &r.Event, &r.Reply, &decision.Event
@@ -57,24 +59,6 @@ func (e *Exporter) entry(r *engine.Record) (entry log.Record, err error) {
 	}
 	entry.AddAttributes(texts("bdsl.input", string(input), "bdsl.reason", reply.Reason)...)
 	return entry, err
-}
-
-// decisionOf returns the decision that a record is about, if that is still stored, and otherwise the record.
-func (e *Exporter) decisionOf(r *engine.Record) (*engine.Record, error) {
-	earlier := store.Filter{Session: r.Event.Session, ID: r.Event.ID, Before: r.Seq}
-	switch r.Event.Type {
-	case wire.Answer, wire.Allow:
-		earlier.Types = []string{wire.Call, wire.Decide}
-	case wire.Outcome:
-		earlier.Types = []string{wire.Route}
-	default:
-		return r, nil
-	}
-	decision, err := e.options.Store.Latest(earlier)
-	if errors.Is(err, store.ErrNoRecord) {
-		return r, nil
-	}
-	return decision, err
 }
 
 // particulars are the attributes that few records have.
