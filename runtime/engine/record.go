@@ -88,9 +88,11 @@ func (t *turn) storableEvent() wire.Event {
 	for _, name := range []*string{&e.Host, &e.Unsaved, &e.Masks, &e.Parent, &e.Origin, &e.Cwd, &e.Root, &e.Home, &e.Profile, &e.Tool, &e.Agent, &e.Decision, &e.Belief, &e.Outcome, &e.Model} {
 		*name = t.storable(*name)
 	}
-	e.Tried, e.Models = slices.Clone(e.Tried), slices.Clone(e.Models)
-	for i := range e.Tried {
-		e.Tried[i] = t.storable(e.Tried[i])
+	e.Tried, e.Hints, e.Models = slices.Clone(e.Tried), slices.Clone(e.Hints), slices.Clone(e.Models)
+	for _, names := range [][]string{e.Tried, e.Hints} {
+		for i := range names {
+			names[i] = t.storable(names[i])
+		}
 	}
 	for i := range e.Models {
 		e.Models[i].Provider, e.Models[i].Model = t.storable(e.Models[i].Provider), t.storable(e.Models[i].Model)
