@@ -51,7 +51,7 @@ func (s Sources) Lock() (Lock, error) {
 		return Lock{}, nil
 	}
 	var read Lock
-	err := json.Unmarshal(text, &read)
+	err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &read)
 	lock := Lock{}
 	for _, name := range read.Names() {
 		if lock[name] = read[name]; err == nil {
@@ -59,7 +59,8 @@ func (s Sources) Lock() (Lock, error) {
 		}
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", filepath.Join(s.Dir, LockFile), err)
+		return nil, fmt.Errorf("%s is damaged (%w); restore it, or move it and %s/ away and add the packs again",
+			filepath.Join(s.Dir, LockFile), err, PacksFolder)
 	}
 	return lock, nil
 }
