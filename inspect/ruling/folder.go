@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/inspect/diff"
@@ -106,7 +107,11 @@ func retire(files map[string][]byte, rule string) {
 					kept = append(kept, other.Text)
 				}
 			}
-			files[name], _ = lang.Format(name, []byte(file.Text[:overrides[0].Start]+overriding(kept)+file.Text[overrides[1].End:]))
+			rest := file.Text[overrides[1].End:]
+			if len(kept) == 0 {
+				rest = strings.TrimLeft(rest, " \r\n") // or its line would stay, blank
+			}
+			files[name], _ = lang.Format(name, []byte(file.Text[:overrides[0].Start]+overriding(kept)+rest))
 			break
 		}
 	}
