@@ -92,9 +92,10 @@ func TestGuides(t *testing.T) {
 			home := t.TempDir()
 			env := []string{"HOME=" + home, "PATH=" + os.Getenv("PATH")}
 			for _, block := range blocksOf(t, "docs/"+page) {
-				if block[0] == "console" {
+				switch block[0] {
+				case "console":
 					converse(t, home, env, block[1])
-				} else if block[0] == "bdsl" {
+				case "bdsl":
 					name, _, _ := strings.Cut(strings.TrimPrefix(block[1], "; "), "\n")
 					file := filepath.Join(home, ".config/bdsl", name)
 					if below, inHome := strings.CutPrefix(name, "~/"); inHome {

@@ -62,8 +62,8 @@ func (e *Exporter) Status() *Status {
 	_ = e.count() // the store's health tells of that
 	status := *e.status
 	if status.Pending > 0 {
-		for oldest := range e.options.Store.Records(store.Filter{After: e.cursor, Types: exportedTypes(), Limit: 1}) {
-			if oldest != nil {
+		for oldest, err := range e.options.Store.Records(store.Filter{After: e.cursor, Types: exportedTypes(), Limit: 1}) {
+			if err == nil {
 				status.Lag = max(0, time.Since(oldest.Time).Seconds())
 			}
 		}

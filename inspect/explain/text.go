@@ -99,7 +99,7 @@ func (x *Explanation) rules(p *page.Page) {
 	p.Section("At stake")
 	for _, rule := range x.Rules {
 		for _, risk := range rule.Risks {
-			answers := risk.Precedent.String()
+			answers := risk.String()
 			if risk.Held {
 				answers = "approved for this session"
 			}

@@ -186,7 +186,7 @@ func (j *job) mayAllow() error {
 	for _, m := range stopping(j.like) {
 		if m.Layer == policy.Project {
 			return refuse("call %d is stopped by the project's own rule %s; change that, at %s%s", seq, m.Name, m.Place, j.onceInstead())
-		} else if m.Firm && !j.Force && !(m.Overridden && j.reachedBy(m.Exception.Name)) {
+		} else if m.Firm && !j.Force && (!m.Overridden || !j.reachedBy(m.Exception.Name)) {
 			return refuse("call %d is stopped by %s, which guards against a catastrophe or protects bdsl itself; "+
 				"if you are sure, run bdsl allow %[1]d --force", seq, m.Name)
 		}
