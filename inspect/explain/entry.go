@@ -41,7 +41,7 @@ func DecisionTypes() []string { return []string{wire.Call, wire.Decide, wire.Rou
 func EntryOf(record *engine.Record) Entry {
 	event, reply := &record.Event, &record.Reply
 	entry := Entry{
-		Seq: record.Seq, Time: record.Time, Type: event.Type, Session: event.Session, ID: event.ID, Shadow: event.Shadow,
+		Seq: record.Seq, Time: record.Time, Type: event.Type, Session: event.Session, ID: event.ID, Shadow: record.InShadow(),
 		Name: cmp.Or(event.Tool, event.Decision), Verdict: reply.Action, Cause: reply.Cause, Rule: reply.Rule,
 	}
 	if reply.Would != nil {

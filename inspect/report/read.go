@@ -97,7 +97,7 @@ func (r *reader) add(record *engine.Record) {
 }
 
 func (r *reader) call(key uint64, record *engine.Record) {
-	side, reply := r.side(record.Event.Shadow), &record.Reply
+	side, reply := r.side(record.InShadow()), &record.Reply
 	side.Calls++
 	r.retire(key)
 	switch reply.Action {

@@ -17,7 +17,7 @@ type Report struct {
 	Spend        Spend             `json:"spend"`
 	SpendByModel map[string]*Spend `json:"spend_by_model"`
 
-	// A host in shadow mode enforces nothing, so its verdicts are never added to the others.
+	// What a host in shadow mode did not enforce is never added to the other verdicts.
 	Enforced Verdicts `json:"enforced"`
 	Shadow   Verdicts `json:"shadow"`
 

@@ -29,3 +29,8 @@ type Record struct {
 
 	Evidence []Evidence `json:"evidence,omitempty"`
 }
+
+// InShadow reports whether the verdict went unenforced. A host in shadow mode enforces only what the managed rules say.
+func (r *Record) InShadow() bool {
+	return r.Event.Shadow && (r.Reply.Managed == nil || r.Reply.Managed.Action != r.Reply.Action)
+}
