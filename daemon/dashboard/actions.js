@@ -81,7 +81,7 @@ export function actions(row, changed) {
   function update(latest) {
     const { state = "withdrawn", by } = latest.allowance ?? {};
     if (standing.dataset.state !== state) {
-      fill(standing, allowances[state], state === "used" && set(h("a", ` by call ${by}`), { href: `#decisions/${by}` }));
+      fill(standing, allowances[state], ...(state === "used" ? [" by ", set(h("a", `call ${by}`), { href: `#decisions/${by}` })] : []));
       standing.dataset.state = state;
     }
     row = latest;
