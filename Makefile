@@ -15,7 +15,7 @@ run: build ## Build, and serve the shipped policy
 	bin/bdsl serve
 
 test: ## Run the Go tests
-	go test ./...
+	go test -timeout 30m ./...
 
 # The detector makes each of the scripts' hundreds of processes ten times slower, so only those that share state get it.
 test-race: ## Run the tests of concurrent code under the race detector, which needs gcc

@@ -222,7 +222,7 @@ func (c *conversation) remember(byID *map[string]*decided, event *wire.Event, re
 	d := &decided{
 		verdict: verdict{event.ID, c.era, ch.Fingerprint},
 		reply:   *reply, decision: event.Decision, identity: ch.Call.Identity,
-		shadow: event.Shadow, held: ch.Held, subjects: ch.Subjects, judged: ch.Judged, foreseen: ch.Foreseen,
+		shadow: inShadow(event, reply), held: ch.Held, subjects: ch.Subjects, judged: ch.Judged, foreseen: ch.Foreseen,
 	}
 	d.letRun = ch.Excused
 	d.reply.Save, d.saves = nil, reply.Save != nil || reply.Saved != nil

@@ -31,6 +31,8 @@ type Record struct {
 }
 
 // InShadow reports whether the verdict went unenforced. A host in shadow mode enforces only what the managed rules say.
-func (r *Record) InShadow() bool {
-	return r.Event.Shadow && (r.Reply.Managed == nil || r.Reply.Managed.Action != r.Reply.Action)
+func (r *Record) InShadow() bool { return inShadow(&r.Event, &r.Reply) }
+
+func inShadow(event *wire.Event, reply *wire.Reply) bool {
+	return event.Shadow && (reply.Managed == nil || reply.Managed.Action != reply.Action)
 }
