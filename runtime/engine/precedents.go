@@ -149,7 +149,7 @@ func (a answersTo) About(name, shape string) (sum cellib.Precedent) {
 			sum.Refused, sum.Approved = true, 0
 		}
 	}
-	a.precedent = a.precedent || sum.Approved > 0 || sum.Refused
+	a.precedent = a.precedent || sum.Refused
 	if sum.Approved > 0 {
 		a.noteApproved(shape, sum.Approved)
 	}
@@ -169,8 +169,9 @@ func starts(shape string) (shorter []string) {
 
 func (a answersTo) Approved(name, destination string) (approved bool) {
 	answers, _ := a.precedents.of(name, a.hashed(destination))
+	session := a.sessionMark(a.past.era)
 	for _, p := range answers {
-		if p.session == a.sessionMark(a.past.era) {
+		if p.session == session {
 			approved = p.approved
 		}
 	}
@@ -196,8 +197,10 @@ func (t *turn) sessionMark(era int) string {
 
 // project returns the folder to which answers about the call are tied.
 func (t *turn) project() string {
-	masked, _ := t.policy.Secrets.Mask(t.scope.Project())
-	return masked
+	if t.maskedProject == "" {
+		t.maskedProject, _ = t.policy.Secrets.Mask(t.scope.Project())
+	}
+	return t.maskedProject
 }
 
 func shapeTally(concern, project, shape string, at time.Time, approved bool) Tally {

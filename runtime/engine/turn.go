@@ -38,6 +38,8 @@ type turn struct {
 	approved  approval
 	precedent bool // an answer in this project is about one of the call's shapes
 
+	maskedProject string // see project
+
 	// unusable is what is wrong with the event's profile or dials.
 	unusable error
 
