@@ -67,6 +67,9 @@ func (s Store) save(ctx context.Context, from Origin, paths []string, limits pol
 		found.leaveOut(c.err)
 		return c.err != nil
 	})
+	if err := ctx.Err(); err != nil {
+		return nil, err // it has been left behind, and must not touch a folder that may be gone
+	}
 	// In a commit of its own, so that the room is free on a full disk too.
 	if err := s.Expire(ctx, time.Now()); err != nil {
 		return nil, err
