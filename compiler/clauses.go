@@ -116,12 +116,10 @@ func (r *clauseReader) condition() {
 		tests = append(tests, r.test(unless))
 		tests[1].Negated = true
 	}
-	var err error
 	switch cel := r.compiler.cel; {
 	case r.failed:
 	case r.Among != nil:
-		r.Found, r.When, err = cel.Search(r.Among, tests, r.options["in"].Span)
-		r.check(err)
+		r.Found, r.When = cel.Search(r.Among, tests, r.options["in"].Span)
 	case len(tests) == 2:
 		r.When = cel.Unless(tests[0].Node, tests[1].Node)
 	default:

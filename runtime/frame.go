@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/google/cel-go/common/types/ref"
-	"github.com/google/cel-go/interpreter"
 )
 
 // A Frame remembers the values of a graph's nodes during one event.
@@ -21,7 +20,6 @@ type Frame struct {
 	Deadline *Deadline
 
 	graph *Graph
-	cel   interpreter.ExecutionFrame
 	slots []slot
 	stack []ref.Val // the arguments of the calls under way
 	epoch uint64    // a slot is filled if it carries this number, so a new event clears nothing
@@ -37,7 +35,6 @@ func (g *Graph) Frame(scope any) *Frame {
 	f, _ := g.frames.Get().(*Frame)
 	if f == nil || len(f.slots) < len(g.Nodes) || len(f.Marks) <= g.Marks/64 {
 		f = &Frame{graph: g, slots: make([]slot, len(g.Nodes)), Marks: make([]uint64, g.Marks/64+1)}
-		f.cel.Activation = f
 	}
 	clear(f.Marks)
 	f.Scope = scope
@@ -47,9 +44,7 @@ func (g *Graph) Frame(scope any) *Frame {
 
 // ConstantFrame returns a frame in which only constants can be evaluated. It needs no release.
 func ConstantFrame() *Frame {
-	f := &Frame{Deadline: new(NewDeadline(context.Background(), Fixed(time.Second), true))}
-	f.cel.Activation = f
-	return f
+	return &Frame{Deadline: new(NewDeadline(context.Background(), Fixed(time.Second), true))}
 }
 
 // Release returns the frame to its graph for another event.
@@ -105,16 +100,3 @@ func (f *Frame) Aside(do func()) {
 	defer swap()
 	do()
 }
-
-// FrameName is the one name that a frame resolves for CEL: itself. Variables are nodes, which
-// the compiler binds directly, so that no event builds a map of them.
-const FrameName = "@frame"
-
-// CEL returns the frame as a CEL program takes it.
-func (f *Frame) CEL() *interpreter.ExecutionFrame { return &f.cel }
-
-// ResolveName implements [interpreter.Activation].
-func (f *Frame) ResolveName(name string) (any, bool) { return f, name == FrameName }
-
-// Parent implements [interpreter.Activation].
-func (f *Frame) Parent() interpreter.Activation { return nil }

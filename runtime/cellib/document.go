@@ -11,7 +11,7 @@ import (
 // A Document is a JSON object as CEL sees it. Looking a key up is direct, and the rest is cel-go's.
 type Document struct{ Fields map[string]any } // a map itself could not be hashed, which cel-go does for `in`
 
-func (d *Document) generic() traits.Mapper { return types.NewStringInterfaceMap(adapter{}, d.Fields) }
+func (d *Document) generic() traits.Mapper { return types.NewStringInterfaceMap(Adapter{}, d.Fields) }
 
 func (d *Document) Type() ref.Type                   { return types.MapType }
 func (d *Document) Value() any                       { return d.Fields }

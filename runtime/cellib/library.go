@@ -71,7 +71,7 @@ var Functions = sync.OnceValue(func() map[string]*Function {
 // Env returns CEL's environment without variables, which each expression declares as it needs them.
 var Env = sync.OnceValue(func() *cel.Env {
 	options := []cel.EnvOption{
-		cel.CustomTypeAdapter(adapter{}),
+		cel.CustomTypeAdapter(Adapter{}),
 		cel.CrossTypeNumericComparisons(true),
 		cel.OptionalTypes(),
 		cel.ParserRecursionLimit(100),

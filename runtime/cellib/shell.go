@@ -51,7 +51,7 @@ func shellObjects() []Object {
 		textField("dir", "Its working directory, or ''.", func(c command) string { return c.Dir }),
 		textsField("env", "The names of the variables that the script has set so far.", func(c command) []string { return c.Env }),
 		field("variables", "Their values.", types.NewMapType(types.StringType, types.StringType),
-			func(c command) ref.Val { return types.NewStringStringMap(adapter{}, c.Variables()) }),
+			func(c command) ref.Val { return types.NewStringStringMap(Adapter{}, c.Variables()) }),
 		textField("operator", "What joins it to the command before it; '' for the first.", func(c command) string { return c.Operator }).
 			oneOf("", "&&", "||", "|", ";", "&"),
 		textsField("moved", "The paths that the script has moved before it.", command.Moved),

@@ -12,13 +12,13 @@ import (
 // StringsType is the type of a list of strings.
 var StringsType = types.NewListType(types.StringType)
 
-// adapter turns decoded JSON into CEL values without cel-go's reflection.
-type adapter struct{}
+// Adapter turns decoded JSON into CEL values without cel-go's reflection.
+type Adapter struct{}
 
 // Value returns decoded JSON as a CEL value.
-func Value(v any) ref.Val { return adapter{}.NativeToValue(v) }
+func Value(v any) ref.Val { return Adapter{}.NativeToValue(v) }
 
-func (adapter) NativeToValue(v any) ref.Val {
+func (Adapter) NativeToValue(v any) ref.Val {
 	switch v := v.(type) {
 	case ref.Val:
 		return v
@@ -114,6 +114,39 @@ func Set(items []string) ref.Val {
 	return &list[string]{items: items, wrap: text, set: set}
 }
 
+// A Builder makes a list. One of strings alone is held as such, which is how the library takes it.
+type Builder struct {
+	texts []string
+	items []ref.Val
+}
+
+// Add appends an element.
+func (b *Builder) Add(v ref.Val) {
+	if s, ok := v.(types.String); ok && b.items == nil {
+		b.texts = grown(b.texts, string(s))
+		return
+	}
+	for _, s := range b.texts {
+		b.items = append(b.items, text(s))
+	}
+	b.texts, b.items = nil, grown(b.items, v)
+}
+
+func grown[T any](items []T, item T) []T {
+	if items == nil {
+		items = make([]T, 0, 4)
+	}
+	return append(items, item)
+}
+
+// List returns the elements so far.
+func (b *Builder) List() ref.Val {
+	if b.items != nil {
+		return List(b.items)
+	}
+	return Strings(b.texts)
+}
+
 func text(s string) ref.Val { return types.String(s) }
 
 // A list is a Go slice as CEL sees it. What policies do often is direct, and the rest is cel-go's.
@@ -128,7 +161,7 @@ func (l *list[T]) generic() traits.Lister {
 	for i, item := range l.items {
 		values[i] = l.wrap(item)
 	}
-	return types.NewRefValList(adapter{}, values)
+	return types.NewRefValList(Adapter{}, values)
 }
 
 func (l *list[T]) Type() ref.Type                              { return types.ListType }

@@ -1,8 +1,10 @@
 // Package celgraph compiles the CEL in a policy into nodes of its decision graph.
 //
-// cel-go parses, checks and evaluates every expression. What this package adds is the means to
-// run few of them. An expression is split at its outer &&, ||, !, ?: and library calls into
-// nodes, which rules share. Each remaining piece gets a guard, which answers no, yes or maybe from the literals that
+// cel-go parses and checks every expression, and provides its functions. This package turns it into
+// closures (plan.go), and adds the means to run few of them.
+//
+// An expression is split at its outer &&, ||, !, ?: and library calls into nodes, which rules share.
+// Each remaining piece gets a guard, which answers no, yes or maybe from the literals that
 // the piece compares its inputs with (guard.go), and only "maybe" runs CEL. The literals of the
 // whole policy are looked up together, once an event for each input (probe.go), and those that
 // are found select the few rules worth evaluating (selector.go).
@@ -102,7 +104,7 @@ func (c *Compiler) Fragment(name string, params []Param, body *lang.Node) (*Frag
 		return nil, lang.Diagnostics{lang.Errorf(body.Span, "limit", "this fragment is too large: it leads to more than %d calls of others", maxCalls)}
 	}
 	root := u.tree.Expr()
-	program, err := u.plan(root)
+	program, err := u.plan(root, u.params...)
 	if err != nil {
 		return nil, err
 	}

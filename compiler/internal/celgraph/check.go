@@ -171,3 +171,4 @@ func (u *unit) declarations(params []Param) (*checker.Env, error) {
 }
 
 func (u *unit) isList(e ast.Expr) bool { return u.tree.GetType(e.ID()).Kind() == types.ListKind }
+func (u *unit) isBool(e ast.Expr) bool { return u.tree.GetType(e.ID()).Kind() == types.BoolKind }

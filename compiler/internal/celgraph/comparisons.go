@@ -37,9 +37,9 @@ type comparisons struct {
 func (es *Enumerations) Impossible(wanted func(lang.Span) bool) (found []Impossibility) {
 	for _, u := range es.units {
 		if wanted(u.source.Span) {
-			c, bound := &comparisons{es, u, &found}, terms{}
+			c, bound := &comparisons{es, u, &found}, comparands{}
 			if list := es.ranges[u]; list != nil {
-				bound[u.params[0]] = term{name: u.params[0], varies: es.varying(list)}
+				bound[u.params[0]] = comparand{name: u.params[0], varies: es.varying(list)}
 			}
 			c.visit(u.tree.Expr(), bound)
 		}
@@ -63,7 +63,7 @@ func (es *Enumerations) Compared(subject string, node *runtime.Node, word string
 	return nil
 }
 
-func (c *comparisons) visit(e ast.Expr, bound terms) {
+func (c *comparisons) visit(e ast.Expr, bound comparands) {
 	if e.Kind() == ast.ComprehensionKind {
 		loop := e.AsComprehension()
 		c.visit(loop.IterRange(), bound)
@@ -75,11 +75,11 @@ func (c *comparisons) visit(e ast.Expr, bound terms) {
 	}
 	switch name, args := call(e); name {
 	case operators.Equals, operators.NotEquals, operators.In, "sets.contains", "sets.intersects", "sets.equivalent":
-		left, right := c.term(args[0], bound), c.term(args[1], bound)
+		left, right := c.comparand(args[0], bound), c.comparand(args[1], bound)
 		c.compare(left, right)
 		c.compare(right, left)
 	case overloads.StartsWith, overloads.EndsWith, overloads.Contains, overloads.Matches:
-		c.search(name, c.term(args[0], bound), c.term(args[1], bound))
+		c.search(name, c.comparand(args[0], bound), c.comparand(args[1], bound))
 	case operators.LogicalAnd:
 		c.contradiction(e, bound)
 	default:
@@ -88,7 +88,7 @@ func (c *comparisons) visit(e ast.Expr, bound terms) {
 	children(e, nil, func(child ast.Expr, _ []string) { c.visit(child, bound) })
 }
 
-func (c *comparisons) compare(subject, written term) {
+func (c *comparisons) compare(subject, written comparand) {
 	if subject.varies == nil {
 		return
 	}
@@ -106,7 +106,7 @@ func (c *comparisons) compare(subject, written term) {
 }
 
 // contradiction finds two sides of an && that leave an enumeration no value to be.
-func (c *comparisons) contradiction(and ast.Expr, bound terms) {
+func (c *comparisons) contradiction(and ast.Expr, bound comparands) {
 	_, sides := call(and)
 	left := c.demands(sides[0], bound)
 	for subject, right := range c.demands(sides[1], bound) {
@@ -121,7 +121,7 @@ func (c *comparisons) contradiction(and ast.Expr, bound terms) {
 }
 
 // demands returns, for each enumeration that a condition pins down, the words that it must be one of.
-func (c *comparisons) demands(e ast.Expr, bound terms) map[string][]word {
+func (c *comparisons) demands(e ast.Expr, bound comparands) map[string][]word {
 	demanded := map[string][]word{}
 	switch name, args := call(e); name {
 	case operators.LogicalAnd:
@@ -129,15 +129,15 @@ func (c *comparisons) demands(e ast.Expr, bound terms) map[string][]word {
 		maps.Copy(demanded, c.demands(args[1], bound))
 	case operators.Equals, operators.In:
 		// A name that a loop binds to each of several words stands for no one of them.
-		written := c.term(args[1], bound)
-		if written.complete && written.literals != nil && args[1].Kind() != ast.IdentKind && c.term(args[0], bound).varies != nil {
+		written := c.comparand(args[1], bound)
+		if written.complete && written.literals != nil && args[1].Kind() != ast.IdentKind && c.comparand(args[0], bound).varies != nil {
 			demanded[c.shape(args[0]).text] = written.literals
 		}
 	}
 	return demanded
 }
 
-func (c *comparisons) search(function string, subject, written term) {
+func (c *comparisons) search(function string, subject, written comparand) {
 	if subject.varies == nil || !written.complete || len(written.literals) != 1 {
 		return
 	}
@@ -155,13 +155,13 @@ func (c *comparisons) search(function string, subject, written term) {
 }
 
 // follow looks through a fragment again, if something is known of what it is given.
-func (c *comparisons) follow(f *Fragment, args []ast.Expr, bound terms) {
+func (c *comparisons) follow(f *Fragment, args []ast.Expr, bound comparands) {
 	if f == nil {
 		return
 	}
-	given := terms{}
+	given := comparands{}
 	for i, param := range f.Params {
-		if t := c.term(args[i], bound); t.varies != nil || t.literals != nil {
+		if t := c.comparand(args[i], bound); t.varies != nil || t.literals != nil {
 			given[param.Name] = t
 		}
 	}

@@ -40,31 +40,17 @@ func (u *unit) direct(e ast.Expr) (*runtime.Node, error) {
 	if prepared.Call != nil {
 		apply, taken = prepared.Call, nodes[:len(nodes)-1]
 	}
-	at, skippable := u.place(e.ID()), u.elementwise(e, nil)
-	node := u.graph.Add(fmt.Sprint(name, function.Params), u.tree.GetType(e.ID()), func(f *runtime.Frame) runtime.Value {
+	reads := make([]term, len(taken))
+	for i, arg := range taken {
+		reads[i] = reading(arg)
+	}
+	applied, skippable := &program{body: timed(apply, cellib.Reading, reads, u.site(e)), source: u.source.Span}, u.elementwise(e, nil)
+	return u.graph.Add(fmt.Sprint(name, function.Params), u.tree.GetType(e.ID()), func(f *runtime.Frame) runtime.Value {
 		if skippable && f.Eval(taken[0]).Ref == cellib.Empty {
 			return runtime.Value{Ref: cellib.Empty}
 		}
-		values, mark := f.Push(len(taken))
-		defer f.Pop(mark)
-		for i, arg := range taken {
-			v := f.Eval(arg)
-			if v.Failed() {
-				return v
-			}
-			values[i] = v.CEL()
-		}
-		result, err := cellib.Call(f.Deadline, cellib.Reading, apply, values)
-		if err != nil {
-			return runtime.Fail(at, "%v", err)
-		}
-		v := runtime.FromCEL(result)
-		if v.Failed() {
-			return runtime.Fail(at, "%s", v.Fault().Message)
-		}
-		return v
-	}, nodes...)
-	return node, nil
+		return runtime.FromCEL(applied.run(f))
+	}, nodes...), nil
 }
 
 // exactFunction returns the function of cellib that e calls, unless only cel-go can check its arguments' types.

@@ -51,7 +51,7 @@ func (es *Enumerations) Of(node *runtime.Node) *Enumeration {
 		}
 	case es.sources[node].unit != nil:
 		source := es.sources[node]
-		e = (&comparisons{Enumerations: es, unit: source.unit}).term(source.expression, nil).enumeration()
+		e = (&comparisons{Enumerations: es, unit: source.unit}).comparand(source.expression, nil).enumeration()
 	}
 	es.Nodes[node] = e
 	return e
@@ -106,8 +106,8 @@ func looksFor(test *runtime.Node, word string) bool {
 	})
 }
 
-// A term is what is known of a string, or of the elements of a list.
-type term struct {
+// A comparand is what is known of a string, or of the elements of a list.
+type comparand struct {
 	name     string
 	varies   *Enumeration // if it takes one of these at each event
 	literals []word       // if it is, or holds, these
@@ -121,7 +121,7 @@ type word struct {
 	named bool
 }
 
-func (t term) enumeration() *Enumeration {
+func (t comparand) enumeration() *Enumeration {
 	if !t.complete {
 		return t.varies
 	}
@@ -132,22 +132,22 @@ func (t term) enumeration() *Enumeration {
 	return e
 }
 
-// terms holds what is known of the variables that loops and fragments bind.
-type terms map[string]term
+// comparands holds what is known of the variables that loops and fragments bind.
+type comparands map[string]comparand
 
-// term works out what e can be.
-func (c *comparisons) term(e ast.Expr, bound terms) term {
+// comparand works out what e can be.
+func (c *comparisons) comparand(e ast.Expr, bound comparands) comparand {
 	switch e.Kind() {
 	case ast.LiteralKind:
 		if text, ok := e.AsLiteral().(types.String); ok {
-			return term{literals: []word{{text: string(text), at: c.quoted(e.ID(), string(text))}}, complete: true}
+			return comparand{literals: []word{{text: string(text), at: c.quoted(e.ID(), string(text))}}, complete: true}
 		}
 	case ast.IdentKind:
 		return c.named(e, bound)
 	case ast.SelectKind:
 		name := e.AsSelect().FieldName()
 		if object := cellib.ObjectOf(c.tree.GetType(e.AsSelect().Operand().ID())); object != nil {
-			return term{name: "the " + name + " of a " + object.Type.TypeName(), varies: c.Fields[object.Field(name)]}
+			return comparand{name: "the " + name + " of a " + object.Type.TypeName(), varies: c.Fields[object.Field(name)]}
 		}
 	case ast.ListKind:
 		return c.all(e.AsList().Elements(), bound)
@@ -156,19 +156,19 @@ func (c *comparisons) term(e ast.Expr, bound terms) term {
 	}
 	switch name, args := call(e); {
 	case name == operators.Conditional:
-		then, otherwise := c.term(args[1], bound), c.term(args[2], bound)
-		return term{name: cmp.Or(then.name, otherwise.name, "this"), varies: union(then.enumeration(), otherwise.enumeration())}
+		then, otherwise := c.comparand(args[1], bound), c.comparand(args[2], bound)
+		return comparand{name: cmp.Or(then.name, otherwise.name, "this"), varies: union(then.enumeration(), otherwise.enumeration())}
 	case name == operators.Add && c.isList(e):
 		return c.all(args, bound)
 	case name == operators.Index && c.isList(args[0]), name == "distinct", name == "sort", name == "dyn", name == "string":
-		if t := c.term(args[0], bound); t.varies != nil {
+		if t := c.comparand(args[0], bound); t.varies != nil {
 			return t
 		}
 	}
-	return term{}
+	return comparand{}
 }
 
-func (c *comparisons) named(e ast.Expr, bound terms) term {
+func (c *comparisons) named(e ast.Expr, bound comparands) comparand {
 	t, isBound := bound[e.AsIdent()]
 	node := c.variable(e, c.params)
 	if isBound || node == nil {
@@ -176,7 +176,7 @@ func (c *comparisons) named(e ast.Expr, bound terms) term {
 	}
 	v, known := node.Constant()
 	if !known {
-		return term{name: e.AsIdent(), varies: c.Of(node)}
+		return comparand{name: e.AsIdent(), varies: c.Of(node)}
 	}
 	texts, ok := cellib.StringsOf(v.CEL())
 	at := c.spanOf(mention{id: e.ID()}, e.AsIdent())
@@ -187,11 +187,11 @@ func (c *comparisons) named(e ast.Expr, bound terms) term {
 	return t
 }
 
-// all is the term of a list that is made of these parts.
-func (c *comparisons) all(parts []ast.Expr, bound terms) term {
-	whole, values := term{complete: true}, &Enumeration{}
+// all is the comparand of a list that is made of these parts.
+func (c *comparisons) all(parts []ast.Expr, bound comparands) comparand {
+	whole, values := comparand{complete: true}, &Enumeration{}
 	for _, part := range parts {
-		t := c.term(part, bound)
+		t := c.comparand(part, bound)
 		whole.name, whole.literals, whole.complete = cmp.Or(whole.name, t.name), append(whole.literals, t.literals...), whole.complete && t.complete
 		values = union(values, t.enumeration())
 	}
@@ -201,32 +201,32 @@ func (c *comparisons) all(parts []ast.Expr, bound terms) term {
 	return whole
 }
 
-// looped is the term of cel.bind, map or filter.
-func (c *comparisons) looped(loop ast.ComprehensionExpr, bound terms) term {
+// looped is the comparand of cel.bind, map or filter.
+func (c *comparisons) looped(loop ast.ComprehensionExpr, bound comparands) comparand {
 	inner := c.inside(loop, bound)
 	if isEmptyList(loop.IterRange()) {
-		return c.term(loop.Result(), inner)
+		return c.comparand(loop.Result(), inner)
 	}
 	step := loop.LoopStep()
 	if name, args := call(step); name == operators.Conditional {
 		step = args[1]
 	}
 	if name, args := call(step); name == operators.Add && args[1].Kind() == ast.ListKind {
-		t := c.term(args[1], inner)
-		return term{name: t.name, varies: t.varies}
+		t := c.comparand(args[1], inner)
+		return comparand{name: t.name, varies: t.varies}
 	}
-	return term{}
+	return comparand{}
 }
 
 // inside returns what is known of the variables within a loop. cel.bind is a loop over nothing.
-func (c *comparisons) inside(loop ast.ComprehensionExpr, bound terms) terms {
-	inner := terms{}
+func (c *comparisons) inside(loop ast.ComprehensionExpr, bound comparands) comparands {
+	inner := comparands{}
 	maps.Copy(inner, bound)
-	inner[loop.AccuVar()], inner[loop.IterVar()], inner[loop.IterVar2()] = term{}, term{}, term{}
+	inner[loop.AccuVar()], inner[loop.IterVar()], inner[loop.IterVar2()] = comparand{}, comparand{}, comparand{}
 	if isEmptyList(loop.IterRange()) {
-		inner[loop.AccuVar()] = c.term(loop.AccuInit(), bound)
+		inner[loop.AccuVar()] = c.comparand(loop.AccuInit(), bound)
 	} else if c.isList(loop.IterRange()) {
-		inner[cmp.Or(loop.IterVar2(), loop.IterVar())] = c.term(loop.IterRange(), bound)
+		inner[cmp.Or(loop.IterVar2(), loop.IterVar())] = c.comparand(loop.IterRange(), bound)
 	}
 	return inner
 }

@@ -25,7 +25,7 @@ func (u *unit) lower(e ast.Expr) (*runtime.Node, error) {
 		return u.leaf(e)
 	}
 	// What depends on a name alone is better left whole, and remembered.
-	if name, _ := call(e); name != "" && u.tree.GetType(e.ID()).Kind() != types.BoolKind && u.soleName(u.shape(e).args) == nil {
+	if name, _ := call(e); name != "" && !u.isBool(e) && u.soleName(u.shape(e).args) == nil {
 		if node, err := u.direct(e); node != nil || err != nil {
 			return node, err
 		}
@@ -41,7 +41,7 @@ func (u *unit) lower(e ast.Expr) (*runtime.Node, error) {
 	case operators.Conditional:
 		conditions = args[:1]
 	}
-	untyped := func(e ast.Expr) bool { return u.tree.GetType(e.ID()).Kind() != types.BoolKind }
+	untyped := func(e ast.Expr) bool { return !u.isBool(e) }
 	if conditions == nil || slices.ContainsFunc(conditions, untyped) {
 		return u.leaf(e)
 	}
@@ -123,7 +123,7 @@ func choose(condition, then, otherwise *runtime.Node) runtime.Run {
 	}
 }
 
-// leaf returns a node that runs e in cel-go, unless its guard already has the answer.
+// leaf returns a node that runs e, unless its guard already has the answer.
 func (u *unit) leaf(e ast.Expr) (*runtime.Node, error) {
 	shape, typ := u.shape(e), u.tree.GetType(e.ID())
 	if node := u.graph.Find(shape.text, shape.args...); node != nil {
@@ -134,7 +134,7 @@ func (u *unit) leaf(e ast.Expr) (*runtime.Node, error) {
 		return nil, err
 	}
 	run := func(f *runtime.Frame) runtime.Value {
-		v := runtime.FromCEL(program.run(f.CEL()))
+		v := runtime.FromCEL(program.run(f))
 		if math.IsNaN(v.Num) { // every comparison with it is false, which could loosen a verdict
 			return runtime.Fail(u.place(e.ID()), "the result is not a number")
 		}
@@ -154,9 +154,6 @@ func (u *unit) leaf(e ast.Expr) (*runtime.Node, error) {
 		g = u.guard(e, nil)
 		run = g.before(run)
 	case typ.Kind() == types.ListKind:
-		if quicker := u.filtering(e); quicker != nil {
-			run = quicker
-		}
 		run = u.skipIfEmpty(e, run)
 	}
 	node := u.graph.Add(shape.text, typ, run, shape.args...)

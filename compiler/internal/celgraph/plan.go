@@ -1,186 +1,222 @@
 package celgraph
 
 import (
-	"fmt"
 	"slices"
-	"sync"
+	"sync/atomic"
 
-	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/common/overloads"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
-	"github.com/google/cel-go/interpreter"
 
-	"github.com/bdsl-lang/bdsl/internal/pattern"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
 )
 
-type step = interpreter.InterpretableV2
+// A term evaluates an expression. Each parameter and each variable of a loop has its own place in locals.
+//
+// cel-go's interpreter would look every name up as it runs, and cannot be stopped within a slow function.
+// So the structure of an expression becomes closures here, and its functions and values remain cel-go's.
+// A test holds the two to the same results.
+type term func(f *runtime.Frame, locals []ref.Val) ref.Val
 
-// A program is an expression that cel-go runs. Most never run, so each is planned on first use.
+// A program is a whole expression, or the body of a fragment.
 type program struct {
-	origin
-	planned func() (cel.Program, error)
+	body   term
+	locals int // the parameters come first
+	source lang.Span
 }
 
-// run evaluates the program, and gives an error its place in the policy.
-func (p *program) run(frame *interpreter.ExecutionFrame) ref.Val {
-	planned, err := p.planned()
-	var v ref.Val
-	if err == nil {
-		v, _, err = planned.Eval(frame)
-	}
-	if v == nil {
-		return runtime.Fail(p.source.Span, "%v", err).Ref
-	}
-	if failure, failed := v.(*types.Err); failed && runtime.FromCEL(v).Fault().Place == nil {
-		return runtime.Fail(p.place(failure.NodeID()), "%v", failure).Ref
-	}
-	return v
+// run evaluates the program. A function that panics fails this expression alone, so a stricter rule is still found.
+func (p *program) run(f *runtime.Frame, args ...ref.Val) (v ref.Val) {
+	locals, mark := f.Push(p.locals)
+	defer func() {
+		if f.Pop(mark); v == nil {
+			v = runtime.Fail(p.source, "internal error: %v", recover()).Ref
+		}
+	}()
+	copy(locals, args)
+	return p.body(f, locals)
+}
+
+// A planner turns one expression into a program.
+type planner struct {
+	*unit
+	scope    []string // the names of the locals that can be seen, innermost last
+	reads    []term   // of each of those
+	locals   int
+	varying  int // how many terms so far read something that is not a constant
+	problems lang.Diagnostics
 }
 
 // plan binds e's variables, fragments and tables, and reports those that are bad.
-func (u *unit) plan(e ast.Expr) (*program, error) {
-	replacements, meters := map[int64]func(step) step{}, map[int64]weigher{}
-	var problems lang.Diagnostics
-	var bind func(ast.Expr, []string)
-	bind = func(e ast.Expr, locals []string) {
-		replace, problem := u.replacement(e, locals)
-		if problem != nil {
-			problems = append(problems, problem)
-		}
-		children(e, locals, bind)
-		if replace != nil {
-			replacements[e.ID()] = replace
-			return
-		}
-		parts, weigh := u.metered(e, locals)
-		for _, part := range parts {
-			meters[part.ID()] = weigh
-		}
+func (u *unit) plan(e ast.Expr, params ...string) (*program, error) {
+	p := &planner{unit: u}
+	for _, name := range params {
+		p.declare(name)
 	}
-	if bind(e, u.params); problems != nil {
-		return nil, problems
+	body := p.term(e)
+	if p.problems != nil {
+		return nil, p.problems
 	}
-	tree := ast.NewCheckedAST(ast.NewAST(e, u.tree.SourceInfo()), u.tree.TypeMap(), u.tree.ReferenceMap())
-	return &program{u.origin, sync.OnceValues(func() (cel.Program, error) { return assemble(tree, replacements, meters) })}, nil
+	return &program{body, p.locals, u.source.Span}, nil
 }
 
-func assemble(tree *ast.AST, replacements map[int64]func(step) step, meters map[int64]weigher) (cel.Program, error) {
-	decorate := func(planned step) (step, error) {
-		id := planned.ID()
-		if replace := replacements[id]; replace != nil {
-			// cel-go shows an id again when it wraps a step to select from it, and needs that wrapper back.
-			delete(replacements, id)
-			planned = replace(planned)
+// declare brings a local into scope, and returns its place.
+func (p *planner) declare(name string) int {
+	place := p.locals
+	p.locals++
+	p.scope, p.reads = append(p.scope, name), append(p.reads, local(place))
+	return place
+}
+
+func local(place int) term {
+	return func(_ *runtime.Frame, locals []ref.Val) ref.Val { return locals[place] }
+}
+
+// forget takes the latest locals out of scope.
+func (p *planner) forget(count int) {
+	p.scope, p.reads = p.scope[:len(p.scope)-count], p.reads[:len(p.reads)-count]
+}
+
+func (p *planner) terms(list []ast.Expr) []term {
+	terms := make([]term, len(list))
+	for i, e := range list {
+		terms[i] = p.term(e)
+	}
+	return terms
+}
+
+func (p *planner) term(e ast.Expr) term {
+	if node := p.node(e); node != nil {
+		if v, known := node.Constant(); known {
+			return fixed(v.CEL())
 		}
-		if weigh := meters[id]; weigh != nil {
-			planned = metering(planned, weigh)
+		p.varying++
+		return reading(node)
+	}
+	var t term
+	before := p.varying
+	switch e.Kind() {
+	case ast.LiteralKind:
+		return fixed(e.AsLiteral())
+	case ast.IdentKind:
+		return p.name(e)
+	case ast.ComprehensionKind:
+		t = p.loop(e)
+	case ast.SelectKind:
+		t = p.selection(e)
+	case ast.CallKind:
+		t = p.call(e)
+	case ast.ListKind:
+		t = p.list(e)
+	case ast.MapKind:
+		t = p.table(e)
+	default: // a message, of which the checker lets no field be set
+		return fixed(p.site(e).placed(cellib.Env().CELTypeProvider().NewValue(e.AsStruct().TypeName(), nil)))
+	}
+	if p.varying == before && !p.graph.Naive {
+		return once(t)
+	}
+	return t
+}
+
+// node returns the node that e names. A condition that reads no local is made one, to run once however long the loop.
+func (p *planner) node(e ast.Expr) *runtime.Node {
+	if node := p.variable(e, p.scope); node != nil {
+		return node
+	}
+	if len(p.scope) == 0 || p.graph.Naive || !p.isBool(e) || mentions(e, p.scope) || p.isConstant(e, nil) {
+		return nil
+	}
+	node, _ := p.lower(e) // planning it in place reports the problem
+	return node
+}
+
+// mentions reports whether e has one of some names in it, even one that it binds again.
+func mentions(e ast.Expr, names []string) (found bool) {
+	children(e, nil, func(child ast.Expr, _ []string) { found = found || mentions(child, names) })
+	return found || e.Kind() == ast.IdentKind && slices.Contains(names, e.AsIdent())
+}
+
+// name plans a local, or the name of a type.
+func (p *planner) name(e ast.Expr) term {
+	for i, name := range slices.Backward(p.scope) {
+		if name == e.AsIdent() {
+			p.varying++
+			return p.reads[i]
 		}
-		return planned, nil
 	}
-	return cellib.Env().PlanProgram(tree, cel.CustomDecoratorV2(decorate), cel.EvalOptions(cel.OptOptimize))
+	v, found := cellib.Env().CELTypeProvider().FindIdent(e.AsIdent())
+	if !found {
+		v = p.site(e).fail("%s has no value", e.AsIdent())
+	}
+	return fixed(v)
 }
 
-// replacement returns what to do in place of cel-go's plan for e, or nil.
-func (u *unit) replacement(e ast.Expr, locals []string) (func(step) step, *lang.Diagnostic) {
-	if node := u.variable(e, locals); node != nil {
-		return func(step) step { return &read{e.ID(), node} }, nil
-	}
-	name, args := call(e)
-	if name == "" {
-		return nil, nil
-	}
-	if f := u.fragments[name]; f != nil {
-		return calling(len(args), f.call), nil
-	}
-	prepared, problem := u.prepare(e, locals)
-	switch {
-	case problem != nil:
-		return nil, problem
-	case prepared.Call != nil:
-		return timed(len(args)-1, cellib.Reading, prepared.Call), nil
-	case cellib.Dear(name) != nil:
-		return timed(len(args), cellib.Dear(name), cellib.Quicken(name, implementation(name))), nil
-	case slices.ContainsFunc(u.tree.GetOverloadIDs(e.ID()), func(id string) bool { return cellib.Functions()[id] != nil }):
-		return timed(len(args), cellib.Reading, implementation(name)), nil
-	}
-	return nil, nil
+func fixed(v ref.Val) term { return func(*runtime.Frame, []ref.Val) ref.Val { return v } }
+
+func reading(node *runtime.Node) term {
+	return func(f *runtime.Frame, _ []ref.Val) ref.Val { return f.Eval(node).CEL() }
 }
 
-// prepare compiles the last argument of a call to matches, or to a function that takes a table.
-func (u *unit) prepare(e ast.Expr, locals []string) (cellib.Prepared, *lang.Diagnostic) {
-	name, args := call(e)
-	function := u.libraryFunction(e)
-	if name == overloads.Matches && len(args) == 2 {
-		function = &cellib.Function{Prepare: prepareMatch}
+// longList is the length from which a set is quicker to search.
+const longList = 8
+
+// once keeps the value of a constant term. It waits until that is needed, since a branch not taken may fail or be slow.
+func once(t term) term {
+	var kept atomic.Pointer[ref.Val]
+	return func(f *runtime.Frame, locals []ref.Val) ref.Val {
+		if v := kept.Load(); v != nil {
+			return *v
+		}
+		v := t(f, locals)
+		if texts, _ := cellib.Texts(v); len(texts) >= longList {
+			v = cellib.Set(texts)
+		}
+		if !failed(v) {
+			kept.Store(new(v))
+		}
+		return v
 	}
-	if function == nil || function.Prepare == nil {
-		return cellib.Prepared{}, nil
-	}
-	last := args[len(args)-1]
-	node, table := u.constant(last, locals)
-	if node == nil && name == overloads.Matches {
-		return cellib.Prepared{}, nil
-	} else if node == nil {
-		return cellib.Prepared{}, lang.Errorf(u.place(last.ID()), "not-constant", "the last argument of %s must be known when the policy is compiled", name)
-	}
-	key := fmt.Sprint(u.tree.GetOverloadIDs(e.ID()), u.fingerprint(node, table))
-	if prepared, ok := u.cache.tables.get(key); ok {
-		return prepared, nil
-	}
-	prepared, err := function.Prepare(table)
-	if err != nil && name == overloads.Matches {
-		return prepared, lang.Errorf(u.place(last.ID()), "bad-regex", "%v", err)
-	} else if err != nil {
-		return cellib.Prepared{}, lang.Errorf(u.place(last.ID()), "bad-table", "%v", err)
-	}
-	u.cache.tables.put(key, prepared)
-	return prepared, nil
 }
 
-// libraryFunction returns the function of cellib that e certainly calls, or nil.
-func (u *unit) libraryFunction(e ast.Expr) *cellib.Function {
-	if ids := u.tree.GetOverloadIDs(e.ID()); len(ids) == 1 {
-		return cellib.Functions()[ids[0]]
+// evaluate puts the value of each term into values, and returns the first failure or nil.
+func evaluate(f *runtime.Frame, locals []ref.Val, terms []term, values []ref.Val) ref.Val {
+	for i, t := range terms {
+		if values[i] = t(f, locals); failed(values[i]) {
+			return values[i]
+		}
 	}
 	return nil
 }
 
-// fingerprint identifies a constant from one compilation to the next.
-func (c *Compiler) fingerprint(node *runtime.Node, value ref.Val) uint64 {
-	if _, done := c.fingerprints[node]; !done {
-		c.fingerprints[node] = cellib.Hasher(0).Hash(value)
-	}
-	return c.fingerprints[node]
+func failed(v ref.Val) bool {
+	_, is := v.(*types.Err)
+	return is
 }
 
-func prepareMatch(expression ref.Val) (cellib.Prepared, error) {
-	regex, err := pattern.Compile(cellib.String(expression))
-	if err != nil {
-		return cellib.Prepared{}, err
-	}
-	return cellib.Prepared{Call: func(args ...ref.Val) ref.Val {
-		text, ok := args[0].(types.String)
-		if !ok {
-			return types.NewErr("matches takes a string, not a %s", args[0].Type().TypeName())
-		}
-		return types.Bool(regex.MatchString(string(text)))
-	}}, nil
+// A site is where in the policy a term fails. It is worked out only then.
+type site func() lang.Span
+
+func (u *unit) site(e ast.Expr) site {
+	origin, id := u.origin, e.ID()
+	return func() lang.Span { return origin.place(id) }
 }
 
-// constant returns e's node and value, if those are known without an event.
-func (u *unit) constant(e ast.Expr, locals []string) (*runtime.Node, ref.Val) {
-	if !u.isConstant(e, locals) {
-		return nil, nil
+func siteOf(span lang.Span) site { return func() lang.Span { return span } }
+
+func (s site) fail(format string, args ...any) ref.Val { return runtime.Fail(s(), format, args...).Ref }
+
+func (s site) late() ref.Val { return s.fail("%v", runtime.ErrLate) }
+
+// placed returns v, which if it is a failure without a place gets this one.
+func (s site) placed(v ref.Val) ref.Val {
+	if failed(v) && runtime.FromCEL(v).Fault().Place == nil {
+		return s.fail("%v", v)
 	}
-	if node, err := u.lower(e); err == nil {
-		if v, known := node.Constant(); known {
-			return node, v.CEL()
-		}
-	}
-	return nil, nil
+	return v
 }
+
+// unfit is the result of an operator that cannot take v.
+func (s site) unfit(v ref.Val) ref.Val { return s.placed(types.MaybeNoSuchOverloadErr(v)) }

@@ -1,8 +1,8 @@
 package celgraph
 
 import (
-	"github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/common/operators"
+	"cmp"
+
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
@@ -22,19 +22,16 @@ type Test struct {
 
 // Search returns a node for the elements of a list that pass every test, and one for whether there
 // are any. As with exists, an element that passes outweighs another that fails to evaluate.
-func (c *Compiler) Search(list *runtime.Node, tests []Test, at lang.Span) (found, any *runtime.Node, err error) {
+func (c *Compiler) Search(list *runtime.Node, tests []Test, at lang.Span) (found, any *runtime.Node) {
 	op, args := "search", []*runtime.Node{list}
 	element := (&path{root: list}).elements()
 	element.safe = true
-	var passes predicate
+	var passes term
 	var body *guard
 	for _, test := range tests {
-		p, g, err := c.test(test, element)
-		if err != nil {
-			return nil, nil, err
-		}
+		p, g := c.test(test, element)
 		if op += " when"; test.Negated {
-			op, p, g = op+" not", negated(p), not(g)
+			op, p, g = op+" not", negated(p, siteOf(test.Place)), not(g)
 		}
 		if test.Body != nil {
 			c.ranges[test.Body.body] = list
@@ -45,10 +42,10 @@ func (c *Compiler) Search(list *runtime.Node, tests []Test, at lang.Span) (found
 		if passes == nil {
 			passes, body = p, g
 		} else {
-			passes, body = connected(false, passes, p), both(body, g)
+			passes, body = connected(false, passes, p, siteOf(test.Place)), both(body, g)
 		}
 	}
-	found = c.graph.Add(op, list.Type, keeping(list, passes, true, at), args...)
+	found = c.graph.Add(op, list.Type, keeping(list, passes, at), args...)
 	run := func(f *runtime.Frame) runtime.Value {
 		v := f.Eval(found)
 		if v.Failed() {
@@ -66,73 +63,58 @@ func (c *Compiler) Search(list *runtime.Node, tests []Test, at lang.Span) (found
 	}
 	any = c.graph.Add("any", types.BoolType, run, found)
 	c.guards[any] = g
-	return found, any, nil
+	return found, any
 }
 
-// filtering returns a quicker run for e, if that filters a list of objects that is a node; or else nil.
-func (u *unit) filtering(e ast.Expr) runtime.Run {
-	loop := e.AsComprehension()
-	name, args := call(loop.LoopStep())
-	if name != operators.Conditional || loop.HasIterVar2() || !u.isList(loop.IterRange()) || !u.isList(e) {
-		return nil
-	}
-	list, element := u.variable(loop.IterRange(), nil), Param{loop.IterVar(), u.tree.GetType(loop.IterRange().ID()).Parameters()[0]}
-	_, added := call(args[1])
-	if list == nil || cellib.ObjectOf(element.Type) == nil || len(added) != 2 || added[1].AsList().Size() != 1 || added[1].AsList().Elements()[0].AsIdent() != element.Name {
-		return nil
-	}
-	body := *u
-	body.params = []string{element.Name}
-	passes, err := (&Fragment{Params: []Param{element}, body: &body}).predicate(args[0], u.place(e.ID()))
-	if err != nil {
-		return nil // planning e has reported it
-	}
-	return keeping(list, passes, false, u.place(e.ID()))
-}
-
-// keeping filters a list. If lenient, an element's failure counts only where none passes.
-func keeping(list *runtime.Node, passes predicate, lenient bool, at lang.Span) runtime.Run {
+// keeping filters a list. An element's failure counts only where none passes.
+func keeping(list *runtime.Node, passes term, at lang.Span) runtime.Run {
+	elements := &cursor{over: reading(list), at: siteOf(at)}
+	search := &program{locals: 1, source: at, body: func(f *runtime.Frame, element []ref.Val) ref.Val {
+		var kept cellib.Builder
+		var first ref.Val
+		failure := elements.each(f, element, func() bool {
+			if v := passes(f, element); v == types.True {
+				kept.Add(element[0])
+			} else if failed(v) && first == nil {
+				first = v
+			}
+			return true
+		})
+		if found := kept.List(); found != cellib.Empty || first == nil && failure == nil {
+			return found
+		}
+		return cmp.Or(failure, first)
+	}}
 	return func(f *runtime.Frame) runtime.Value {
 		all := f.Eval(list)
 		if all.Ref == cellib.Empty || all.Failed() {
 			return all
-		}
-		elements, ok := all.Ref.(traits.Lister)
-		if !ok {
+		} else if _, ok := all.Ref.(traits.Lister); !ok {
 			return runtime.Fail(at, "got %s, want a list", all.CEL().Type().TypeName())
 		}
-		var kept []ref.Val
-		var failure runtime.Value
-		misses := f.Deadline.Misses()
-		for i := range elements.Size().(types.Int) {
-			element := elements.Get(i)
-			if err := f.Deadline.Spend(turnWork); err != nil || f.Deadline.Misses() > misses {
-				failure = runtime.Fail(at, "%v", runtime.ErrLate)
-				break
-			}
-			if v := passes(f, element); v.True() {
-				kept = append(kept, element)
-			} else if v.Failed() && !failure.Failed() {
-				failure = v
-			}
-		}
-		if failure.Failed() && (kept == nil || !lenient) {
-			return failure
-		}
-		return runtime.Value{Ref: cellib.List(kept)}
+		return runtime.Value{Ref: search.run(f)}
 	}
 }
 
-func (c *Compiler) test(test Test, element *path) (predicate, *guard, error) {
+// test returns a term for whether the first local passes, which gives a boolean or a failure.
+func (c *Compiler) test(test Test, element *path) (term, *guard) {
 	if test.Body == nil {
-		return reading(test.Node), nil, nil
+		return reading(test.Node), nil
+	}
+	at := siteOf(test.Place)
+	called := test.Body.calling([]term{local(0)}, at)
+	passes := func(f *runtime.Frame, locals []ref.Val) ref.Val {
+		v := called(f, locals)
+		if _, ok := v.(types.Bool); !ok && !failed(v) {
+			return at.fail("got %s, want bool", v.Type().TypeName())
+		}
+		return v
+	}
+	if c.graph.Naive {
+		return passes, nil
 	}
 	u := test.Body.body
-	if c.graph.Naive {
-		return running(test.Body, test.Place), nil, nil
-	}
-	p, err := test.Body.predicate(u.tree.Expr(), test.Place)
-	return p, u.guard(u.tree.Expr(), bindings{}.with(u.params[0], element)), err
+	return passes, u.guard(u.tree.Expr(), bindings{}.with(u.params[0], element))
 }
 
 // Node stands for the fragment among the arguments of a node that calls it.
