@@ -145,7 +145,10 @@ func (c *compiler) input(name string, at lang.Span) (*runtime.Node, error) {
 	node := policy.InputNode(c.graph, name, input, needs)
 	node.Outside = node.Outside || input.Outside
 	if input.IsName {
-		c.cel.Name(node)
+		c.graph.Name(node, func(v runtime.Value) []string {
+			texts, _ := cellib.StringsOf(v.Ref)
+			return texts
+		})
 	}
 	c.variables[name], c.inputs[node] = node, input
 	return node, nil

@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"context"
+	"math"
 	"slices"
 	"time"
 
@@ -10,34 +11,40 @@ import (
 
 // A Frame remembers the values of a graph's nodes during one event.
 type Frame struct {
-	// Scope is what input nodes read: the event, its session and the dials in force.
-	Scope any
-
 	// Marks holds one bit for each literal that the graph's index has found in this event.
 	Marks []uint64
 
 	// Deadline bounds the event's work. It is nil in a new frame.
 	Deadline *Deadline
 
+	scope any
 	graph *Graph
 	slots []slot
 	stack []ref.Val // the arguments of the calls under way
-	epoch uint64    // a slot is filled if it carries this number, so a new event clears nothing
+	epoch uint32    // a slot is filled if it carries this number, so a new event clears nothing
+
+	// See recall.go.
+	varies      bool // the node under way has read more of the event than its names
+	key         []byte
+	recalled    *memo    // nil if nothing is to be memorised
+	steady      []steady // without those that only other steady nodes read
+	steadyMarks []int
 }
 
 type slot struct {
-	value Value
-	epoch uint64
+	value  Value
+	epoch  uint32
+	varies bool
 }
 
 // Frame returns an empty frame. Release it when the event is decided.
 func (g *Graph) Frame(scope any) *Frame {
 	f, _ := g.frames.Get().(*Frame)
-	if f == nil || len(f.slots) < len(g.Nodes) || len(f.Marks) <= g.Marks/64 {
+	if f == nil || f.epoch == math.MaxUint32 || len(f.slots) < len(g.Nodes) || len(f.Marks) <= g.Marks/64 {
 		f = &Frame{graph: g, slots: make([]slot, len(g.Nodes)), Marks: make([]uint64, g.Marks/64+1)}
 	}
 	clear(f.Marks)
-	f.Scope = scope
+	f.scope = scope
 	f.epoch++
 	return f
 }
@@ -49,9 +56,30 @@ func ConstantFrame() *Frame {
 
 // Release returns the frame to its graph for another event.
 func (f *Frame) Release() {
+	if f.recalled != nil && len(f.steady) > 0 {
+		f.memorise()
+	}
 	clear(f.stack[:cap(f.stack)])
-	f.Scope, f.Deadline, f.stack = nil, nil, f.stack[:0]
+	f.scope, f.Deadline, f.stack = nil, nil, f.stack[:0]
+	f.recalled, f.steady, f.steadyMarks = nil, f.steady[:0], f.steadyMarks[:0]
 	f.graph.frames.Put(f)
+}
+
+// Scope returns what input nodes read: the event, its session and the dials in force.
+func (f *Frame) Scope() any {
+	f.Vary()
+	return f.scope
+}
+
+// Vary says that the node under way may have another value at the next event, whatever its names.
+func (f *Frame) Vary() { f.varies = true }
+
+// Mark sets one of [Frame.Marks].
+func (f *Frame) Mark(bit int) {
+	f.Marks[bit/64] |= 1 << (bit % 64)
+	if !f.varies && f.recalled != nil {
+		f.steadyMarks = append(f.steadyMarks, bit)
+	}
 }
 
 // Eval returns the value of n, running it if this event has not yet.
@@ -61,22 +89,29 @@ func (f *Frame) Eval(n *Node) Value {
 	}
 	s := &f.slots[n.ID]
 	if s.epoch != f.epoch {
-		s.value = n.run(f)
-		s.epoch = f.epoch
+		outer, below := f.varies, len(f.steady)
+		f.varies = false
+		v := n.run(f)
+		*s = slot{v, f.epoch, f.varies || v.Failed()} // it may have run out of time
+		if f.varies = outer; !s.varies && f.recalled != nil {
+			f.steady = append(f.steady[:below], steady{n.ID, v})
+		}
 	}
+	f.varies = f.varies || s.varies
 	return s.value
 }
 
 // Peek returns the value of n if this event has needed it, and otherwise the zero Value.
 func (f *Frame) Peek(n *Node) Value {
+	f.Vary()
 	if s := &f.slots[n.ID]; s.epoch == f.epoch {
 		return s.value
 	}
 	return Value{}
 }
 
-// Pin gives n a value for this event, in place of the one that it would compute.
-func (f *Frame) Pin(n *Node, v Value) { f.slots[n.ID] = slot{v, f.epoch} }
+// Pin gives n a value for this event, in place of the one that it would compute. What is already known stays.
+func (f *Frame) Pin(n *Node, v Value) { f.slots[n.ID] = slot{v, f.epoch, true} }
 
 // Push lends room for the arguments of a call, which saves allocating it. Pop takes it back, given the mark.
 func (f *Frame) Push(count int) (args []ref.Val, mark int) {
@@ -94,6 +129,7 @@ func (f *Frame) Aside(do func()) {
 	spare := f.graph.Frame(nil)
 	swap := func() {
 		f.slots, f.Marks, f.epoch, spare.slots, spare.Marks, spare.epoch = spare.slots, spare.Marks, spare.epoch, f.slots, f.Marks, f.epoch
+		f.recalled, spare.recalled = spare.recalled, f.recalled
 	}
 	swap()
 	defer spare.Release()

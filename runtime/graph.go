@@ -67,6 +67,8 @@ type Graph struct {
 
 	shared map[string]*Node
 	frames sync.Pool
+	names  []name
+	memos  memos
 }
 
 // Add returns the node that applies op to args. Nodes with equal op and args are one node,

@@ -56,15 +56,15 @@ func historyInputs() []Input {
 			func(since map[string]int) ref.Val { return types.DefaultTypeAdapter.NativeToValue(since) }),
 		textInput("call.agent", "The subagent that makes the call, or ''.", WithCall, func(s *Scope) string { return s.Call.Agent }),
 		textsInput("call.hints", "What the tool's server warns of, behind bdsl mcp: destructive, open-world.", WithCall,
-			func(s *Scope) []string { return s.Call.Hints }),
+			func(s *Scope) []string { return s.Call.Hints }).few(),
 		textsInput("call.supplied", "The features whose values the event supplies.", WithCall,
 			func(s *Scope) []string {
 				if len(s.Call.Features) == 0 {
 					return nil // without the iterator's allocations
 				}
 				return slices.Sorted(maps.Keys(s.Call.Features))
-			}),
-		nameInput("history.last_tool", "The tool of the call before, or ''.", WithCall,
+			}).few(),
+		textInput("history.last_tool", "The tool of the call before, or ''.", WithCall,
 			func(s *Scope) string { return s.Session.History.LastTool() }),
 		input("history.same_tool", "How many of the last five calls used this tool.", types.IntType, WithCall,
 			func(s *Scope) int { return s.Session.History.Uses(s.Call.Tool) }, whole),

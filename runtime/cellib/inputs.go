@@ -60,7 +60,7 @@ func (s *Scope) inputValue(input any) ref.Val {
 }
 
 // ScopeOf returns the scope that a frame was made with.
-func ScopeOf(f *runtime.Frame) *Scope { return f.Scope.(*Scope) }
+func ScopeOf(f *runtime.Frame) *Scope { return f.Scope().(*Scope) }
 
 // A Governor is where the daemon lives, so that a policy can guard it.
 type Governor struct {
@@ -95,12 +95,14 @@ type Input struct {
 	Name, Doc string
 	Type      *types.Type
 	When      Occasion
-	IsName    bool // it takes few values, so what depends on it alone is worth remembering
+	IsName    bool // it takes few values, so what depends on such inputs alone is worth remembering
 	Outside   bool // reading it may mean a wait, so nothing is to read it ahead of need
 
 	// Needs names the policy's definitions whose values Get takes, in a slice that is only lent.
 	Needs []string
-	Get   func(s *Scope, needs []ref.Val) ref.Val
+	// Elementwise promises the empty list whenever the first of Needs is one.
+	Elementwise bool
+	Get         func(s *Scope, needs []ref.Val) ref.Val
 }
 
 func input[T any](name, doc string, typ *types.Type, when Occasion, get func(*Scope) T, wrap func(T) ref.Val) Input {
@@ -111,8 +113,7 @@ func textInput(name, doc string, when Occasion, get func(*Scope) string) Input {
 	return input(name, doc, types.StringType, when, get, text)
 }
 
-func nameInput(name, doc string, when Occasion, get func(*Scope) string) Input {
-	in := textInput(name, doc, when, get)
+func (in Input) few() Input {
 	in.IsName = true
 	return in
 }
@@ -135,13 +136,13 @@ func eventInputs() []Input {
 		{Name: "input", Doc: "The JSON input of a named decision.", Type: types.DynType, When: AtDecide,
 			Get: func(s *Scope, _ []ref.Val) ref.Val { return s.inputValue(s.Event.Input) }},
 
-		nameInput("call.tool", "The tool's name, as the host gives it.", WithCall, func(s *Scope) string { return s.Call.Tool }),
+		textInput("call.tool", "The tool's name, as the host gives it.", WithCall, func(s *Scope) string { return s.Call.Tool }).few(),
 		{Name: "call.input", Doc: "The tool's arguments. Free text appears as call.input.input.",
 			Type: types.NewMapType(types.StringType, types.DynType), When: WithCall,
 			Get: func(s *Scope, _ []ref.Val) ref.Val { return s.inputValue(arguments(s.Call.Input)) }},
 		textInput("call.cwd", "The agent's working directory, or ''.", WithCall, (*Scope).cwd),
-		textInput("call.root", "The project's folder, which stays when call.cwd follows a cd; or ''.", WithCall, (*Scope).Project),
-		textInput("call.home", "The user's home directory, or ''.", WithCall, (*Scope).home),
+		textInput("call.root", "The project's folder, which stays when call.cwd follows a cd; or ''.", WithCall, (*Scope).Project).few(),
+		textInput("call.home", "The user's home directory, or ''.", WithCall, (*Scope).home).few(),
 
 		textInput("result.output", "The result's text: of structured output, every string and number, a line each.", AtResult,
 			func(s *Scope) string { return Flatten(s.Event.Output) }),

@@ -14,7 +14,7 @@ type Foresight interface {
 
 func maskingInputs() []Input {
 	return []Input{
-		nameInput("call.masks", "Which results the host masks for the agent: 'all', 'successes' or 'none'.", WithCall, (*Scope).masks),
+		textInput("call.masks", "Which results the host masks for the agent: 'all', 'successes' or 'none'.", WithCall, (*Scope).masks).few(),
 		textsInput("call.masked_by", "The secret forms with a :when that will apply to this call's result.", AtCall|AtTraining,
 			func(s *Scope) []string {
 				if s.Masking == nil {

@@ -15,7 +15,7 @@ import (
 func commandsInput() Input {
 	return Input{
 		Name: "world.commands", Doc: "call.typed, and the commands in the files that those run, where these are known.",
-		Type: commandsType, When: WithCall, Needs: []string{"call.typed", "installed_paths"},
+		Type: commandsType, When: WithCall, Elementwise: true, Needs: []string{"call.typed", "installed_paths"},
 		Get: func(s *Scope, needs []ref.Val) ref.Val {
 			if s.Client == nil && s.Event.World == nil || s.Blind || !slices.ContainsFunc(Elements(needs[0]), runsFile) {
 				return needs[0]

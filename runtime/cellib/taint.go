@@ -70,10 +70,10 @@ func taintObjects() []Object {
 func taintInputs() []Input {
 	return []Input{
 		textsInput("taint.sources", "The taint-sources that have matched a result in this session.", Always,
-			func(s *Scope) []string { return s.Session.Taint.Sources }),
+			func(s *Scope) []string { return s.Session.Taint.Sources }).few(),
 		{
 			Name: "call.named_hosts", Doc: "Those of call.hosts that the user has written in any prompt of this session.",
-			Type: StringsType, When: WithCall, Needs: []string{"call.hosts"},
+			Type: StringsType, When: WithCall, Elementwise: true, Needs: []string{"call.hosts"},
 			Get: func(s *Scope, needs []ref.Val) ref.Val {
 				return Strings(slices.DeleteFunc(slices.Clone(texts(needs[0])), func(host string) bool {
 					return s.Scanner == nil || !s.Session.Taint.Trusts(s.Scanner.HashHost(host))

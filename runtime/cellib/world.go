@@ -40,12 +40,12 @@ func worldInputs() []Input {
 		},
 		{
 			Name: "world.reads", Doc: "call.reads, and where the links among them are known to lead.",
-			Type: StringsType, When: WithCall, Needs: []string{"call.reads"},
+			Type: StringsType, When: WithCall, Elementwise: true, Needs: []string{"call.reads"},
 			Get: func(s *Scope, needs []ref.Val) ref.Val { return s.followed("reads", needs[0], Empty) },
 		},
 		{
 			Name: "world.writes", Doc: "call.writes, and where the links among them are known to lead, unless they are only deleted.",
-			Type: StringsType, When: WithCall, Needs: []string{"call.writes", "call.deletes"},
+			Type: StringsType, When: WithCall, Elementwise: true, Needs: []string{"call.writes", "call.deletes"},
 			Get: func(s *Scope, needs []ref.Val) ref.Val { return s.followed("writes", needs[0], needs[1]) },
 		},
 	}

@@ -17,6 +17,7 @@ func (t *turn) call() error {
 		return nil
 	}
 	d := t.policy.ToolCall
+	t.frame.Recall(wire.Call)
 	t.decide(d)
 	identity := t.frame.Eval(t.policy.CallIdentity)
 	t.change.Call = session.Run{Tool: t.storable(t.event.Tool), Identity: t.change.Fingerprint}

@@ -89,6 +89,7 @@ func (t *turn) result() error {
 			t.scope.Call.Tool, t.scope.Call.Input = t.event.Tool, t.event.Input
 		}
 	}
+	t.frame.Recall(wire.Result)
 	t.review()
 	again := call != nil && call.returned || call == nil && t.past.saw(t.event)
 	if again && !awaited {

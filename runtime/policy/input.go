@@ -17,6 +17,9 @@ func InputNode(g *runtime.Graph, name string, input *cellib.Input, needs []*runt
 			}
 			values[i] = v.CEL()
 		}
+		if input.Elementwise && values[0] == cellib.Empty {
+			return runtime.Value{Ref: cellib.Empty}
+		}
 		return runtime.FromCEL(input.Get(cellib.ScopeOf(f), values))
 	}, needs...).As(runtime.Input)
 }

@@ -37,7 +37,6 @@ type Compiler struct {
 
 	guards       map[*runtime.Node]*guard
 	sources      map[*runtime.Node]source
-	namedBy      map[*runtime.Node]*runtime.Node // the one name that a node is a function of
 	probes       map[string]*probe
 	fingerprints map[*runtime.Node]uint64
 	wells        map[*runtime.Node][]*runtime.Node // see drawnFrom
@@ -50,7 +49,7 @@ type Compiler struct {
 func New(graph *runtime.Graph, names Resolver, cache *Cache) *Compiler {
 	return &Compiler{
 		graph: graph, names: names, cache: cache,
-		namedBy: map[*runtime.Node]*runtime.Node{}, guards: map[*runtime.Node]*guard{}, sources: map[*runtime.Node]source{},
+		guards: map[*runtime.Node]*guard{}, sources: map[*runtime.Node]source{},
 		probes: map[string]*probe{}, fingerprints: map[*runtime.Node]uint64{}, ranges: map[*unit]*runtime.Node{},
 		wells: map[*runtime.Node][]*runtime.Node{}, eager: map[*runtime.Node]bool{},
 	}
@@ -113,9 +112,6 @@ func (c *Compiler) Fragment(name string, params []Param, body *lang.Node) (*Frag
 	uncalled := func(*runtime.Frame) runtime.Value { return runtime.Fail(body.Span, "%s is a function", name) }
 	node := c.graph.Add("fragment "+name+": "+form.text, result, uncalled, form.args...)
 	c.sources[node] = source{u, root}
-	if allKnown(form.args) {
-		c.namedBy[node] = pure
-	}
 	return &Fragment{Params: params, Result: result, calls: calls, body: u, program: program, node: node}, nil
 }
 

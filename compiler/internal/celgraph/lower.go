@@ -24,8 +24,7 @@ func (u *unit) lower(e ast.Expr) (*runtime.Node, error) {
 	if u.graph.Naive || u.isConstant(e, nil) {
 		return u.leaf(e)
 	}
-	// What depends on a name alone is better left whole, and remembered.
-	if name, _ := call(e); name != "" && !u.isBool(e) && u.soleName(u.shape(e).args) == nil {
+	if name, _ := call(e); name != "" && !u.isBool(e) {
 		if node, err := u.direct(e); node != nil || err != nil {
 			return node, err
 		}
@@ -143,10 +142,6 @@ func (u *unit) leaf(e ast.Expr) (*runtime.Node, error) {
 	if allKnown(shape.args) {
 		return u.fold(e, shape, run)
 	}
-	name := u.soleName(shape.args)
-	if name != nil && !u.graph.Naive {
-		run = remembering(name, run)
-	}
 	var g *guard
 	switch {
 	case u.graph.Naive:
@@ -157,7 +152,7 @@ func (u *unit) leaf(e ast.Expr) (*runtime.Node, error) {
 		run = u.skipIfEmpty(e, run)
 	}
 	node := u.graph.Add(shape.text, typ, run, shape.args...)
-	u.guards[node], u.sources[node], u.namedBy[node] = g, source{u, e}, name
+	u.guards[node], u.sources[node] = g, source{u, e}
 	return node, nil
 }
 

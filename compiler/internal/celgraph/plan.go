@@ -32,6 +32,7 @@ func (p *program) run(f *runtime.Frame, args ...ref.Val) (v ref.Val) {
 	locals, mark := f.Push(p.locals)
 	defer func() {
 		if f.Pop(mark); v == nil {
+			f.Vary() // as the nodes that were under way may have
 			v = runtime.Fail(p.source, "internal error: %v", recover()).Ref
 		}
 	}()

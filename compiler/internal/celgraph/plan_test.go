@@ -26,7 +26,7 @@ func (in inputs) Variable(name string, _ lang.Span) (*runtime.Node, error) {
 		return nil, nil
 	}
 	return in.Add(name, variables[name], func(f *runtime.Frame) runtime.Value {
-		return runtime.FromCEL(cellib.Value(f.Scope.(map[string]any)[name]))
+		return runtime.FromCEL(cellib.Value(f.Scope().(map[string]any)[name]))
 	}), nil
 }
 func (inputs) Fragment(string, lang.Span) (*Fragment, error) { return nil, nil }

@@ -45,7 +45,7 @@ type atom struct {
 	bit   int
 }
 
-func (a *atom) mark(f *runtime.Frame)        { f.Marks[a.bit/64] |= 1 << (a.bit % 64) }
+func (a *atom) mark(f *runtime.Frame)        { f.Mark(a.bit) }
 func (a *atom) marked(f *runtime.Frame) bool { return f.Marks[a.bit/64]&(1<<(a.bit%64)) != 0 }
 
 func probeKey(on *path, expects expectation) string {
