@@ -9,7 +9,6 @@ import (
 
 	"github.com/bdsl-lang/bdsl/runtime/session"
 	"github.com/bdsl-lang/bdsl/stdlib/taint"
-	"github.com/bdsl-lang/bdsl/stdlib/words"
 )
 
 var (
@@ -39,16 +38,13 @@ func attributionFunctions() []Function {
 		Doc: "Given texts and common words, each source's passage that best accounts for the texts' other words, best first. " +
 			"What the user wrote needs no accounting for.",
 		Prepare: func(table ref.Val) (Prepared, error) {
-			common := map[string]bool{}
-			for _, word := range texts(table) {
-				words.Stems(word, func(stem []byte) { common[string(stem)] = true })
-			}
+			common := taint.NewCommon(texts(table))
 			return Prepared{Call: func(args ...ref.Val) ref.Val { return args[0].Value().(*Scope).behind(texts(args[1]), common) }}, nil
 		},
 	}}
 }
 
-func (s *Scope) behind(texts []string, common map[string]bool) ref.Val {
+func (s *Scope) behind(texts []string, common *taint.Common) ref.Val {
 	read := s.Session.Taint.Read()
 	if len(read) == 0 || len(texts) == 0 {
 		return Empty
@@ -60,7 +56,9 @@ func (s *Scope) behind(texts []string, common map[string]bool) ref.Val {
 	if err := s.Deadline.Spend(ReadingWork(size)); err != nil {
 		return types.NewErr("%v", err)
 	}
-	query := s.Scanner.NewQuery(texts, s.Session.Prompts, common)
+	known := s.Scanner.Vocabulary(s.Session.Vocabulary, s.Session.Prompts, common)
+	s.Session.Vocabulary = known
+	query := s.Scanner.NewQuery(texts, known)
 	if query.Empty() {
 		return Empty
 	}

@@ -1,13 +1,13 @@
 package cellib
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 
+	"github.com/bdsl-lang/bdsl/internal/pattern"
 	"github.com/bdsl-lang/bdsl/runtime/world"
 )
 
@@ -36,7 +36,7 @@ func findingList(all []*finding) ref.Val { return objects(findingType, all) }
 
 // searcher returns what names the kinds of secret in a text. It reads nothing of the event, which it may outlive.
 func (m *machine) searcher() (func(text string) []string, error) {
-	standIn, err := regexp.Compile(m.standIns)
+	standIn, err := pattern.Compile(m.standIns)
 	masker := m.Secrets
 	return func(text string) []string { return masker.Kinds(text, standIn.MatchString) }, err
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/bdsl-lang/bdsl/stdlib/consent"
+	"github.com/bdsl-lang/bdsl/stdlib/taint"
 )
 
 // Prompts beyond this many are forgotten, but for the values that they vouched for.
@@ -38,6 +39,9 @@ type State struct {
 
 	// Managed is the session as managed rules have read it; nil until they have read any of it.
 	Managed *State
+
+	// Vocabulary is worked out from Prompts when it is needed, and may be nil or out of date.
+	Vocabulary *taint.Vocabulary
 
 	promptTime time.Time
 	readings   consent.Memo

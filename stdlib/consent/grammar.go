@@ -125,7 +125,7 @@ func NewGrammar(table func(name string) []string) (*Grammar, error) {
 			return nil, fmt.Errorf("%s-words: %w", action, err)
 		}
 	}
-	for _, phrases := range &g.phrases.byInitial {
+	for _, phrases := range slices.AppendSeq(slices.Clone(g.phrases.byInitial[:]), maps.Values(g.phrases.byWord)) {
 		for _, p := range phrases {
 			g.learn(p)
 		}

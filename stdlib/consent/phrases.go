@@ -16,7 +16,8 @@ const (
 //
 // A word of a phrase may start or end with *, and "..." stands for up to five words.
 type Phrases struct {
-	byInitial [256][]phrase // those that start with a wildcard are under *
+	byWord    map[string][]phrase // those whose first word has no wildcard
+	byInitial [256][]phrase       // the others, by its first byte
 }
 
 type phrase struct {
@@ -31,6 +32,9 @@ func NewPhrases(table []string) (*Phrases, error) {
 }
 
 func (p *Phrases) add(table []string, roles role) error {
+	if p.byWord == nil {
+		p.byWord = map[string][]phrase{}
+	}
 	for _, text := range table {
 		var words []string
 		for field := range strings.FieldsSeq(strings.ToLower(text)) {
@@ -43,7 +47,11 @@ func (p *Phrases) add(table []string, roles role) error {
 		if len(words) == 0 || words[0] == ellipsis || words[len(words)-1] == ellipsis || slices.ContainsFunc(words, isMalformed) {
 			return fmt.Errorf("%q is not a phrase: want words, of which each may start or end with *, and ... between them", text)
 		}
-		p.byInitial[words[0][0]] = append(p.byInitial[words[0][0]], phrase{words, roles})
+		if first := words[0]; strings.Contains(first, "*") {
+			p.byInitial[first[0]] = append(p.byInitial[first[0]], phrase{words, roles})
+		} else {
+			p.byWord[first] = append(p.byWord[first], phrase{words, roles})
+		}
 	}
 	return nil
 }
@@ -66,15 +74,16 @@ func (p *Phrases) at(words []word) (best match) {
 	if len(words) == 0 {
 		return best
 	}
-	for _, initial := range []byte{words[0].text[0], '*'} {
-		for _, phrase := range p.byInitial[initial] {
+	first := words[0].text
+	for _, candidates := range [...][]phrase{p.byWord[first], p.byInitial[first[0]], p.byInitial['*']} {
+		for _, phrase := range candidates {
 			switch length := matchLength(phrase.words, words, true); {
 			case length > best.length:
 				best = match{phrase.roles, length, length}
 				if gap := slices.Index(phrase.words, ellipsis); gap >= 0 {
 					best.fixed = gap
 				}
-			case length == best.length && length > 0 && (initial != '*' || best.roles == 0):
+			case length == best.length && length > 0 && (phrase.words[0][0] != '*' || best.roles == 0):
 				best.roles |= phrase.roles
 			}
 		}

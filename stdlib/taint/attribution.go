@@ -53,6 +53,7 @@ type Query struct {
 	filter   [64]uint64   // a bit for each term, which spares most words the map
 	said     map[Word]bool
 	prompted int
+	places   [4 * passageLength]int // room for Best
 }
 
 type queryText struct {
@@ -67,17 +68,44 @@ type term struct {
 	seen, proses int // in the passage at hand
 }
 
-// NewQuery returns a query for what the texts have beyond the user's prompts and the common stems.
-func (s *Scanner) NewQuery(texts, prompts []string, common map[string]bool) *Query {
-	q := &Query{index: map[Word]int{}, said: map[Word]bool{}}
-	telling := func(stem []byte) bool { return !common[string(stem)] }
+// A Vocabulary is the words that need no accounting for: those of the user's prompts, and the common ones.
+type Vocabulary struct {
+	prompts []string
+	common  *Common
+	said    map[Word]bool
+}
+
+// Common is the stems of the words that any text may have.
+type Common struct{ stems map[string]bool }
+
+// NewCommon returns the stems of some words.
+func NewCommon(list []string) *Common {
+	c := &Common{map[string]bool{}}
+	for _, word := range list {
+		words.Stems(word, func(stem []byte) { c.stems[string(stem)] = true })
+	}
+	return c
+}
+
+// Vocabulary reads the prompts, unless the earlier one, which may be nil, was made from the same.
+func (s *Scanner) Vocabulary(earlier *Vocabulary, prompts []string, common *Common) *Vocabulary {
+	if earlier != nil && earlier.common == common && slices.Equal(earlier.prompts, prompts) {
+		return earlier
+	}
+	v := &Vocabulary{slices.Clone(prompts), common, map[Word]bool{}}
 	for _, prompt := range prompts {
 		words.Stems(prompt, func(stem []byte) {
-			if len(stem) > 1 && telling(stem) {
-				q.said[s.word(stem)] = true
+			if len(stem) > 1 && !common.stems[string(stem)] {
+				v.said[s.word(stem)] = true
 			}
 		})
 	}
+	return v
+}
+
+// NewQuery returns a query for what the texts have beyond a vocabulary.
+func (s *Scanner) NewQuery(texts []string, known *Vocabulary) *Query {
+	q := &Query{index: map[Word]int{}, said: known.said}
 	prompted := map[Word]bool{}
 	for _, text := range texts {
 		t := queryText{text: text}
@@ -85,7 +113,7 @@ func (s *Scanner) NewQuery(texts, prompts []string, common map[string]bool) *Que
 			word := s.word(stem)
 			if t.words = append(t.words, word); q.said[word] {
 				prompted[word] = true
-			} else if telling(stem) {
+			} else if !known.common.stems[string(stem)] {
 				t.terms = append(t.terms, q.term(word))
 			}
 		})
@@ -143,16 +171,21 @@ func (q *Query) Best(read []Word) (passage []Word, best float64) {
 	for len(read) > 0 {
 		var text []Word
 		text, read = cut(read)
-		score := 0.0
-		for end := range len(text) + min(len(text), passageLength) {
-			if start := end - min(len(text), passageLength); start >= 0 && q.mayWant(text[start]) {
-				score += q.count(text[start], -1)
+		score, inside := 0.0, q.places[:0] // where the terms of the passage at hand are
+		for end, word := range text {
+			if !q.mayWant(word) {
+				continue
 			}
-			if end < len(text) && q.mayWant(text[end]) {
-				if score += q.count(text[end], 1); score > best+rounding {
-					passage, best = q.centred(text, end+1), score
-				}
+			for ; len(inside) > 0 && inside[0] <= end-passageLength; inside = inside[1:] {
+				score += q.count(text[inside[0]], -1)
 			}
+			inside = append(inside, end)
+			if score += q.count(word, 1); score > best+rounding {
+				passage, best = q.centred(text, end+1), score
+			}
+		}
+		for _, at := range inside {
+			q.count(text[at], -1)
 		}
 	}
 	return passage, best

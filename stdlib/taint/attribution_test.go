@@ -16,7 +16,7 @@ func account(prompt string, read []string, texts ...string) Account {
 	for _, text := range read {
 		words = append(words, s.Words(text)...)
 	}
-	q := s.NewQuery(texts, []string{prompt}, map[string]bool{"the": true, "to": true})
+	q := s.NewQuery(texts, s.Vocabulary(nil, []string{prompt}, NewCommon([]string{"the", "to"})))
 	passage, _ := q.Best(words)
 	return q.Account(passage)
 }
@@ -57,7 +57,7 @@ func TestBestIsTheBestOfAllWindows(t *testing.T) {
 			window := text[start:min(len(text), start+passageLength)]
 			most = max(most, len(slices.DeleteFunc(slices.Clone(terms), func(term string) bool { return !slices.Contains(window, term) })))
 		}
-		_, score := s.NewQuery(terms, nil, nil).Best(s.Words(strings.Join(text, ";")))
+		_, score := s.NewQuery(terms, s.Vocabulary(nil, nil, NewCommon(nil))).Best(s.Words(strings.Join(text, ";")))
 		require.InDelta(t, most, score, 1e-6, text)
 	}
 }

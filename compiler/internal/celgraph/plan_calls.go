@@ -50,13 +50,13 @@ func (p *planner) call(e ast.Expr) term {
 	} else if function := p.exactFunction(e); function != nil {
 		return timed(function.Call, cellib.Reading, p.terms(args), at)
 	}
-	function := p.overload(e)
+	function := cellib.Quicken(name, p.overload(e).call)
 	if estimate := cellib.Dear(name); estimate != nil {
-		return timed(cellib.Quicken(name, function.call), estimate, p.terms(args), at)
+		return timed(function, estimate, p.terms(args), at)
 	} else if slices.ContainsFunc(p.tree.GetOverloadIDs(e.ID()), func(id string) bool { return cellib.Functions()[id] != nil }) {
-		return timed(function.call, cellib.Reading, p.terms(args), at)
+		return timed(function, cellib.Reading, p.terms(args), at)
 	}
-	return applying(function.call, p.metered(e), at)
+	return applying(function, p.metered(e), at)
 }
 
 // connected is || (decisive is true) or && (false): a decisive side wins even if the other fails.

@@ -15,7 +15,7 @@ func TestQuickRegexAgreesWithCEL(t *testing.T) {
 	replacements := []string{"", "N", `\0`, `\1`, `\2`, `\\`, `\`, `\x`, `<\1>`}
 	pieces := []string{"a", "b", "ab", " ", "\n", "-", ":", "key", "=", "12", "é", "zzzzzzzz"}
 	random := rand.New(rand.NewPCG(1, 2))
-	for name := range quickRegex {
+	for _, name := range []string{"regex.extractAll", "regex.replace"} {
 		bindings, err := Env().Functions()[name].Bindings()
 		require.NoError(t, err)
 		standard := func(args ...ref.Val) ref.Val {
