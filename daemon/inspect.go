@@ -116,12 +116,12 @@ func (d *Daemon) getReport(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	filter := store.Filter{Outline: true}
+	var filter store.Filter
 	if hours > 0 {
 		filter.Since = time.Unix(max(0, time.Now().Unix()-3600*min(hours, 1<<32)), 0)
 	}
 	return report.Read(func(yield func(*engine.Record, error) bool) {
-		for record, err := range d.store.Records(filter) {
+		for record, err := range d.store.Outlines(filter) {
 			if gone := r.Context().Err(); gone != nil { // a long log must not hold up the drain
 				err = gone
 			}

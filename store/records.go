@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 )
 
@@ -32,9 +32,16 @@ type Filter struct {
 
 	NewestFirst bool
 	Limit       int
-	// Outline is for counting, and saves decoding most records. Prompts, results and calls that
-	// proceeded come with only their Seq, Time, Type, Session, ID, Shadow and Action.
-	Outline bool
+}
+
+// picks reports whether a record meets all of f's conditions.
+func (f *Filter) picks(r *engine.Record) bool {
+	is := func(want, value string) bool { return want == "" || want == value }
+	among := func(want []string, value string) bool { return len(want) == 0 || slices.Contains(want, value) }
+	e, reply := &r.Event, &r.Reply
+	return r.Seq > f.After && (f.Before == 0 || r.Seq < f.Before) && (f.Since.IsZero() || r.Time.UnixMicro() >= f.Since.UnixMicro()) &&
+		is(f.Session, e.Session) && is(f.ID, e.ID) && is(f.Tool, e.Tool) && among(f.Types, e.Type) &&
+		is(f.Cause, reply.Cause) && among(f.Actions, reply.Action) && (is(f.Rule, reply.Rule) || reply.Would != nil && reply.Would.Rule == f.Rule)
 }
 
 // Session implements [engine.Journal].
@@ -57,7 +64,12 @@ func (s *Store) Record(seq int64) (*engine.Record, error) {
 
 // Latest returns the newest record that f picks, or [ErrNoRecord].
 func (s *Store) Latest(f Filter) (*engine.Record, error) {
-	f.NewestFirst, f.Limit = true, 1
+	f.NewestFirst = true
+	return s.first(f)
+}
+
+func (s *Store) first(f Filter) (*engine.Record, error) {
+	f.Limit = 1
 	for record, err := range s.Records(f) {
 		return record, err
 	}
@@ -71,14 +83,10 @@ func (s *Store) Records(f Filter) iter.Seq2[*engine.Record, error] {
 		if left <= 0 {
 			left = math.MaxInt
 		}
-		scan := scanRecord
-		if f.Outline {
-			scan = scanOutline
-		}
 		for ; left > 0; left -= rowsPerPage {
 			query, args := f.query(min(left, rowsPerPage))
 			rows, err := s.readers.Query(query, args...)
-			page, err := collect(rows, err, scan)
+			page, err := collect(rows, err, scanRecord)
 			if !yieldPage(page, s.failed(err), yield) {
 				return
 			}
@@ -119,11 +127,7 @@ func (f Filter) query(limit int) (string, []any) {
 	if f.NewestFirst {
 		order = "DESC"
 	}
-	columns := `body, change`
-	if f.Outline {
-		columns = `body, type, session, id, action`
-	}
-	return fmt.Sprintf(`SELECT seq, time, %s FROM records WHERE %s ORDER BY seq %s LIMIT %d`, columns, strings.Join(conditions, " AND "), order, limit), args
+	return fmt.Sprintf(`SELECT seq, time, body, change FROM records WHERE %s ORDER BY seq %s LIMIT %d`, strings.Join(conditions, " AND "), order, limit), args
 }
 
 func scanRecord(rows *sql.Rows) (r engine.Record, err error) {
@@ -134,21 +138,6 @@ func scanRecord(rows *sql.Rows) (r engine.Record, err error) {
 	}
 	r.Time = time.UnixMicro(micros).UTC()
 	err = decodeBody(body, &r)
-	return r, err
-}
-
-func scanOutline(rows *sql.Rows) (r engine.Record, err error) {
-	var micros int64
-	var body string
-	if err := rows.Scan(&r.Seq, &micros, &body, &r.Event.Type, &r.Event.Session, &r.Event.ID, &r.Reply.Action); err != nil {
-		return r, err
-	}
-	r.Time = time.UnixMicro(micros).UTC()
-	routine := r.Event.Type == wire.User || r.Event.Type == wire.Result || r.Event.Type == wire.Call && r.Reply.Action == wire.Proceed
-	// An input may hold the same text, so finding it only means that the body must be read.
-	if !routine || strings.Contains(body, `"shadow":true`) || strings.Contains(body, `"would":`) {
-		err = decodeBody([]byte(body), &r)
-	}
 	return r, err
 }
 

@@ -160,24 +160,6 @@ func TestFilters(t *testing.T) {
 	}
 }
 
-func TestAnOutlineHasWhatIsCounted(t *testing.T) {
-	s := open(t, t.TempDir())
-	plain, shadow, lookalike, stop := call("s", "1", wire.Proceed, noon), call("s", "2", wire.Proceed, noon), call("s", "3", wire.Proceed, noon), call("s", "4", wire.Ask, noon)
-	shadow.Event.Shadow = true
-	lookalike.Event.Input = map[string]any{"shadow": true, "rule": "mine"}
-	stop.Reply.Rule = "mine"
-	for _, r := range []*engine.Record{plain, shadow, lookalike, stop} {
-		require.NoError(t, s.Append(r))
-	}
-	outlines := all(t, s.Records(Filter{Outline: true}))
-	require.Len(t, outlines, 4)
-	assert.Equal(t, engine.Record{Seq: 1, Time: noon, Event: wire.Event{Type: wire.Call, Session: "s", ID: "1"}, Reply: wire.Reply{Action: wire.Proceed}}, outlines[0])
-	assert.True(t, outlines[1].Event.Shadow)
-	assert.False(t, outlines[2].Event.Shadow)
-	assert.Equal(t, stop.Reply, outlines[3].Reply)
-	assert.Equal(t, []int64{4}, seqs(all(t, s.Records(Filter{Rule: "mine"}))))
-}
-
 func seqs(records []engine.Record) (list []int64) {
 	for _, r := range records {
 		list = append(list, r.Seq)

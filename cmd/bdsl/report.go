@@ -29,9 +29,7 @@ func (c *reportCmd) Run() error {
 	records := func(func(*engine.Record, error) bool) {}
 	if s != nil {
 		defer s.Close()
-		filter := c.filter()
-		filter.Outline = true
-		records = s.Records(filter)
+		records = s.Outlines(c.filter())
 	}
 	inForce, _ := load.New(c.Policy, c.State).LoadNow() // a fault in the policy is no reason to refuse a report
 	summary, err := report.Read(records, inForce.SavingsCause)

@@ -127,10 +127,10 @@ type firstCall struct {
 
 // firstCalls yields the first call that the filter picks in each session.
 func firstCalls(s *store.Store, filter store.Filter) iter.Seq[firstCall] {
-	filter.Types, filter.Outline = compared, true
+	filter.Types = compared
 	return func(yield func(firstCall) bool) {
 		seen := map[string]bool{}
-		for record, err := range s.Records(filter) {
+		for record, err := range s.Outlines(filter) {
 			if err != nil {
 				yield(firstCall{err: err})
 				return

@@ -16,7 +16,7 @@ type Query struct{ store.Filter }
 func (q *Query) KeepLast(s *store.Store, n int) error {
 	backwards := q.Filter
 	backwards.NewestFirst = true
-	for record, err := range s.Records(backwards) {
+	for record, err := range s.Outlines(backwards) {
 		if err != nil {
 			return err
 		} else if n--; n < 0 {
@@ -35,7 +35,7 @@ func (q *Query) Advance(s *store.Store, visit func(*engine.Record) error) error 
 	}
 	filter := q.Filter
 	filter.Before, q.After = end+1, max(q.After, end)
-	for record, err := range s.Records(filter) {
+	for record, err := range s.Sift(filter) {
 		if err == nil {
 			err = visit(record)
 		}

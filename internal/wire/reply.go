@@ -71,6 +71,14 @@ type Verdict struct {
 	Reason string `json:"reason,omitempty"`
 }
 
+// Unreasoned returns the verdict, if there is one, without its reason.
+func (v *Verdict) Unreasoned() *Verdict {
+	if v == nil {
+		return nil
+	}
+	return &Verdict{Action: v.Action, Rule: v.Rule}
+}
+
 // Saved says what was saved before a call.
 type Saved struct {
 	Name  string `json:"name"` // for bdsl undo

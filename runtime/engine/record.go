@@ -31,7 +31,7 @@ func (t *turn) record() error {
 	record.Reply.Output, record.Reply.Save, record.Reply.Notice = nil, nil, ""
 	if t.options.OmitInputs {
 		record.Reply.Reason, record.Reply.Advice = "", "" // they may quote them
-		record.Reply.Managed, record.Reply.Would = unreasoned(t.reply.Managed), unreasoned(t.reply.Would)
+		record.Reply.Managed, record.Reply.Would = t.reply.Managed.Unreasoned(), t.reply.Would.Unreasoned()
 	}
 	if journal := t.options.Journal; journal != nil {
 		change := t.change
@@ -68,13 +68,6 @@ func (t *turn) record() error {
 		t.options.Observe(record)
 	}
 	return nil
-}
-
-func unreasoned(v *wire.Verdict) *wire.Verdict {
-	if v == nil {
-		return nil
-	}
-	return &wire.Verdict{Action: v.Action, Rule: v.Rule}
 }
 
 // storableEvent returns the event with no result, no secret in any field, and a bounded size.
