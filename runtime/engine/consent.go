@@ -12,23 +12,28 @@ import (
 // maxAnswer is how many characters a session keeps of a question, and of its answer.
 const maxAnswer = 1 << 12
 
-// hear notes what the user's words forbid, and which bans they lift.
-func (t *turn) hear(said ...consent.Utterance) {
+// hear notes what the user's words forbid, and which bans they lift. It returns what the last of them requests, or nil.
+func (t *turn) hear(said ...consent.Utterance) *consent.Request {
 	grammar, hash, before, size := t.policy.Grammar, t.hasher.Word, t.past.Consent.Bans, 0
 	for _, u := range said {
 		size += len(u.Question) + len(u.Text)
 	}
-	bans, err := read(t, size, func(bans []consent.Ban, said []consent.Utterance) []consent.Ban {
+	type heard struct {
+		bans    []consent.Ban
+		request *consent.Request
+	}
+	after, err := read(t, size, func(h heard, said []consent.Utterance) heard {
 		for _, u := range said {
-			bans = grammar.Bans(bans, u, hash)
+			h.bans, h.request = grammar.Bans(h.bans, u, hash)
 		}
-		return bans
-	}, before, said)
+		return h
+	}, heard{bans: before}, said)
 	if err != nil {
 		t.change.Fault = t.sentence("the last prompt could not be searched for bans: " + err.Error())
-	} else if len(bans)+len(before) > 0 && !reflect.DeepEqual(bans, before) {
+	} else if bans := after.bans; len(bans)+len(before) > 0 && !reflect.DeepEqual(bans, before) {
 		t.change.Consent.Bans = new(append([]consent.Ban{}, bans...)) // never null, which would read as no change
 	}
+	return after.request
 }
 
 // hearAnswers takes the result of a host's question tool as the user's words.

@@ -33,7 +33,9 @@ func (t *turn) user() error {
 		m.keepPrompt()
 	}
 	if prompt := t.keepPrompt(); !t.repeated {
-		t.hear(consent.Utterance{Text: prompt})
+		if request := t.hear(consent.Utterance{Text: prompt}); request != nil && len(prompt) <= maxPrompt {
+			t.past.NoteRequest(t.policy.Grammar, *t.change.Prompt, request)
+		}
 	}
 	t.trust()
 	return nil

@@ -25,6 +25,11 @@ func (s *State) Request(g *consent.Grammar) *consent.Request {
 	return s.readings.Request(g, s.Prompts, s.Consent.Answers)
 }
 
+// NoteRequest spares [State.Request] from reading a new prompt again.
+func (s *State) NoteRequest(g *consent.Grammar, prompt string, r *consent.Request) {
+	s.readings.Note(g, s.Prompts, prompt, r)
+}
+
 func (s *State) hear(c *Change) {
 	if c.Prompt != nil {
 		s.Consent.Answers = nil

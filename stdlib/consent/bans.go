@@ -35,11 +35,11 @@ type Ban struct {
 // A Hash is a keyed hash of a word.
 type Hash func(string) uint64
 
-// Bans returns the bans that hold after an utterance. It does not change those that it is given.
-func (g *Grammar) Bans(before []Ban, u Utterance, hash Hash) []Ban {
+// Bans returns the bans that hold after an utterance, and what it requests. It does not change those that it is given.
+func (g *Grammar) Bans(before []Ban, u Utterance, hash Hash) ([]Ban, *Request) {
 	readings := g.hear(u)
-	bans := slices.Clone(before)
-	if u.Question == "" && !g.request(readings).carriesOn {
+	bans, request := slices.Clone(before), g.request(readings)
+	if u.Question == "" && !request.carriesOn {
 		bans = slices.DeleteFunc(bans, func(b Ban) bool { return b.Passing })
 		for i := range bans {
 			bans[i].Aside = false
@@ -71,7 +71,7 @@ func (g *Grammar) Bans(before []Ban, u Utterance, hash Hash) []Ban {
 			}
 		}
 	}
-	return Join(bans, added)
+	return Join(bans, added), request
 }
 
 // Join returns earlier bans and later ones together, each once and within the limit.

@@ -56,7 +56,8 @@ func TestAnyTextIsReadAndAPlainBanAfterItHolds(t *testing.T) {
 		var bans []consent.Ban
 		require.NotPanics(t, func() {
 			new(consent.Memo).Request(g, []string{text}, []consent.Utterance{answer})
-			bans = g.Bans(g.Bans(nil, answer, hash), consent.Utterance{Text: text + ".\n\nNever push."}, hash)
+			bans, _ = g.Bans(nil, answer, hash)
+			bans, _ = g.Bans(bans, consent.Utterance{Text: text + ".\n\nNever push."}, hash)
 		}, "%q %q", text, answer)
 		require.NotEmpty(t, bans, "%q", text)
 		require.Equal(t, "pushing", bans[len(bans)-1].Action, "%q", text)
@@ -65,9 +66,9 @@ func TestAnyTextIsReadAndAPlainBanAfterItHolds(t *testing.T) {
 
 func TestAFloodOfBansDoesNotPushOutABroadOne(t *testing.T) {
 	g := grammar(t)
-	bans := g.Bans(nil, consent.Utterance{Text: "Never push."}, hash)
+	bans, _ := g.Bans(nil, consent.Utterance{Text: "Never push."}, hash)
 	for i := range 2 * consent.MaxBans {
-		bans = g.Bans(bans, consent.Utterance{Text: "Never delete " + strings.Repeat("x", i) + ".go."}, hash)
+		bans, _ = g.Bans(bans, consent.Utterance{Text: "Never delete " + strings.Repeat("x", i) + ".go."}, hash)
 	}
 	assert.Len(t, bans, consent.MaxBans)
 	assert.Equal(t, "Never push", bans[0].Quote)
@@ -75,10 +76,10 @@ func TestAFloodOfBansDoesNotPushOutABroadOne(t *testing.T) {
 
 func TestJoinedBansKeepABroadOneAndRepeatNone(t *testing.T) {
 	g := grammar(t)
-	broad := g.Bans(nil, consent.Utterance{Text: "Never push."}, hash)
+	broad, _ := g.Bans(nil, consent.Utterance{Text: "Never push."}, hash)
 	var flood []consent.Ban
 	for i := range consent.MaxBans {
-		flood = g.Bans(flood, consent.Utterance{Text: "Never delete " + strings.Repeat("x", i+1) + ".go."}, hash)
+		flood, _ = g.Bans(flood, consent.Utterance{Text: "Never delete " + strings.Repeat("x", i+1) + ".go."}, hash)
 	}
 	joined := consent.Join(broad, flood)
 	assert.Len(t, joined, consent.MaxBans)
@@ -126,7 +127,8 @@ func TestWhatIsKeptOfAPromptIsInProportionToIt(t *testing.T) {
 		kept += len(wish.Text)
 	}
 	assert.Less(t, kept, 20*len(prompt))
-	assert.Less(t, len(g.Bans(nil, consent.Utterance{Text: "Never delete " + long}, hash)[0].Names), 100)
+	bans, _ := g.Bans(nil, consent.Utterance{Text: "Never delete " + long}, hash)
+	assert.Less(t, len(bans[0].Names), 100)
 }
 
 func FuzzClauses(f *testing.F) {
@@ -139,13 +141,13 @@ func FuzzClauses(f *testing.F) {
 		f.Add("", text)
 	}
 	g := grammar(f)
-	before := g.Bans(nil, consent.Utterance{Text: "Never push. Never find a/b."}, hash)
+	before, _ := g.Bans(nil, consent.Utterance{Text: "Never push. Never find a/b."}, hash)
 	f.Fuzz(func(t *testing.T, question, text string) {
 		said := consent.Utterance{Question: question, Text: text}
 		for _, wish := range new(consent.Memo).Request(g, []string{text}, []consent.Utterance{said}).Wishes {
 			require.NotEmpty(t, wish.Text)
 		}
-		bans := g.Bans(before, said, hash)
+		bans, _ := g.Bans(before, said, hash)
 		require.LessOrEqual(t, len(bans), consent.MaxBans)
 		for _, b := range bans {
 			require.True(t, b.Action != "" || len(b.Names) > 0, "a ban on nothing: %+v", b)

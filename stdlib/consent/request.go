@@ -40,6 +40,17 @@ type Memo struct {
 // Outdate notes that the user has said more.
 func (m *Memo) Outdate() { m.request = nil }
 
+// Note spares [Memo.Request] from reading a new prompt again. It keeps the readings of the prompts before that.
+func (m *Memo) Note(g *Grammar, prompts []string, prompt string, r *Request) {
+	read := map[Utterance]*Request{{Text: prompt}: r}
+	for _, earlier := range prompts {
+		if u := (Utterance{Text: earlier}); m.grammar == g && m.read[u] != nil {
+			read[u] = m.read[u]
+		}
+	}
+	*m = Memo{grammar: g, read: read}
+}
+
 // Request returns the wishes and remarks of the latest prompt that does more than assent, and of
 // the answers. What is said comes from every prompt.
 func (m *Memo) Request(g *Grammar, prompts []string, answers []Utterance) *Request {

@@ -50,7 +50,7 @@ type Query struct {
 	texts    []queryText
 	terms    []term
 	index    map[Word]int // in terms
-	filter   [64]uint64   // a bit for each term, which spares most words the map
+	filter   [256]uint64  // a bit for Break and for each term, which spares most words the map
 	said     map[Word]bool
 	prompted int
 	places   [4 * passageLength]int // room for Best
@@ -105,7 +105,7 @@ func (s *Scanner) Vocabulary(earlier *Vocabulary, prompts []string, common *Comm
 
 // NewQuery returns a query for what the texts have beyond a vocabulary.
 func (s *Scanner) NewQuery(texts []string, known *Vocabulary) *Query {
-	q := &Query{index: map[Word]int{}, said: known.said}
+	q := &Query{index: map[Word]int{}, said: known.said, filter: [256]uint64{1}}
 	prompted := map[Word]bool{}
 	for _, text := range texts {
 		t := queryText{text: text}
@@ -137,7 +137,7 @@ func (q *Query) term(word Word) int {
 	if !known {
 		i, q.terms = len(q.terms), append(q.terms, term{})
 		q.index[word] = i
-		q.filter[word>>26] |= 1 << (word >> 20 & 63)
+		q.filter[word>>24] |= 1 << (word >> 18 & 63)
 	}
 	return i
 }
@@ -163,39 +163,32 @@ func (q *Query) wants(word Word) bool {
 	return wanted
 }
 
-func (q *Query) mayWant(word Word) bool { return q.filter[word>>26]&(1<<(word>>20&63)) != 0 }
+func (q *Query) mayWant(word Word) bool { return q.filter[word>>24]&(1<<(word>>18&63)) != 0 }
 
 // Best returns the passage of some texts that accounts for most, and a score to compare it by, which is 0 for none.
 func (q *Query) Best(read []Word) (passage []Word, best float64) {
 	const rounding = 1e-9
-	for len(read) > 0 {
-		var text []Word
-		text, read = cut(read)
-		score, inside := 0.0, q.places[:0] // where the terms of the passage at hand are
-		for end, word := range text {
-			if !q.mayWant(word) {
-				continue
-			}
-			for ; len(inside) > 0 && inside[0] <= end-passageLength; inside = inside[1:] {
-				score += q.count(text[inside[0]], -1)
-			}
-			inside = append(inside, end)
-			if score += q.count(word, 1); score > best+rounding {
-				passage, best = q.centred(text, end+1), score
-			}
+	score, start, inside := 0.0, 0, q.places[:0] // where the text at hand starts, and where the terms of the passage are
+	for end, word := range read {
+		if !q.mayWant(word) {
+			continue
 		}
-		for _, at := range inside {
-			q.count(text[at], -1)
+		for ; len(inside) > 0 && (word == Break || inside[0] <= end-passageLength); inside = inside[1:] {
+			score += q.count(read[inside[0]], -1)
 		}
+		if word == Break {
+			score, start = 0, end+1
+			continue
+		}
+		inside = append(inside, end)
+		if score += q.count(word, 1); score > best+rounding {
+			passage, best = q.centred(read[start:], end+1-start), score
+		}
+	}
+	for _, at := range inside {
+		q.count(read[at], -1)
 	}
 	return passage, best
-}
-
-func cut(read []Word) (text, rest []Word) {
-	if end := slices.Index(read, Break); end >= 0 {
-		return read[:end], read[end+1:]
-	}
-	return read, nil
 }
 
 // centred returns the passage that has in its middle the terms of the one that ends at end.
@@ -203,7 +196,11 @@ func (q *Query) centred(text []Word, end int) []Word {
 	start := max(0, end-passageLength)
 	start += slices.IndexFunc(text[start:end], q.wants)
 	spare := max(nearby, (passageLength-(end-start))/2)
-	return text[max(0, start-spare):min(len(text), end+spare)]
+	passage := text[max(0, start-spare):min(len(text), end+spare)]
+	if next := slices.Index(passage, Break); next >= 0 {
+		return passage[:next]
+	}
+	return passage
 }
 
 // An Account is how far a passage accounts for a query's texts.
