@@ -78,5 +78,5 @@ func weigh(name string, compiled *policy.Policy, madeUp int) {
 		}
 		frame.Release()
 	}})
-	row(name, fmt.Sprintf("%d and %d", features[0], features[1]), fmt.Sprintf("%d and %d", contexts[0], contexts[1]), brief(times[0]))
+	row(name, fmt.Sprintf("%d and %d", features[0], features[1]), fmt.Sprintf("%d and %d", contexts[0], contexts[1]), times[0].String())
 }

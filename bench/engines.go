@@ -6,6 +6,7 @@ import (
 
 	"github.com/cedar-policy/cedar-go"
 	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/ext"
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/rego"
 
@@ -66,13 +67,16 @@ func withCedar(source string) decider {
 	}
 }
 
-func withCEL(source string) decider {
-	options := []cel.EnvOption{cel.Variable("paths", cel.ListType(cel.StringType)), cel.Variable("repeats", cel.IntType)}
+// withCEL folds constants and runs the given optimisers, and has the program compile its regular expressions and lists.
+func withCEL(source string, optimisers ...any) decider {
+	options := []cel.EnvOption{ext.Sets(), ext.Strings(), ext.Bindings(), cel.Variable("paths", cel.ListType(cel.StringType)), cel.Variable("repeats", cel.IntType)}
 	for _, name := range []string{"tool", "command", "program", "path", "host", "cwd"} {
 		options = append(options, cel.Variable(name, cel.StringType))
 	}
 	env := must(cel.NewEnv(options...))
 	tree, issues := env.Compile(source)
+	check(issues.Err())
+	tree, issues = must(cel.NewStaticOptimizer(append(optimisers, must(cel.NewConstantFoldingOptimizer()))...)).Optimize(env, tree)
 	check(issues.Err())
 	program := must(env.Program(tree, cel.EvalOptions(cel.OptOptimize)))
 	return func(in input) func() string {

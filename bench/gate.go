@@ -4,35 +4,57 @@ import (
 	"fmt"
 	"log"
 	"slices"
+	"time"
+
+	"github.com/google/cel-go/ext"
+
+	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
-var engineNames = []string{"bdsl", "cedar-go", "cel-go", "OPA"}
+// cel-go runs twice, since which of its two ways to look a word up is quicker depends on the rules.
+var engineNames = []string{"bdsl", "cedar-go", "cel-go", "cel-go, with sets", "OPA"}
 
 func (g gate) deciders() []decider {
-	return []decider{withBDSL(g.bdsl), withCedar(g.cedar), withCEL(g.cel), withOPA(g.rego)}
+	sets := must(ext.NewSetMembershipOptimizer())
+	return []decider{withBDSL(g.bdsl), withCedar(g.cedar), withCEL(g.cel), withCEL(g.cel, sets), withOPA(g.rego)}
 }
 
-func benchGates(recorded *recording) {
+func benchGate(recorded *recording) {
 	cases, verdicts := gateCases()
-	small := twelveRules().deciders()
+	raceRules("12 rules", twelveRules(), cases, verdicts, recorded.inputs(1000))
+}
+
+func benchIndexed(recorded *recording) {
+	benchThousand("1,000 rules that an index can use", indexed, recorded)
+}
+
+func benchUnindexed(recorded *recording) {
+	benchThousand("1,000 rules that it cannot", unindexed, recorded)
+}
+
+func benchThousand(title string, templates []template, recorded *recording) {
+	cases, verdicts := gateCases()
+	g, blocked := thousandRules(templates, cases[0])
+	verdicts = append(verdicts, slices.Repeat([]string{wire.Block}, len(blocked))...)
+	raceRules(title, g, append(cases, blocked...), verdicts, recorded.inputs(200))
+}
+
+// raceRules prints the table for one set of rules, whose cases must get the given verdicts.
+func raceRules(title string, g gate, cases []input, verdicts []string, calls []input) {
+	deciders := g.deciders()
 	for i, in := range cases {
-		if got := small[0](in)(); got != verdicts[i] {
+		if got := deciders[0](in)(); got != verdicts[i] {
 			log.Panicf("bdsl says %s, not %s, to %v", got, verdicts[i], in)
 		}
 	}
-	generated, blocked := thousandRules(cases[0])
-	large := generated.deciders()
-
-	header(slices.Concat([]string{"Rules", "Inputs"}, engineNames, []string{"Against the fastest"})...)
-	raceGate("12", "gate cases", small, cases, false)
-	raceGate("12", "real calls", small, recorded.inputs(1000), true)
-	raceGate("1,000", "gate cases", large, slices.Concat(cases, blocked), false)
-	raceGate("1,000", "real calls", large, recorded.inputs(200), true)
+	header(slices.Concat([]string{title}, engineNames, []string{"Against the fastest"})...)
+	raceGate("cases", deciders, cases, false)
+	raceGate("real calls", deciders, calls, true)
 }
 
 // raceGate times the engines on the inputs where all agree. Cedar has no regular expressions or
 // loops, so its rules only approximate the others', and on real calls it alone may differ.
-func raceGate(rules, kind string, deciders []decider, inputs []input, cedarMayDiffer bool) {
+func raceGate(kind string, deciders []decider, inputs []input, cedarMayDiffer bool) {
 	prepared := make([][]func() string, len(deciders))
 	for _, in := range inputs {
 		var runs []func() string
@@ -42,7 +64,7 @@ func raceGate(rules, kind string, deciders []decider, inputs []input, cedarMayDi
 			verdicts = append(verdicts, runs[len(runs)-1]())
 		}
 		cedarDiffers := verdicts[1] != verdicts[0]
-		if verdicts[2] != verdicts[0] || verdicts[3] != verdicts[0] || cedarDiffers && !cedarMayDiffer {
+		if slices.ContainsFunc(verdicts[2:], func(v string) bool { return v != verdicts[0] }) || cedarDiffers && !cedarMayDiffer {
 			log.Panicf("%v say %v to %v", engineNames, verdicts, in)
 		}
 		for i, run := range runs {
@@ -59,13 +81,13 @@ func raceGate(rules, kind string, deciders []decider, inputs []input, cedarMayDi
 	for i, name := range engineNames {
 		contenders = append(contenders, contender{name, func(input int) { prepared[i][input]() }})
 	}
-	times := race(agreed, contenders...)
-	cells := []string{rules, fmt.Sprintf("%d %s", agreed, kind)}
+	cells := []string{fmt.Sprintf("%d %s", agreed, kind)}
 	if agreed < len(inputs) {
-		cells[1] += fmt.Sprintf(" (of %d)", len(inputs))
+		cells[0] += fmt.Sprintf(" (of %d)", len(inputs))
 	}
-	for _, t := range times {
-		cells = append(cells, brief(t))
+	var medians []time.Duration
+	for _, t := range race(agreed, contenders...) {
+		cells, medians = append(cells, t.String()), append(medians, t.median())
 	}
-	row(append(cells, ratio(slices.Min(times[1:]), times[0]))...)
+	row(append(cells, ratio(slices.Min(medians[1:]), medians[0]))...)
 }

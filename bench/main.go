@@ -1,5 +1,7 @@
 // Bench times bdsl beside other policy engines: in one run, on the same inputs, and after checking
 // that their verdicts agree. It prints Markdown tables. docs/performance.md explains each.
+//
+// A time is the median of several rounds, and ± is half of the distance between their quartiles.
 package main
 
 import (
@@ -15,7 +17,8 @@ var (
 	corpus     = flag.String("corpus", "", "a folder of recorded coding sessions, for varied calls")
 	bdslBinary = flag.String("bdsl", "../bin/bdsl", "the bdsl binary")
 	opaBinary  = flag.String("opa", "../bin/opa", "the opa binary")
-	only       = flag.String("run", "", "run only the parts that match this regular expression")
+	only       = flag.String("run", "", "run only the parts that match this regular expression: gate, thousand, unindexed, http, beliefs, shipped and scan")
+	rounds     = flag.Int("rounds", 9, "how many turns each contender takes")
 	cpuProfile = flag.String("cpuprofile", "", "write a CPU profile to this file")
 	emptyOn    = flag.String("empty", "", "serve an empty handler on this address, and do nothing else")
 )
@@ -34,7 +37,8 @@ func main() {
 		name string
 		run  func(*recording)
 	}{
-		{"gate", benchGates}, {"http", benchHTTP}, {"beliefs", benchBeliefs}, {"shipped", benchShipped}, {"scan", benchScan},
+		{"gate", benchGate}, {"thousand", benchIndexed}, {"unindexed", benchUnindexed},
+		{"http", benchHTTP}, {"beliefs", benchBeliefs}, {"shipped", benchShipped}, {"scan", benchScan},
 	} {
 		if regexp.MustCompile(*only).MatchString(part.name) {
 			part.run(recorded)

@@ -9,10 +9,7 @@ import (
 	"time"
 )
 
-const (
-	rounds    = 9
-	roundTime = 100 * time.Millisecond
-)
+const roundTime = 100 * time.Millisecond
 
 // A contender does one unit of work on the input with that index.
 type contender struct {
@@ -20,14 +17,25 @@ type contender struct {
 	run  func(input int)
 }
 
-// race returns each contender's mean time for an input. They take turns, so that all meet the same
-// noise, and the median round counts.
-func race(inputs int, contenders ...contender) []time.Duration {
-	samples := make([][]time.Duration, len(contenders))
-	for range rounds {
+// A timing is what an input costs a contender on average.
+type timing struct {
+	rounds      []time.Duration
+	allocations float64
+}
+
+func (t timing) median() time.Duration { return quantile(t.rounds, 0.5) }
+
+func (t timing) String() string {
+	return fmt.Sprintf("%s %s, %s", brief(t.median()), spread(t.rounds), allocated(t.allocations))
+}
+
+// race times the contenders. They take turns, so that all meet the same noise.
+func race(inputs int, contenders ...contender) []timing {
+	timings := make([]timing, len(contenders))
+	for range *rounds {
 		for i, c := range contenders {
 			runtime.GC()
-			start, done := time.Now(), 0
+			before, start, done := allocations(), time.Now(), 0
 			for time.Since(start) < roundTime {
 				for range 1 + done/inputs/8 { // growing batches, so that reading the clock does not count
 					for input := range inputs {
@@ -36,14 +44,30 @@ func race(inputs int, contenders ...contender) []time.Duration {
 					done += inputs
 				}
 			}
-			samples[i] = append(samples[i], time.Since(start)/time.Duration(done))
+			timings[i].rounds = append(timings[i].rounds, time.Since(start)/time.Duration(done))
+			timings[i].allocations = float64(allocations()-before) / float64(done)
 		}
 	}
-	times := make([]time.Duration, len(contenders))
-	for i := range times {
-		times[i] = quantile(samples[i], 0.5)
+	return timings
+}
+
+// allocations returns how many this process has made.
+func allocations() uint64 {
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return stats.Mallocs
+}
+
+func allocated(count float64) string {
+	if count < 10 {
+		return fmt.Sprintf("%.1f allocs", count)
 	}
-	return times
+	return fmt.Sprintf("%.0f allocs", count)
+}
+
+// spread gives half of the distance between the quartiles, as a share of the median.
+func spread[T time.Duration | float64](rounds []T) string {
+	return fmt.Sprintf("±%.0f%%", 50*float64(quantile(rounds, 0.75)-quantile(rounds, 0.25))/float64(quantile(rounds, 0.5)))
 }
 
 func quantile[T cmp.Ordered](values []T, q float64) T {

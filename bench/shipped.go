@@ -2,16 +2,12 @@ package main
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
-	"github.com/bdsl-lang/bdsl/runtime/policy"
-	"github.com/bdsl-lang/bdsl/stdlib/secrets"
 )
 
 // benchShipped times each real call once a pass, in its session, with all that came before it handled too.
@@ -21,43 +17,54 @@ func benchShipped(recorded *recording) {
 		return
 	}
 	e, opa := engine.New(compile(""), engine.Options{}), withOPA(twelveRules().rego)
-	var ours, theirs []time.Duration
-	timed := func(times *[]time.Duration, run func()) {
-		start := time.Now()
-		run()
-		*times = append(*times, time.Since(start))
-	}
-	for pass := range 3 {
-		if pass == 1 {
-			ours, theirs = nil, nil // the first pass warms both up
-		}
+	// pass shows each call to visit, as the two ways to decide it.
+	pass := func(visit func(engines [2]func())) {
 		for _, s := range recorded.sessions {
 			for _, step := range s.Steps {
-				if step.Session = "bench"; step.Type != wire.Call {
-					must(e.Handle(&step.Event))
-					continue
-				}
-				// They take turns to go first, so that both meet the processor's caches as the last result left them.
-				peer := opa(gateInput(&step.Event))
-				if pass == 1 {
-					timed(&theirs, func() { peer() })
-				}
-				timed(&ours, func() { must(e.Handle(&step.Event)) })
-				if pass != 1 {
-					timed(&theirs, func() { peer() })
+				step.Session = "bench"
+				if ours := func() { must(e.Handle(&step.Event)) }; step.Type == wire.Call {
+					peer := opa(gateInput(&step.Event))
+					visit([2]func(){ours, func() { peer() }})
+				} else {
+					ours()
 				}
 			}
 			must(e.Handle(&wire.Event{Type: wire.End, Session: "bench"}))
 		}
 	}
-	header(fmt.Sprintf("%d real calls, in-process", len(ours)/2), "Median", "p90", "p99")
-	for i, times := range [][]time.Duration{ours, theirs} {
-		row([]string{"bdsl, the whole shipped policy", "OPA, the 12 rules"}[i], brief(quantile(times, 0.5)), brief(quantile(times, 0.9)), brief(quantile(times, 0.99)))
+
+	// The first pass warms both up. Counting allocations would disturb the clock, so it is done here.
+	var counts [2]uint64
+	calls := 0
+	pass(func(engines [2]func()) {
+		calls++
+		before := allocations()
+		for i, run := range engines {
+			run()
+			after := allocations()
+			counts[i], before = counts[i]+after-before, after
+		}
+	})
+	// They take turns to go first, so that both meet the processor's caches as the last result left them.
+	var times [2][]time.Duration
+	for _, order := range [][]int{{1, 0}, {0, 1}} {
+		pass(func(engines [2]func()) {
+			for _, i := range order {
+				start := time.Now()
+				engines[i]()
+				times[i] = append(times[i], time.Since(start))
+			}
+		})
+	}
+	header(fmt.Sprintf("%d real calls, in-process", calls), "p25", "Median", "p75", "p90", "p99", "On average")
+	for i, name := range []string{"bdsl, the whole shipped policy", "OPA, the 12 rules"} {
+		cells := []string{name}
+		for _, q := range []float64{0.25, 0.5, 0.75, 0.9, 0.99} {
+			cells = append(cells, brief(quantile(times[i], q)))
+		}
+		row(append(cells, allocated(float64(counts[i])/float64(calls)))...)
 	}
 }
-
-// taintRegex finds less than bdsl's scanner does: it decodes nothing, and knows no ids or phrases.
-const taintRegex = `https?://[^\s"'<>]+|[\w.+-]+@[\w-]+\.[\w.-]+|\b[A-Z]{2}\d{2}[A-Z0-9]{10,30}\b|(?:/[\w.-]+){2,}`
 
 func benchScan(recorded *recording) {
 	const size = 64 << 10
@@ -76,14 +83,7 @@ func benchScan(recorded *recording) {
 		results = append(results, rest[:size])
 	}
 
-	analysis := compiler.Analyze(compiler.Sources{}, compiler.Options{})
-	patterns := []string{taintRegex}
-	for _, d := range analysis.Definitions {
-		if secret, ok := d.Value.(policy.Secret); ok && secret.Scope == secrets.AnyText {
-			patterns = append(patterns, "(?:"+secret.Regex+")")
-		}
-	}
-	combined, e := regexp.MustCompile(strings.Join(patterns, "|")), engine.New(analysis.Policy, engine.Options{})
+	e := engine.New(compile(""), engine.Options{})
 	through := func(name, tool string, arguments input) contender {
 		return contender{name, func(i int) {
 			must(e.Handle(&wire.Event{Type: wire.Call, Session: "s", ID: "1", Tool: tool, Input: arguments}))
@@ -94,14 +94,9 @@ func benchScan(recorded *recording) {
 	contenders := []contender{
 		through("bdsl, a shell result", "Bash", input{"command": "cat notes.txt"}),
 		through("bdsl, a fetched page", "WebFetch", input{"url": "https://example.org/notes"}),
-		{"one Go regexp of the secret patterns and plain taint", func(i int) { combined.FindAllStringIndex(results[i], -1) }},
-		{"one Go regexp of plain taint alone", func(i int) { plainTaint.FindAllStringIndex(results[i], -1) }},
 	}
-	times := race(len(results), contenders...)
-	header("A 64 KiB result, scanned for taint and secrets", "Time", "MB/s", "Against the combined regexp")
-	for i, c := range contenders {
-		row(c.name, brief(times[i]), fmt.Sprintf("%.3g", size/1e6/times[i].Seconds()), ratio(times[2], times[i]))
+	header("A 64 KiB result, scanned for taint and secrets", "Time", "MB/s")
+	for i, t := range race(len(results), contenders...) {
+		row(contenders[i].name, t.String(), fmt.Sprintf("%.3g", size/1e6/t.median().Seconds()))
 	}
 }
-
-var plainTaint = regexp.MustCompile(taintRegex)
