@@ -48,7 +48,7 @@ CREATE VIRTUAL TABLE words USING fts5(text, content='', contentless_delete=1, de
 -- The records that say something of an entry.
 CREATE TABLE marks (about INTEGER, seq INTEGER, PRIMARY KEY (about, seq)) STRICT, WITHOUT ROWID;`
 
-	indexBatch = 2000 // records
+	indexBatch = 1000 // records
 
 	// A file's whole content would outweigh the rest of the index.
 	maxWords      = 200
@@ -149,44 +149,90 @@ func (s *Store) Index() (left int64, err error) {
 		if err := db.QueryRow(`SELECT seq FROM progress`).Scan(&done); err != nil {
 			return err
 		}
-		var records []*engine.Record
+		var batch []indexed
 		types := []string{wire.User, wire.Call, wire.Decide, wire.Route, wire.Answer, wire.Outcome, wire.Allow}
 		for record, err := range s.Records(Filter{After: done, Types: types, Limit: indexBatch}) {
 			if err != nil {
 				return err
 			}
-			records = append(records, record)
-		}
-		if len(records) == indexBatch {
-			if err := s.readers.QueryRow(`SELECT max(seq) - ? FROM records`, records[indexBatch-1].Seq).Scan(&left); err != nil {
-				return s.failed(err)
+			x, err := s.indexedOf(record)
+			if err != nil {
+				return err
 			}
+			batch = append(batch, x)
 		}
-		return s.addToIndex(db, records)
+		if len(batch) == indexBatch {
+			left = max(0, s.end()-batch[indexBatch-1].seq)
+		}
+		return addToIndex(db, batch)
 	})
 	return left, err
 }
 
-// KeepIndexed catches the index up at every interval, so that a search seldom has to.
+// KeepIndexed catches the index and the outlines up at every interval, so that a search or a report seldom has to.
 func (s *Store) KeepIndexed(ctx context.Context, interval time.Duration, failed func(error)) {
-	for wait := interval; ; {
+	for wait, outlined := interval, int64(0); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(wait):
 		}
-		start := time.Now()
-		left, err := s.Index()
-		if wait = interval; err != nil {
+		start, end, left := time.Now(), s.end(), int64(1)
+		next, err := s.first(Filter{After: stretch(outlined).After})
+		if err == nil && next.Seq/stretchLength < end/stretchLength {
+			_, err = s.outlinesOf(next.Seq / stretchLength)
+			outlined = next.Seq/stretchLength + 1
+		} else {
+			left, err = s.Index()
+		}
+		switch took := time.Since(start); {
+		case err != nil:
 			failed(err)
-		} else if left > 0 {
-			wait = 3 * time.Since(start) // deciding keeps most of the processor
+			wait = interval
+		case left == 0:
+			wait = interval
+		case s.end() > end:
+			wait = 30 * took // events are coming, and they need the processor
+		default:
+			wait = took
 		}
 	}
 }
 
-func (s *Store) addToIndex(db *sql.DB, records []*engine.Record) error {
-	if len(records) == 0 {
+// end returns the number of the latest record, or 0 if there is none to be read.
+func (s *Store) end() int64 {
+	if latest, err := s.Latest(Filter{}); err == nil {
+		return latest.Seq
+	}
+	return 0
+}
+
+// indexed is what the index takes of a record. A batch of whole ones could be tens of megabytes.
+type indexed struct {
+	seq, micros int64
+	about       int64 // seq for an entry, and 0 for feedback on nothing that is left
+
+	session, project, host, terms string
+	prompt, stop                  bool
+}
+
+func (s *Store) indexedOf(r *engine.Record) (indexed, error) {
+	x, e := indexed{seq: r.Seq, micros: r.Time.UnixMicro()}, &r.Event
+	about, err := s.Subject(r)
+	if errors.Is(err, ErrNoRecord) {
+		return x, nil
+	} else if err != nil {
+		return x, err
+	}
+	if x.about = about.Seq; about == r {
+		x.session, x.project, x.host, x.terms = e.Session, cmp.Or(e.Root, e.Cwd), e.Host, strings.Join(termsOf(r), " ")
+		x.prompt, x.stop = e.Type == wire.User, stopped(r)
+	}
+	return x, nil
+}
+
+func addToIndex(db *sql.DB, batch []indexed) error {
+	if len(batch) == 0 {
 		return nil
 	}
 	tx, err := db.Begin()
@@ -211,28 +257,21 @@ func (s *Store) addToIndex(db *sql.DB, records []*engine.Record) error {
 			_, err = statement.Exec(args...)
 		}
 	}
-	var entries []*engine.Record
-	for _, r := range records {
-		e, micros := &r.Event, r.Time.UnixMicro()
-		switch about, err := s.Subject(r); {
-		case errors.Is(err, ErrNoRecord):
-			continue
-		case err != nil:
-			return err
-		case about != r:
-			run(mark, about.Seq, r.Seq)
-			continue
+	for _, x := range batch {
+		if x.about == x.seq {
+			run(session, x.session, x.project, x.host, sql.NullInt64{Int64: x.seq, Valid: x.prompt}, x.seq, x.micros, !x.prompt, x.stop)
+			run(entry, x.seq, x.micros, x.session, !x.prompt, x.stop)
+		} else if x.about != 0 {
+			run(mark, x.about, x.seq)
 		}
-		prompt := sql.NullInt64{Int64: r.Seq, Valid: e.Type == wire.User}
-		run(session, e.Session, cmp.Or(e.Root, e.Cwd), e.Host, prompt, r.Seq, micros, !prompt.Valid, stopped(r))
-		run(entry, r.Seq, micros, e.Session, !prompt.Valid, stopped(r))
-		entries = append(entries, r)
 	}
-	for _, r := range entries { // apart, since FTS5 would flush its buffer for each of the statements above
-		run(words, r.Seq, strings.Join(termsOf(r), " "))
+	for _, x := range batch { // apart, since FTS5 would flush its buffer for each of the statements above
+		if x.about == x.seq {
+			run(words, x.seq, x.terms)
+		}
 	}
-	last := records[len(records)-1]
-	if run(prepare(`UPDATE progress SET seq = ?, time = ?`), last.Seq, last.Time.UnixMicro()); err != nil {
+	last := batch[len(batch)-1]
+	if run(prepare(`UPDATE progress SET seq = ?, time = ?`), last.seq, last.micros); err != nil {
 		return err
 	}
 	return tx.Commit()

@@ -1,0 +1,139 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/bdsl-lang/bdsl/inspect/explain"
+	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/engine"
+	"github.com/bdsl-lang/bdsl/store"
+)
+
+var logLength = flag.Int("events", 100_000, "how long a log BenchmarkLongLog makes")
+
+const (
+	logPeriod     = 90 * 24 * time.Hour
+	sessionLength = 200
+)
+
+// decidedSessions returns the records that a daemon makes of some sessions, in which every turn reports its usage.
+func decidedSessions(b *testing.B, count int) (records []*engine.Record) {
+	site := newSite(b)
+	daemon := site.serve()
+	for i := range count * sessionLength {
+		event := sessionEvent(i/sessionLength, i%sessionLength)
+		if event.Type == wire.Answer && i%100 != 9 {
+			event = &wire.Event{Type: wire.Usage, Session: event.Session, Model: "large", USD: float64(i) / 1e4, InputTokens: 7 * i, OutputTokens: i}
+		}
+		daemon.mustPost(b, event)
+	}
+	require.NoError(b, daemon.stop())
+	log, err := store.OpenReadOnly(site.state)
+	require.NoError(b, err)
+	defer log.Close()
+	for record, err := range log.Records(store.Filter{}) {
+		require.NoError(b, err)
+		record.Evidence = nil // which would sync each commit
+		records = append(records, record)
+	}
+	return records
+}
+
+// fillLog copies those sessions, many at once, under new names. A call near the start is like no other.
+func fillLog(b *testing.B, log *store.Store, events int) {
+	decided, start := decidedSessions(b, 20), time.Now().Add(-logPeriod)
+	var writers errgroup.Group
+	writers.SetLimit(32)
+	for first := 0; first < events; first += sessionLength {
+		writers.Go(func() (err error) {
+			for i := first; i < first+sessionLength && err == nil; i++ {
+				r := *decided[i%len(decided)]
+				r.Time, r.Event.Session = start.Add(logPeriod/time.Duration(events)*time.Duration(i)), fmt.Sprint("session-", first)
+				if i == 1 {
+					r.Event.Tool, r.Event.Input, r.Reply.Rule = "Rare", "go needle", "rare"
+				}
+				err = log.Append(&r)
+			}
+			return err
+		})
+	}
+	require.NoError(b, writers.Wait())
+}
+
+// BenchmarkLongLog times commands, as whole processes with no daemon, and searches, each as a share of reading every record.
+func BenchmarkLongLog(b *testing.B) {
+	site := newSite(b)
+	log, err := store.Open(site.state)
+	require.NoError(b, err)
+	defer log.Close()
+	fillLog(b, log, *logLength)
+
+	var scan time.Duration
+	timed := func(name string, work func() error) {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				require.NoError(b, work())
+			}
+			if each := b.Elapsed() / time.Duration(b.N); scan == 0 {
+				scan = each
+			} else {
+				b.ReportMetric(100*each.Seconds()/scan.Seconds(), "%-of-scan")
+			}
+		})
+	}
+	bdsl := func(line string) error {
+		command := exec.Command("bdsl", append(strings.Fields(line), "--state", site.state)...)
+		command.Env, command.Stderr = []string{"HOME=" + site.dir}, os.Stderr
+		return command.Run()
+	}
+	timed("scan", func() (err error) {
+		for _, err = range log.Records(store.Filter{}) {
+		}
+		return err
+	})
+	timed("first report", func() error {
+		require.NoError(b, os.RemoveAll(filepath.Join(site.state, "outlines")))
+		return bdsl("report")
+	})
+	for _, line := range []string{
+		"report", "report --since 30d", "report --session session-0",
+		"log -n 100", "log --since 1d", "log --session session-0", "log --type end", "log --action block", "log --stops --since 7d", "log --stops -n 100",
+		"log --cause error", "log --rule rare", "log --rule rare -n 10", "log --tool Rare", "log --tool Read --action block",
+	} {
+		timed(line, func() error { return bdsl(line) })
+	}
+
+	for left := int64(1); left > 0; {
+		left, err = log.Index()
+		require.NoError(b, err)
+	}
+	for _, search := range []struct {
+		name string
+		store.Search
+	}{
+		{"latest", store.Search{}},
+		{"rare word", store.Search{Text: "needle"}},
+		{"common word", store.Search{Text: "git"}},
+		{"common words never together", store.Search{Text: "git guide"}},
+		{"start of common words", store.Search{Text: "fil"}},
+		{"tool", store.Search{Tool: "Rare"}},
+		{"rule", store.Search{Rule: "rare"}},
+		{"verdict", store.Search{Verdict: wire.Ask}},
+		{"tool and verdict never together", store.Search{Tool: "Read", Verdict: wire.Ask}},
+	} {
+		timed("search "+search.name, func() error {
+			_, err := explain.Rows(log, search.Search)
+			return err
+		})
+	}
+}
