@@ -12,7 +12,7 @@ import (
 // Of a session that went on after cutoff, each record's change stays too, or age would launder its taint.
 // The newest row always stays, emptied, so that its number is never given again.
 func (s *Store) Expire(ctx context.Context, cutoff time.Time) error {
-	return errors.Join(s.expireRecords(ctx, cutoff), s.expireIndex(cutoff), s.expireOutlines(cutoff))
+	return errors.Join(s.expireRecords(ctx, cutoff), s.expireIndex(cutoff), s.sweepOutlines())
 }
 
 func (s *Store) expireRecords(ctx context.Context, cutoff time.Time) error {

@@ -2,7 +2,6 @@ package store
 
 import (
 	"cmp"
-	"context"
 	"database/sql"
 	"errors"
 	"os"
@@ -11,9 +10,7 @@ import (
 	"strings"
 	"sync"
 	"time"
-	"unicode"
 
-	"github.com/cespare/xxhash/v2"
 	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
@@ -24,7 +21,7 @@ import (
 // It is made from stored records alone, which are masked already, and is made again if it is lost, damaged or another store's.
 const (
 	indexName    = "index.db"
-	indexVersion = 1 // an index of any other is made again
+	indexVersion = 2 // an index of any other is made again
 	indexSchema  = `
 CREATE TABLE progress (seq INTEGER NOT NULL, time INTEGER NOT NULL) STRICT; -- the last record that was read
 INSERT INTO progress VALUES (0, 0);
@@ -49,10 +46,6 @@ CREATE VIRTUAL TABLE words USING fts5(text, content='', contentless_delete=1, de
 CREATE TABLE marks (about INTEGER, seq INTEGER, PRIMARY KEY (about, seq)) STRICT, WITHOUT ROWID;`
 
 	indexBatch = 1000 // records
-
-	// A file's whole content would outweigh the rest of the index.
-	maxWords      = 200
-	maxWordLength = 40
 )
 
 type index struct {
@@ -93,7 +86,8 @@ func (s *Store) openIndex() error {
 	if err := createPrivate(s.indexPath()); err != nil {
 		return err
 	}
-	db, err := openDatabase(s.indexPath(), "_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_pragma=secure_delete(1)")
+	// It has one connection and few commits, so a WAL would only take up room.
+	db, err := openDatabase(s.indexPath(), "_pragma=synchronous(NORMAL)&_pragma=secure_delete(1)")
 	if err != nil {
 		return err
 	}
@@ -110,7 +104,7 @@ func (s *Store) prepareIndex(db *sql.DB) error {
 	if err := db.QueryRow(`PRAGMA user_version`).Scan(&version); err != nil {
 		return err
 	} else if version == 0 {
-		_, err := db.Exec(`BEGIN;` + indexSchema + `PRAGMA user_version = ` + strconv.Itoa(indexVersion) + `; COMMIT`)
+		_, err := db.Exec(`PRAGMA auto_vacuum = FULL; BEGIN;` + indexSchema + `PRAGMA user_version = ` + strconv.Itoa(indexVersion) + `; COMMIT`)
 		return err
 	} else if version != indexVersion {
 		return errStaleIndex
@@ -118,11 +112,10 @@ func (s *Store) prepareIndex(db *sql.DB) error {
 	if err := db.QueryRow(`SELECT seq, time FROM progress`).Scan(&seq, &micros); err != nil || seq == 0 {
 		return err
 	}
-	err := s.readers.QueryRow(`SELECT seq FROM records WHERE seq = ? AND time = ?`, seq, micros).Scan(&seq)
-	if errors.Is(err, sql.ErrNoRows) {
-		return errStaleIndex
+	if held, err := s.holds(map[int64]int64{seq: micros}); held || err != nil {
+		return err
 	}
-	return s.failed(err)
+	return errStaleIndex
 }
 
 func (x *index) close() (err error) {
@@ -134,7 +127,7 @@ func (x *index) close() (err error) {
 
 func (s *Store) discardIndex() error {
 	_ = s.index.close() // it is of no more use
-	for _, suffix := range []string{"-wal", "-shm", ""} {
+	for _, suffix := range []string{"-journal", ""} {
 		if err := os.Remove(s.indexPath() + suffix); err != nil && !errors.Is(err, os.ErrNotExist) {
 			return err
 		}
@@ -167,44 +160,6 @@ func (s *Store) Index() (left int64, err error) {
 		return addToIndex(db, batch)
 	})
 	return left, err
-}
-
-// KeepIndexed catches the index and the outlines up at every interval, so that a search or a report seldom has to.
-func (s *Store) KeepIndexed(ctx context.Context, interval time.Duration, failed func(error)) {
-	for wait, outlined := interval, int64(0); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(wait):
-		}
-		start, end, left := time.Now(), s.end(), int64(1)
-		next, err := s.first(Filter{After: stretch(outlined).After})
-		if err == nil && next.Seq/stretchLength < end/stretchLength {
-			_, err = s.outlinesOf(next.Seq / stretchLength)
-			outlined = next.Seq/stretchLength + 1
-		} else {
-			left, err = s.Index()
-		}
-		switch took := time.Since(start); {
-		case err != nil:
-			failed(err)
-			wait = interval
-		case left == 0:
-			wait = interval
-		case s.end() > end:
-			wait = 30 * took // events are coming, and they need the processor
-		default:
-			wait = took
-		}
-	}
-}
-
-// end returns the number of the latest record, or 0 if there is none to be read.
-func (s *Store) end() int64 {
-	if latest, err := s.Latest(Filter{}); err == nil {
-		return latest.Seq
-	}
-	return 0
 }
 
 // indexed is what the index takes of a record. A batch of whole ones could be tens of megabytes.
@@ -277,54 +232,6 @@ func addToIndex(db *sql.DB, batch []indexed) error {
 	return tx.Commit()
 }
 
-func stopped(r *engine.Record) bool {
-	return r.Reply.Stop || r.Event.Type == wire.Call && r.Reply.Action != wire.Proceed
-}
-
-// termsOf returns all that a record can be found by.
-func termsOf(r *engine.Record) []string {
-	e := &r.Event
-	terms := wordsIn(nil, []any{e.Tool, e.Decision, r.Reply.Rule, e.Text, e.Prompt, e.Input})
-	found := Search{Session: e.Session, Tool: cmp.Or(e.Tool, e.Decision), Rule: r.Reply.Rule, Verdict: r.Reply.Action, Stops: stopped(r)}
-	terms = append(terms, found.tags()...)
-	if would := r.Reply.Would; would != nil {
-		terms = append(terms, Search{Rule: would.Rule}.tags()...)
-	}
-	return terms
-}
-
-// wordsIn appends the first words of each string in decoded JSON.
-func wordsIn(words []string, value any) []string {
-	switch value := value.(type) {
-	case string:
-		seen := map[string]bool{}
-		for word := range strings.FieldsFuncSeq(strings.ToLower(value), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) }) {
-			if letters := []rune(word); len(letters) > maxWordLength {
-				word = string(letters[:maxWordLength])
-			}
-			if !seen[word] && len(seen) < maxWords {
-				seen[word], words = true, append(words, word)
-			}
-		}
-	case float64:
-		return wordsIn(words, strconv.FormatFloat(value, 'f', -1, 64))
-	case []any:
-		for _, item := range value {
-			words = wordsIn(words, item)
-		}
-	case map[string]any:
-		for _, item := range value {
-			words = wordsIn(words, item)
-		}
-	}
-	return words
-}
-
-// tag returns a term that no text can give, since it starts with no letter.
-func tag(field, value string) string {
-	return "§" + strconv.FormatUint(xxhash.Sum64String(field+" "+value), 36)
-}
-
 // expireIndex leaves nothing in the index's files of the records from before cutoff.
 func (s *Store) expireIndex(cutoff time.Time) error {
 	if _, err := os.Stat(s.indexPath()); errors.Is(err, os.ErrNotExist) {
@@ -354,10 +261,6 @@ func (s *Store) expireIndex(cutoff time.Time) error {
 				return err
 			}
 		}
-		if err := tx.Commit(); err != nil {
-			return err
-		}
-		_, err = db.Exec(`PRAGMA wal_checkpoint(TRUNCATE)`)
-		return err
+		return tx.Commit()
 	})
 }

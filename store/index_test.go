@@ -76,7 +76,9 @@ func TestIndexFollowsExpiry(t *testing.T) {
 	sessions, err := s.Sessions("", 0, 10)
 	require.NoError(t, err)
 	assert.Equal(t, []Summary{{Name: "s", Last: 3, Time: later, Calls: 1}}, sessions)
-	files := string(read(t, s.indexPath())) + string(read(t, s.indexPath()+"-wal"))
+	paths, _ := filepath.Glob(s.indexPath() + "*")
+	require.Len(t, paths, 1)
+	files := string(read(t, paths[0]))
 	assert.Contains(t, files, "alrus")
 	assert.NotRegexp(t, "ebra|uokka|bygone", files)
 }

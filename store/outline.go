@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"encoding/binary"
 	"math"
 	"time"
@@ -14,7 +13,7 @@ import (
 )
 
 // outlineVersion is part of the checksum, so that outlines in any other encoding are made again.
-const outlineVersion = 1
+const outlineVersion = 2
 
 // An outline is as much of a record as it takes to pick it or to count it.
 type outline struct {
@@ -58,19 +57,19 @@ func (o *outline) record() *engine.Record {
 	return r
 }
 
-// An outliner encodes records one after another, as varints. A number or a time is its difference from the last.
+// An outliner encodes consecutive records, as varints. A time is its difference from the last.
 // A text is 0, its length and its bytes the first time, and after that its number.
 type outliner struct {
-	data        []byte
-	seq, micros int64
-	texts       map[string]int64
+	data   []byte
+	micros int64
+	texts  map[string]int64
 }
 
 func (w *outliner) add(r *engine.Record) error {
 	kind, err := wirejson.Marshal(kindOf(r))
 	e, micros := &r.Event, r.Time.UnixMicro()
-	w.numbers(r.Seq-w.seq, micros-w.micros)
-	w.seq, w.micros = r.Seq, micros
+	w.numbers(micros - w.micros)
+	w.micros = micros
 	w.text(e.Session)
 	w.text(shortID(e.Session, e.ID))
 	w.text(string(kind))
@@ -94,45 +93,51 @@ func (w *outliner) text(text string) {
 	}
 }
 
-func (w *outliner) finish() []byte { return append(w.data, checksum(w.data)...) }
-
-func checksum(data []byte) []byte {
-	return binary.LittleEndian.AppendUint64(nil, xxhash.Sum64(data)+outlineVersion)
+// sealed appends a checksum, which also covers the number of the record before the first.
+func sealed(data []byte, after int64) []byte {
+	return binary.LittleEndian.AppendUint64(data, checksum(data, after))
 }
 
-// decodeOutlines returns nil unless data is whole.
-func decodeOutlines(data []byte) []outline {
-	end := len(data) - len(checksum(nil))
-	if end < 0 || !bytes.Equal(data[end:], checksum(data[:end])) {
+func checksum(data []byte, after int64) uint64 {
+	return xxhash.Sum64(data) + uint64(after)<<8 + outlineVersion
+}
+
+// decodeOutlines returns nil unless data is whole, and was sealed for the same place in the log.
+func decodeOutlines(data []byte, after int64) []outline {
+	end := len(data) - 8
+	if end < 0 || binary.LittleEndian.Uint64(data[end:]) != checksum(data[:end], after) {
 		return nil
 	}
-	at, all, texts := 0, string(data), []string{""}
+	at, all, texts, torn := 0, string(data), []string{""}, false
 	number := func() int64 {
-		n, size := binary.Varint(data[at:])
-		at += size
+		n, size := binary.Varint(data[at:end])
+		at, torn = at+max(0, size), torn || size <= 0
 		return n
 	}
 	text := func() int {
-		if known := number(); known > 0 {
+		if known := number(); known > 0 && known < int64(len(texts)) {
 			return int(known)
 		}
-		size := int(number())
-		texts, at = append(texts, all[at:at+size]), at+size
+		size := number()
+		if torn = torn || size < 0 || size > int64(end-at); torn {
+			return 0
+		}
+		texts, at = append(texts, all[at:at+int(size)]), at+int(size)
 		return len(texts) - 1
 	}
 	outlines, kinds := make([]outline, 0, stretchLength), map[int]*engine.Record{}
-	for o := (outline{}); at < end; outlines = append(outlines, o) {
-		o = outline{seq: o.seq + number(), micros: o.micros + number()}
+	for o := (outline{seq: after}); at < end; outlines = append(outlines, o) {
+		o = outline{seq: o.seq + 1, micros: o.micros + number()}
 		session, id, kind := text(), text(), text()
-		o.session, o.id, o.kind = texts[session], texts[id], kinds[kind]
-		if o.kind == nil {
-			if wirejson.Unmarshal([]byte(texts[kind]), &o.kind) != nil {
-				return nil
-			}
-			kinds[kind] = o.kind
+		if o.session, o.id, o.kind = texts[session], texts[id], kinds[kind]; o.kind == nil {
+			o.kind = new(engine.Record)
+			kinds[kind], torn = o.kind, torn || wirejson.Unmarshal([]byte(texts[kind]), o.kind) != nil
 		}
 		if o.kind.Event.Type == wire.Usage {
 			o.used = usage{number(), number(), number(), number(), number()}
+		}
+		if torn {
+			return nil
 		}
 	}
 	return outlines

@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
@@ -97,6 +98,18 @@ func (s *Store) Records(f Filter) iter.Seq2[*engine.Record, error] {
 			}
 		}
 	}
+}
+
+// numbered returns those of some records that are still there.
+func (s *Store) numbered(numbers []int64) (map[int64]*engine.Record, error) {
+	list, _ := json.Marshal(numbers) // numbers cannot fail
+	rows, err := s.readers.Query(`SELECT seq, time, body, change FROM records WHERE seq IN (SELECT value FROM json_each(?)) AND type != ''`, string(list))
+	all, err := collect(rows, err, scanRecord)
+	records := map[int64]*engine.Record{}
+	for i := range all {
+		records[all[i].Seq] = &all[i]
+	}
+	return records, s.failed(err)
 }
 
 func (f Filter) query(limit int) (string, []any) {

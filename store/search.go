@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"math"
 	"strings"
@@ -106,18 +105,6 @@ func (q Search) match(db *sql.DB) (string, error) {
 		terms = append(terms, `"`+tag+`"`)
 	}
 	return strings.Join(terms, " "), nil
-}
-
-// numbered returns those of some records that are still there.
-func (s *Store) numbered(numbers []int64) (map[int64]*engine.Record, error) {
-	list, _ := json.Marshal(numbers) // numbers cannot fail
-	rows, err := s.readers.Query(`SELECT seq, time, body, change FROM records WHERE seq IN (SELECT value FROM json_each(?)) AND type != ''`, string(list))
-	all, err := collect(rows, err, scanRecord)
-	records := map[int64]*engine.Record{}
-	for i := range all {
-		records[all[i].Seq] = &all[i]
-	}
-	return records, s.failed(err)
 }
 
 // A Summary is a session in brief.

@@ -49,6 +49,7 @@ func Open(dir string) (*Store, error) {
 	if err := makePrivate(dir); err != nil {
 		return nil, err
 	}
+	_ = makePrivate(filepath.Join(dir, outlinesName)) // never left to a reader, which may be root
 	path := filepath.Join(dir, fileName)
 	if err := createPrivate(path); err != nil {
 		return nil, err
@@ -64,7 +65,7 @@ func Open(dir string) (*Store, error) {
 	return s.finishOpening(err)
 }
 
-// OpenReadOnly opens the store in dir and changes nothing. If there is none, the error is [os.ErrNotExist].
+// OpenReadOnly opens the store in dir and changes no record. If there is none, the error is [os.ErrNotExist].
 func OpenReadOnly(dir string) (*Store, error) {
 	s, err := connect(filepath.Join(dir, fileName))
 	if err != nil {

@@ -4,20 +4,19 @@ import (
 	"cmp"
 	"errors"
 	"iter"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"time"
 
-	"github.com/bdsl-lang/bdsl/internal/atomicfile"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 )
 
 // The log is cut into stretches by its records' numbers. Once a stretch is full, whoever first reads it through leaves
 // its outlines in a file, so that a commit does nothing for them, and they need no daemon and no lock. A file that is
-// lost, damaged or not the log's is made again.
+// lost, damaged or not the log's is made again. A stretch of which a part has expired has none.
 //
 // They are outlines and not sums, since a later answer changes what a stop counts as, and a report may start anywhere.
 const (
@@ -38,7 +37,7 @@ func (s *Store) Outlines(f Filter) iter.Seq2[*engine.Record, error] {
 				}
 				return
 			}
-			n := next.Seq / stretchLength
+			n := stretchOf(next.Seq)
 			for record, err := range s.outlinesIn(n, rest) {
 				if left--; !yield(record, err) || err != nil || left == 0 {
 					return
@@ -46,8 +45,8 @@ func (s *Store) Outlines(f Filter) iter.Seq2[*engine.Record, error] {
 			}
 			if bounds := stretch(n); !f.NewestFirst {
 				rest.After = bounds.Before - 1
-			} else if rest.Before = bounds.After + 1; n == 0 {
-				return
+			} else {
+				rest.Before = bounds.After + 1
 			}
 		}
 	}
@@ -67,7 +66,7 @@ func (s *Store) Sift(f Filter) iter.Seq2[*engine.Record, error] {
 				return false
 			}
 			for _, seq := range numbers {
-				if record := records[seq]; record != nil && !yield(record, nil) { // it may have just expired
+				if record := records[seq]; record != nil && f.picks(record) && !yield(record, nil) { // it may have just expired
 					return false
 				}
 			}
@@ -91,8 +90,10 @@ func (s *Store) Sift(f Filter) iter.Seq2[*engine.Record, error] {
 }
 
 func stretch(n int64) Filter {
-	return Filter{After: n*stretchLength - 1, Before: (n + 1) * stretchLength}
+	return Filter{After: n * stretchLength, Before: (n+1)*stretchLength + 1}
 }
+
+func stretchOf(seq int64) int64 { return (seq - 1) / stretchLength }
 
 // outlinesIn yields what f picks of a stretch.
 func (s *Store) outlinesIn(n int64, f Filter) iter.Seq2[*engine.Record, error] {
@@ -126,16 +127,15 @@ func (s *Store) outlinesIn(n int64, f Filter) iter.Seq2[*engine.Record, error] {
 
 // outlinesOf returns the outlines of a full stretch. Of any other the error is [ErrNoRecord].
 func (s *Store) outlinesOf(n int64) ([]outline, error) {
-	path := s.outlinesPath(n)
-	data, _ := os.ReadFile(path)
-	if outlines := decodeOutlines(data); len(outlines) > 0 && s.holds(outlines[0]) && s.holds(outlines[len(outlines)-1]) {
+	if outlines := s.keptOutlines(n); outlines != nil {
 		return outlines, nil
 	}
-	if _, err := s.first(Filter{After: stretch(n).Before - 1}); err != nil {
-		return nil, err
+	bounds := stretch(n)
+	if ends, err := s.numbered([]int64{bounds.After + 1, bounds.Before - 1}); len(ends) < 2 {
+		return nil, cmp.Or(err, ErrNoRecord)
 	}
 	w := outliner{texts: map[string]int64{}}
-	for record, err := range s.Records(stretch(n)) {
+	for record, err := range s.Records(bounds) {
 		if err == nil {
 			err = w.add(record)
 		}
@@ -143,32 +143,64 @@ func (s *Store) outlinesOf(n int64) ([]outline, error) {
 			return nil, err
 		}
 	}
-	data = w.finish()
-	_ = os.Mkdir(filepath.Dir(path), 0o700)
-	_ = atomicfile.Write(path, data, 0o600) // a disk that cannot be written is only slower
-	return decodeOutlines(data), nil
+	data, path := sealed(w.data, bounds.After), s.outlinesPath(n)
+	outlines := decodeOutlines(data, bounds.After)
+	if len(outlines) != stretchLength {
+		return nil, ErrNoRecord
+	}
+	// A disk that cannot be written is only slower, and the checksum finds a write that was cut short.
+	_ = os.Remove(path)
+	if file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		_, _ = file.Write(data)
+		_ = file.Close()
+	}
+	if !s.stands(outlines) { // an expiry came in between, and its sweep may be over
+		_ = os.Remove(path)
+		return nil, ErrNoRecord
+	}
+	return outlines, nil
 }
 
 func (s *Store) outlinesPath(n int64) string {
 	return filepath.Join(s.dir(), outlinesName, strconv.FormatInt(n, 10))
 }
 
-// holds reports whether an outline's record is in the log.
-func (s *Store) holds(o outline) bool {
-	record, err := s.Record(o.seq)
-	return err == nil && record.Time.UnixMicro() == o.micros
+// keptOutlines returns what a stretch's file has, or nil if that cannot be trusted.
+func (s *Store) keptOutlines(n int64) []outline {
+	data, _ := os.ReadFile(s.outlinesPath(n))
+	if outlines := decodeOutlines(data, stretch(n).After); len(outlines) == stretchLength && s.stands(outlines) {
+		return outlines
+	}
+	return nil
 }
 
-// expireOutlines removes each file that has a record from before cutoff, or is of no use.
-func (s *Store) expireOutlines(cutoff time.Time) (err error) {
+// stands reports whether the log still has all of a stretch's records, by looking for a few. The last tells this log from
+// any other. Expiry goes in order, so the first record that it takes is older than all before it.
+func (s *Store) stands(outlines []outline) bool {
+	last, oldest := outlines[len(outlines)-1], int64(math.MaxInt64)
+	times := map[int64]int64{last.seq: last.micros}
+	for i := range outlines {
+		if o := &outlines[i]; o.micros < oldest {
+			times[o.seq], oldest = o.micros, o.micros
+		}
+	}
+	held, _ := s.holds(times)
+	return held
+}
+
+// holds reports whether the log has records with these numbers and times.
+func (s *Store) holds(micros map[int64]int64) (bool, error) {
+	records, err := s.numbered(slices.Collect(maps.Keys(micros)))
+	return err == nil && maps.EqualFunc(records, micros, func(r *engine.Record, at int64) bool { return r.Time.UnixMicro() == at }), err
+}
+
+// sweepOutlines removes each file that the log does not bear out, since it names sessions and tools.
+func (s *Store) sweepOutlines() (err error) {
 	dir := filepath.Join(s.dir(), outlinesName)
-	files, _ := os.ReadDir(dir) // a short log has none
+	files, _ := os.ReadDir(dir) // a read-only disk may have none
 	for _, file := range files {
-		path := filepath.Join(dir, file.Name())
-		data, _ := os.ReadFile(path)
-		outlines := decodeOutlines(data)
-		if outlines == nil || slices.ContainsFunc(outlines, func(o outline) bool { return o.micros < cutoff.UnixMicro() }) {
-			err = errors.Join(err, os.RemoveAll(path))
+		if n, notNumber := strconv.ParseInt(file.Name(), 10, 64); notNumber != nil || s.keptOutlines(n) == nil {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, file.Name())))
 		}
 	}
 	return err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -102,7 +103,8 @@ func BenchmarkLongLog(b *testing.B) {
 		return err
 	})
 	timed("first report", func() error {
-		require.NoError(b, os.RemoveAll(filepath.Join(site.state, "outlines")))
+		outlines := filepath.Join(site.state, "outlines")
+		require.NoError(b, cmp.Or(os.RemoveAll(outlines), os.Mkdir(outlines, 0o700)))
 		return bdsl("report")
 	})
 	for _, line := range []string{
