@@ -17,10 +17,14 @@ var (
 	corpus     = flag.String("corpus", "", "a folder of recorded coding sessions, for varied calls")
 	bdslBinary = flag.String("bdsl", "../bin/bdsl", "the bdsl binary")
 	opaBinary  = flag.String("opa", "../bin/opa", "the opa binary")
-	only       = flag.String("run", "", "run only the parts that match this regular expression: gate, thousand, unindexed, http, beliefs, shipped and scan")
+	only       = flag.String("run", "", "run only the parts that match this regular expression: gate, thousand, unindexed, http, beliefs, shipped, scan, hook and start")
 	rounds     = flag.Int("rounds", 9, "how many turns each contender takes")
 	cpuProfile = flag.String("cpuprofile", "", "write a CPU profile to this file")
 	emptyOn    = flag.String("empty", "", "serve an empty handler on this address, and do nothing else")
+
+	nothingBinary = flag.String("nothing", "../bin/nothing", "the empty Go program")
+	peerScript    = flag.String("peer", "peer/node_modules/.bin/cc-safety-net", "cc-safety-net's script")
+	hookCalls     = flag.Int("calls", 600, "about how many real calls each host's hook is timed on")
 )
 
 func main() {
@@ -39,6 +43,7 @@ func main() {
 	}{
 		{"gate", benchGate}, {"thousand", benchIndexed}, {"unindexed", benchUnindexed},
 		{"http", benchHTTP}, {"beliefs", benchBeliefs}, {"shipped", benchShipped}, {"scan", benchScan},
+		{"hook", benchHook}, {"start", benchStart},
 	} {
 		if regexp.MustCompile(*only).MatchString(part.name) {
 			part.run(recorded)

@@ -3,7 +3,7 @@
 HOSTS_NODE ?= .tools/node/bin/node
 HOSTS      := .tools/hosts
 
-.PHONY: test-hosts lint-js bench-hook bench-facts bench-adapter
+.PHONY: test-hosts lint-js bench-facts bench-adapter
 
 test-hosts: build $(HOSTS)/installed ## Drive the real hosts against a scripted model
 	go test -tags hosts -count 1 -timeout 30m -v ./hosts/hosttest $(HOSTS_FLAGS) \
@@ -23,9 +23,6 @@ lint-js: node_modules/.package-lock.json ## Check the JavaScript with eslint and
 
 node_modules/.package-lock.json: package-lock.json
 	npm ci --no-audit --no-fund
-
-bench-hook: build ## Time the Claude Code hook against an empty Go program
-	go test ./hosts/hook -run '^$$' -bench Hook -benchtime 2000x -args -bdsl "$(CURDIR)/bin/bdsl"
 
 bench-adapter: build ## Time an event from a JavaScript adapter, with the daemon up
 	home=$$(mktemp -d) && env -i HOME=$$home bin/bdsl install pi >/dev/null && \

@@ -1,15 +1,19 @@
 package hook
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 )
+
+var binary = flag.String("bdsl", "", "the binary to time")
 
 // BenchmarkFacts times hooks by turns in a repository of 100,000 files, and in a folder that is not on the disk.
 func BenchmarkFacts(b *testing.B) {
@@ -53,4 +57,26 @@ func BenchmarkFacts(b *testing.B) {
 	for i, call := range calls {
 		b.ReportMetric(median(times[i]), "ms/"+call.name)
 	}
+}
+
+func serve(b *testing.B) {
+	daemon := exec.CommandContext(b.Context(), *binary, "serve", "--listen", "127.0.0.1:0")
+	require.NoError(b, daemon.Start())
+	b.Cleanup(func() { _ = daemon.Wait() })
+	require.Eventually(b, func() bool { _, err := os.Stat("state/address"); return err == nil }, time.Minute, 10*time.Millisecond)
+}
+
+func timeProcess(b *testing.B, program string, args ...string) time.Duration {
+	payload, err := os.Open("payload.json")
+	require.NoError(b, err)
+	defer func() { _ = payload.Close() }()
+	command := exec.Command(program, args...)
+	command.Stdin = payload
+	start := time.Now()
+	require.NoError(b, command.Run())
+	return time.Since(start)
+}
+
+func median(times []time.Duration) float64 {
+	return slices.Sorted(slices.Values(times))[len(times)/2].Seconds() * 1000
 }

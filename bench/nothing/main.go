@@ -1,0 +1,4 @@
+// Nothing is the empty Go program that the hook is timed against.
+package main
+
+func main() {}
