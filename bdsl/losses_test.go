@@ -12,12 +12,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bdsl-lang/bdsl"
+	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/engine"
 )
 
 // A project is a real repository in a scratch home. Its engine has nowhere to save, so a loss shows as an ask.
 type project struct {
 	testing.TB
-	engine     *bdsl.Engine
+	engine     *engine.Engine
 	home, root string
 	prompt     string
 	calls      int
@@ -28,10 +30,10 @@ func newProject(t testing.TB, script string) *project {
 	home, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
 	p := &project{TB: t, home: home, root: home + "/app"}
-	p.engine, err = bdsl.Load("")
-	require.NoError(t, err)
+	// Repeatable, or git would have only a second on a busy machine.
+	p.engine = engine.New(shippedPolicy(), engine.Options{Client: new(wire.ThisClient()), Repeatable: true})
 	cmd := exec.CommandContext(t.Context(), "sh", "-ec", `
-		git config --global user.name Dev; git config --global user.email dev@example.com; git config --global gc.auto 0
+		git config --global user.name Dev; git config --global user.email dev@example.com; git config --global maintenance.auto false
 		git init -q -b main app; cd app; mkdir src docs
 		echo 1 | tee src/same src/edited docs/page >/dev/null; printf '/build\n.env\n' >.gitignore
 		git add -A; git commit -qm Start; git remote add origin https://example.com/app; git update-ref refs/remotes/origin/main HEAD

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -53,7 +54,8 @@ func connect(t testing.TB, files map[string]string) *editor {
 		e.texts[e.uri(name)] = text
 	}
 	near, far := net.Pipe()
-	go func() { e.done <- Serve(e.ctx, far, Options{PolicyDir: filepath.Join(e.dir, "configured")}) }()
+	var serving sync.WaitGroup
+	serving.Go(func() { e.done <- Serve(e.ctx, far, Options{PolicyDir: filepath.Join(e.dir, "configured")}) })
 	conn := jsonrpc2.NewConn(jsonrpc2.NewStream(near), jsonrpc2.WithCodec(codec{}))
 	conn.Go(e.ctx, func(_ context.Context, request *jsonrpc2.Request) (any, error) {
 		var params protocol.PublishDiagnosticsParams
@@ -61,7 +63,10 @@ func connect(t testing.TB, files map[string]string) *editor {
 		e.published <- &params
 		return nil, err
 	})
-	t.Cleanup(func() { _ = conn.Close() })
+	t.Cleanup(func() {
+		_ = conn.Close()
+		serving.Wait() // it may be writing copies of shipped files
+	})
 	e.Server = protocol.ServerDispatcher(conn)
 	return e
 }

@@ -15,6 +15,9 @@ import (
 
 // publish sends the diagnostics of every folder that has an open file, and clears those that are gone.
 func (s *server) publish(ctx context.Context) error {
+	if s.shutdown {
+		return nil
+	}
 	lists := map[uri.URI][]protocol.Diagnostic{}
 	for file := range s.flagged {
 		lists[file] = []protocol.Diagnostic{}

@@ -51,7 +51,7 @@ func Serve(ctx context.Context, stream io.ReadWriteCloser, options Options) erro
 		documents: map[uri.URI]*document{}, views: map[string]*view{}, layers: load.New(options.PolicyDir, options.StateDir),
 	}
 	s.publisher = time.AfterFunc(time.Hour, func() { _ = s.exclusively(func() error { return s.publish(ctx) }) })
-	defer s.publisher.Stop()
+	defer s.exclusively(func() error { return s.Shutdown(ctx) }) //nolint:errcheck // it only waits for the work in hand
 
 	// Not protocol.NewServer, which handles messages concurrently: a request must see the edits before it.
 	dispatch := protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler)

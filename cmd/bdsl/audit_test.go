@@ -7,11 +7,13 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -29,8 +31,8 @@ import (
 
 // The commands with which scripts drive OTLP receivers, each of which has a NAME:
 //
-//	receiver NAME start        listens on loopback, for HTTP and gRPC, at the port that it had; sets $NAME and $NAME_ADDRESS
-//	receiver NAME stop
+//	receiver NAME start        listens on loopback, for HTTP and gRPC, at one port for the whole script; sets $NAME and $NAME_ADDRESS
+//	receiver NAME stop         hangs up on everyone, but keeps its port, which another test might take
 //	receiver NAME stop-at N    stops once it has N records, without answering the request that brought the last
 //	receiver NAME answer HOW [TEXT]
 //	                           for requests that hold TEXT: ok, an HTTP status, partial, redirect or never
@@ -42,10 +44,11 @@ import (
 func init() {
 	var receivers sync.Map
 	scriptCommands["receiver"] = func(ts *testscript.TestScript, _ bool, args []string) {
-		found, known := receivers.LoadOrStore(ts.MkAbs(args[0]), &receiver{address: "127.0.0.1:0", how: "ok", seen: map[string]bool{}})
+		found, known := receivers.LoadOrStore(ts.MkAbs(args[0]), &receiver{how: "ok", seen: map[string]bool{}})
 		r := found.(*receiver)
 		if !known {
-			ts.Defer(r.stop)
+			r.listen()
+			ts.Defer(func() { _ = r.server.Config.Close() })
 		}
 		r.command(ts, args[0], args[1], append(args[2:], "", ""))
 	}
@@ -77,8 +80,8 @@ type receiver struct {
 	collector.UnimplementedLogsServiceServer
 
 	mu        sync.Mutex
-	address   string
-	server    *http.Server
+	server    *httptest.Server
+	stopped   atomic.Bool
 	how, text string
 	stopAt    int
 	seen      map[string]bool
@@ -92,9 +95,9 @@ func (r *receiver) command(ts *testscript.TestScript, name, verb string, args []
 	count, _ := strconv.Atoi(args[0])
 	switch verb {
 	case "start":
-		ts.Check(r.start())
-		ts.Setenv(name, "http://"+r.address)
-		ts.Setenv(name+"_ADDRESS", r.address)
+		r.stopped.Store(false)
+		ts.Setenv(name, r.server.URL)
+		ts.Setenv(name+"_ADDRESS", r.server.Listener.Addr().String())
 	case "stop":
 		r.stop()
 	case "stop-at":
@@ -117,24 +120,28 @@ func (r *receiver) command(ts *testscript.TestScript, name, verb string, args []
 	}
 }
 
-func (r *receiver) start() error {
-	listener, err := net.Listen("tcp", r.address)
-	if err != nil {
-		return err
-	}
+func (r *receiver) listen() {
 	overGRPC, routes := grpc.NewServer(), http.NewServeMux()
 	collector.RegisterLogsServiceServer(overGRPC, r)
 	routes.Handle("POST /opentelemetry.proto.collector.logs.v1.LogsService/", overGRPC)
 	routes.HandleFunc("POST /v1/logs", r.post)
 	routes.HandleFunc("GET /login", func(http.ResponseWriter, *http.Request) {})
-	r.address, r.server = listener.Addr().String(), &http.Server{Handler: routes, Protocols: new(http.Protocols)}
-	r.server.Protocols.SetHTTP1(true)
-	r.server.Protocols.SetUnencryptedHTTP2(true)
-	go r.server.Serve(listener) //nolint:errcheck // it ends when it is closed
-	return nil
+	r.server = httptest.NewUnstartedServer(routes)
+	r.server.Config.Protocols = new(http.Protocols)
+	r.server.Config.Protocols.SetHTTP1(true)
+	r.server.Config.Protocols.SetUnencryptedHTTP2(true)
+	r.server.Config.ConnState = func(conn net.Conn, _ http.ConnState) {
+		if r.stopped.Load() {
+			_ = conn.Close()
+		}
+	}
+	r.server.Start()
 }
 
-func (r *receiver) stop() { _ = r.server.Close() }
+func (r *receiver) stop() {
+	r.stopped.Store(true)
+	r.server.CloseClientConnections()
+}
 
 func (r *receiver) post(w http.ResponseWriter, request *http.Request) {
 	var logs collector.ExportLogsServiceRequest

@@ -5,7 +5,6 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -22,21 +21,17 @@ import (
 	"github.com/bdsl-lang/bdsl/store/fleet"
 )
 
-// A postgres is a scratch server on loopback.
+// A postgres is a scratch server with a socket in its own folder: a port could be taken while it is stopped.
 type postgres struct {
 	*testing.T
-	dir, port, url string
-	server         *exec.Cmd
+	dir, url string
+	server   *exec.Cmd
 }
 
 func newPostgres(t *testing.T) *postgres {
 	dir, err := os.MkdirTemp("", "bdsl-postgres") // not t.TempDir, whose parent another user cannot enter
 	require.NoError(t, err)
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	address := free.Addr().(*net.TCPAddr)
-	require.NoError(t, free.Close())
-	p := &postgres{T: t, dir: dir, port: fmt.Sprint(address.Port), url: "postgres://bdsl:PASSWORD@" + address.String() + "/postgres?sslmode=disable"}
+	p := &postgres{T: t, dir: dir, url: "postgres://bdsl:PASSWORD@/postgres?port=5432&host=" + dir}
 	t.Cleanup(func() {
 		p.stop()
 		assert.NoError(t, os.RemoveAll(dir))
@@ -59,7 +54,7 @@ func (p *postgres) command(name string, args ...string) *exec.Cmd {
 }
 
 func (p *postgres) start() {
-	p.server = p.command("postgres", "-D", "data", "-h", "127.0.0.1", "-p", p.port, "-k", "")
+	p.server = p.command("postgres", "-D", "data", "-h", "", "-k", p.dir)
 	require.NoError(p, p.server.Start())
 	require.Eventually(p, func() bool {
 		_, err := p.query(`SELECT 'up'`)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -25,7 +24,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bdsl-lang/bdsl/compiler/load"
-	"github.com/bdsl-lang/bdsl/daemon/client"
+	"github.com/bdsl-lang/bdsl/daemon/daemontest"
 	"github.com/bdsl-lang/bdsl/hosts"
 	"github.com/bdsl-lang/bdsl/hosts/relay"
 	"github.com/bdsl-lang/bdsl/internal/atomicfile"
@@ -63,11 +62,8 @@ func listenAsSquatter(ts *testscript.TestScript, _ bool, args []string) {
 
 // adoptDaemon waits for the daemon that a hook has started in $BDSL_STATE, and kills it when the script ends.
 func adoptDaemon(ts *testscript.TestScript, _ bool, _ []string) {
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
-		var status struct{ PID int }
-		if daemon, err := client.Find(ts.Getenv("BDSL_STATE")); err == nil && daemon.Do(context.Background(), http.MethodGet, "/v1/status", nil, &status) == nil {
-			process, err := os.FindProcess(status.PID)
-			ts.Check(err)
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+		if process := daemontest.Find(ts.Getenv("BDSL_STATE")); process != nil {
 			ts.Defer(func() { _ = process.Kill() })
 			return
 		}

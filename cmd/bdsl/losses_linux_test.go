@@ -85,7 +85,7 @@ func (t *madeUpTree) write(name string) {
 }
 
 func (t *madeUpTree) git(args ...string) {
-	git := exec.Command("git", append([]string{"-c", "user.name=Dev", "-c", "user.email=dev@example.com"}, args...)...)
+	git := exec.Command("git", append([]string{"-c", "user.name=Dev", "-c", "user.email=dev@example.com", "-c", "maintenance.auto=false"}, args...)...)
 	git.Dir, git.Env = t.root, []string{"GIT_CONFIG_NOSYSTEM=1"}
 	output, err := git.CombinedOutput()
 	require.NoError(t, err, "%s", output)

@@ -4,11 +4,9 @@ package main
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
-	"net/http"
 	"os"
 	"os/exec"
 	"sync"
@@ -19,7 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/bdsl-lang/bdsl/daemon/client"
+	"github.com/bdsl-lang/bdsl/daemon/daemontest"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
@@ -66,18 +64,6 @@ func (s *site) hook(event wire.Event) (action string) {
 	return reply.Action
 }
 
-// hooksDaemon returns the daemon that the site's hooks have started, if one answers.
-func (s *site) hooksDaemon(wait time.Duration) *os.Process {
-	ctx, cancel := context.WithTimeout(context.Background(), wait)
-	defer cancel()
-	var status struct{ PID int }
-	if daemon, err := client.Find(s.state); err != nil || daemon.Do(ctx, http.MethodGet, "/v1/status", nil, &status) != nil {
-		return nil
-	}
-	process, _ := os.FindProcess(status.PID)
-	return process
-}
-
 func TestNoOutageLoosensAVerdict(t *testing.T) {
 	const sessions, rounds = 3, 14
 	seeds := 2
@@ -101,15 +87,14 @@ func TestNoOutageLoosensAVerdict(t *testing.T) {
 			t.Cleanup(func() {
 				if stalled != nil {
 					_ = stalled.Kill()
-				} else if daemon := troubled.hooksDaemon(patience); daemon != nil {
-					_ = daemon.Kill()
 				}
+				daemontest.Kill(t, troubled.state)
 			})
 			blocks := 0
 			for round := range rounds {
 				daemon, signal := stalled, []syscall.Signal{syscall.SIGKILL, syscall.SIGSTOP, syscall.SIGCONT}[random.IntN(3)]
 				if daemon == nil {
-					daemon = troubled.hooksDaemon(patience)
+					daemon = daemontest.Find(troubled.state)
 				}
 				var all sync.WaitGroup
 				for _, script := range scripts {

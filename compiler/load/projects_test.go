@@ -127,6 +127,7 @@ func TestOnlyATrustedProjectCallsAClassifier(t *testing.T) {
 }
 
 func TestAnUntrustedProjectGetsAsksUntilItIsCompiled(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // so that compiling cannot end while this thread waits for a core
 	g := govern(t)
 	now := make(chan time.Time)
 	close(now)

@@ -20,6 +20,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bdsl-lang/bdsl/daemon/client"
+	"github.com/bdsl-lang/bdsl/daemon/daemontest"
 )
 
 var (
@@ -137,14 +138,7 @@ func (w *world) status() (s status) {
 	return s
 }
 
-func (w *world) killDaemon() {
-	if pid := w.status().PID; pid > 0 {
-		daemon, err := os.FindProcess(pid)
-		require.NoError(w, err)
-		require.NoError(w, daemon.Kill())
-		w.await("the daemon's end", func() bool { return w.status().PID != pid })
-	}
-}
+func (w *world) killDaemon() { daemontest.Kill(w, w.path(".local/state/bdsl")) }
 
 func (w *world) await(what string, done func() bool) {
 	w.Helper()

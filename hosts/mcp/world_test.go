@@ -16,7 +16,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/require"
 
-	"github.com/bdsl-lang/bdsl/daemon/client"
+	"github.com/bdsl-lang/bdsl/daemon/daemontest"
 )
 
 const (
@@ -59,14 +59,7 @@ func newWorld(t *testing.T, revision string, overHTTP bool) *world {
 	w := &world{t, t.TempDir(), revision, overHTTP}
 	w.configure("test.bdsl", policy)
 	w.configure("hosts.json", `{"timeout_ms": 10000, "local_timeout_ms": 15000}`)
-	t.Cleanup(func() {
-		var status struct{ PID int }
-		if daemon, err := client.Find(filepath.Join(w.home, ".local/state/bdsl")); err == nil && daemon.Do(context.Background(), http.MethodGet, "/v1/status", nil, &status) == nil {
-			process, err := os.FindProcess(status.PID)
-			require.NoError(t, err)
-			require.NoError(t, process.Kill())
-		}
-	})
+	t.Cleanup(func() { daemontest.Kill(t, filepath.Join(w.home, ".local/state/bdsl")) })
 	return w
 }
 
@@ -131,7 +124,7 @@ func (w *world) connect(flavour string, options *sdk.ClientOptions) session {
 	c.AddRoots(&sdk.Root{URI: "file:///project"})
 	command := w.command(append([]string{"mcp"}, w.upstream(flavour)...)...)
 	command.Stderr = w.Output()
-	connected, err := c.Connect(w.Context(), &sdk.CommandTransport{Command: command}, &sdk.ClientSessionOptions{ProtocolVersion: w.revision})
+	connected, err := c.Connect(w.Context(), &sdk.CommandTransport{Command: command, TerminateDuration: patience}, &sdk.ClientSessionOptions{ProtocolVersion: w.revision})
 	require.NoError(w, err)
 	w.Cleanup(func() { require.NoError(w, connected.Close()) })
 	require.Equal(w, w.revision, connected.InitializeResult().ProtocolVersion)

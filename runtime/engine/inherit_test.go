@@ -83,7 +83,7 @@ func TestARehearsalInheritsAsRecorded(t *testing.T) {
 }
 
 func TestSessionsMayNameEachOther(t *testing.T) {
-	e := taintedParent(t, Options{})
+	e := taintedParent(t, Options{Repeatable: true})
 	var all sync.WaitGroup
 	for i := range 200 {
 		all.Go(func() {

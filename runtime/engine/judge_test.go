@@ -76,6 +76,9 @@ type judgedSession struct {
 // judgedBy returns a session under a policy whose https://api.typesafe.ai is the fake.
 func judgedBy(t *testing.T, jev *fakeJev, options Options, source string) *judgedSession {
 	t.Setenv("TYPESAFE_API_KEY", "dummy")
+	if !strings.Contains(source, "judge-timeout") {
+		source += "(define judge-timeout 60)" // however slow the machine is
+	}
 	files := map[string][]byte{"policy.bdsl": []byte(strings.ReplaceAll(source, "https://api.typesafe.ai", jev.URL))}
 	policy, problems := compiler.Compile(compiler.Sources{Files: files}, compiler.Options{})
 	require.Empty(t, problems.String())
@@ -150,9 +153,11 @@ func TestJudgesSeeNoSecretContentsOrOutput(t *testing.T) {
 
 func TestAFailedJudgeNeverLoosens(t *testing.T) {
 	jev := startFakeJev(t)
-	s := judgedBy(t, jev, Options{}, exampleGate(t)+"(define judge-timeout 0.3)")
+	s := judgedBy(t, jev, Options{}, exampleGate(t))
+	reply := judgedBy(t, jev, Options{}, exampleGate(t)+"(define judge-timeout 0.05)").send(shellCall("./sync.sh --slow"))
+	assert.Equal(t, []string{wire.Ask, wire.CauseError}, []string{reply.Action, reply.Cause})
+	assert.Contains(t, reply.Reason, "it did not answer within 50ms")
 	for command, want := range map[string]string{
-		"./sync.sh --slow":                        "it did not answer within 300ms",
 		"./sync.sh --garbled":                     "it gave no valid answer",
 		"./sync.sh --down":                        "status 503",
 		"./sync.sh " + strings.Repeat("x", 1<<17): "over the limit of 128 KiB",

@@ -30,7 +30,7 @@ func TestAPrintedSecretIsMaskedThoughItsCallIsLost(t *testing.T) {
 		{"crowded out before a restart", false, 0, func(e *Engine) *Engine { return restart(crowd(e)) }, false},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			e := New(policy, Options{Journal: &memoryJournal{}, OmitInputs: test.omitInputs})
+			e := New(policy, Options{Journal: &memoryJournal{}, OmitInputs: test.omitInputs, Repeatable: true})
 			call := `{"type": "call", "id": %q, "tool": %q, "input": {"command": "` + strings.Repeat(" ", test.padding) + `%s"}}`
 			send(t, e, call, "shell", "Bash", "echo $DB_PASSWORD")
 			send(t, e, call, "server", "mcp__box__run_command", "echo $DB_PASSWORD")

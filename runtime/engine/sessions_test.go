@@ -185,7 +185,7 @@ func TestAbsurdCountsSurviveAReload(t *testing.T) {
 
 func TestEventsReloadsAndEndsAtOnce(t *testing.T) {
 	journal, policy := &memoryJournal{}, compile(t, tickets)
-	e := New(policy, Options{Journal: journal})
+	e := New(policy, Options{Journal: journal, Repeatable: true})
 	const workers, rounds = 4, 25
 	var group sync.WaitGroup
 	for worker := range workers {

@@ -67,7 +67,7 @@ func (f folder) git(words string, more ...string) folder {
 func (f folder) try(words string) { _ = f.command(words).Run() }
 
 func (f folder) command(words string, more ...string) *exec.Cmd {
-	settings := "-c user.name=Dev -c user.email=dev@example.com -c protocol.file.allow=always -c gc.auto=0 "
+	settings := "-c user.name=Dev -c user.email=dev@example.com -c protocol.file.allow=always -c maintenance.auto=false "
 	cmd := exec.CommandContext(f.Context(), "git", append(strings.Fields(settings+words), more...)...)
 	cmd.Dir, cmd.Env = f.dir, []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
 	return cmd
