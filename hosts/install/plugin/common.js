@@ -2,7 +2,7 @@
 import { binary, policy, state } from "./installed.js";
 
 /**
- * An event, as docs/hosts.md describes it. The hook adds the user's settings and home folder.
+ * An event, as docs/api.md describes it. The hook adds the user's settings and home folder.
  * @typedef {{type: string, session: string} & Record<string, unknown>} Event
  */
 
