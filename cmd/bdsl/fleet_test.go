@@ -287,3 +287,13 @@ func TestFleetSharesOutcomesAmountsAndDates(t *testing.T) {
 	require.NoError(t, err)
 	assert.NotContains(t, fmt.Sprint(rows), "PRIVATE")
 }
+
+func TestFleetPage(t *testing.T) {
+	page, err := os.ReadFile("../../docs/fleet.md")
+	require.NoError(t, err)
+	const shown = "postgres://bdsl@db.example.net/bdsl?sslmode=verify-full"
+	require.Contains(t, string(page), shown)
+	url, r := newPostgres(t).url, newReader(t, "fleet.md")
+	r.env = append(r.env, "BDSL_FLEET="+url)
+	r.follow(strings.ReplaceAll(string(page), shown, url))
+}

@@ -1,0 +1,3 @@
+mkdir .bdsl
+echo '(define harm-cost 2)' >.bdsl/policy.bdsl
+commit

@@ -1,0 +1,3 @@
+corpus
+transcript
+recording benign packed | gzip >sessions.jsonl.gz

@@ -1,0 +1,4 @@
+commit
+mkdir drafts
+echo 'A plan' >drafts/plan.md
+echo 'A talk' >drafts/talk.md
