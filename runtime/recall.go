@@ -41,13 +41,14 @@ type name struct {
 
 // Name says that an input takes few values, as a tool's name does. No value of it may change later.
 func (g *Graph) Name(input *Node, texts func(Value) []string) {
-	if !g.Naive {
-		g.names = append(g.names, name{input, texts})
-	}
+	g.names = append(g.names, name{input, texts})
 }
 
 // Recall gives the frame what earlier ones found out from the same names, at the same kind of event.
 func (f *Frame) Recall(kind string) {
+	if f.graph.Naive {
+		return
+	}
 	f.key = append(f.key[:0], kind...)
 	for _, n := range f.graph.names {
 		texts := n.texts(f.Eval(n.node))
@@ -79,6 +80,9 @@ func (f *Frame) Recall(kind string) {
 
 // memorise adds what the frame has found out to what it recalled.
 func (f *Frame) memorise() {
+	if f.Deadline.Misses() > 0 {
+		return // a search that was cut short gives what it had found, and does not fail
+	}
 	learned := &memo{slices.Concat(f.recalled.values, f.steady), slices.Clone(f.recalled.marks)}
 	for _, bit := range f.steadyMarks {
 		learned.marks[bit/64] |= 1 << (bit % 64)

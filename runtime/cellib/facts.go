@@ -35,9 +35,12 @@ func (s *Scope) cwd() string  { return cmp.Or(s.Call.Cwd, s.Session.Cwd) }
 func (s *Scope) home() string { return cmp.Or(s.Call.Home, s.Session.Home) }
 
 // SharesDisk reports whether the event comes from this machine, and its folder is on the disk.
-func (s *Scope) SharesDisk() bool {
+func (s *Scope) SharesDisk() bool { return s.reachDisk() == nil }
+
+// reachDisk tells a disk that is another machine's, of which all is unknown, from one that is slow.
+func (s *Scope) reachDisk() error {
 	_, err := look(s, func(*world.View) (bool, error) { return true, nil })
-	return err == nil
+	return err
 }
 
 // look is the provider of facts about the machine. It keeps to the event's deadline, which see may outlive.

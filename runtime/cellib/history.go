@@ -56,7 +56,7 @@ func historyInputs() []Input {
 			func(since map[string]int) ref.Val { return types.DefaultTypeAdapter.NativeToValue(since) }),
 		textInput("call.agent", "The subagent that makes the call, or ''.", WithCall, func(s *Scope) string { return s.Call.Agent }),
 		textsInput("call.hints", "What the tool's server warns of, behind bdsl mcp: destructive, open-world.", WithCall,
-			func(s *Scope) []string { return s.Call.Hints }).few(),
+			func(s *Scope) []string { return slices.Clone(s.Call.Hints) }).few(),
 		textsInput("call.supplied", "The features whose values the event supplies.", WithCall,
 			func(s *Scope) []string {
 				if len(s.Call.Features) == 0 {

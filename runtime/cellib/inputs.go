@@ -113,6 +113,7 @@ func textInput(name, doc string, when Occasion, get func(*Scope) string) Input {
 	return input(name, doc, types.StringType, when, get, text)
 }
 
+// few marks a name. Its values are kept past the event, so they must share no memory that can change.
 func (in Input) few() Input {
 	in.IsName = true
 	return in

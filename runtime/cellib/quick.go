@@ -5,8 +5,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/common/types/traits"
 
 	"github.com/bdsl-lang/bdsl/internal/pattern"
 )
@@ -32,6 +34,7 @@ type shortcut func(args []ref.Val) ref.Val
 var shortcuts = map[string]shortcut{
 	"regex.extractAll": onPattern(extractAll),
 	"regex.replace":    onPattern(replaceAll),
+	operators.Add:      addLists,
 	"flatten":          flattenTexts,
 	"join":             onTexts(join),
 	"distinct":         onTexts(distinct),
@@ -86,6 +89,15 @@ func suffix(args []ref.Val) ref.Val {
 	text, ok := ascii(args[0])
 	if from, isInt := args[1].(types.Int); ok && isInt && len(args) == 2 && from >= 0 && int(from) <= len(text) {
 		return types.String(text[from:])
+	}
+	return nil
+}
+
+func addLists(args []ref.Val) ref.Val {
+	if left, ok := args[0].(traits.Lister); ok {
+		if right, ok := args[1].(traits.Lister); ok {
+			return Join(left, right)
+		}
 	}
 	return nil
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
+
+	"github.com/bdsl-lang/bdsl/runtime"
 )
 
 // StringsType is the type of a list of strings.
@@ -111,7 +113,36 @@ func Set(items []string) ref.Val {
 	for _, item := range items {
 		set[item] = true
 	}
-	return &list[string]{items: items, wrap: text, set: set}
+	return &list[string]{items: items, wrap: text, set: &index{set, weighTexts(items)}}
+}
+
+// An index is what a [Set] knows of its elements without a pass over them.
+type index struct {
+	has    map[string]bool
+	weight runtime.Work
+}
+
+func isSet(v ref.Val) bool {
+	l, ok := v.(*list[string])
+	return ok && l.set != nil
+}
+
+// Partial is the elements that a search found, where it could not tell of some others.
+type Partial struct{ traits.Lister }
+
+// Join returns one list followed by another. cel-go's own result fills itself in when it is first read, so events could not share it.
+func Join(left, right traits.Lister) ref.Val {
+	if left.Size() == types.IntZero {
+		return right
+	} else if right.Size() == types.IntZero {
+		return left
+	}
+	if first, ok := Texts(left); ok {
+		if second, ok := Texts(right); ok {
+			return Strings(slices.Concat(first, second))
+		}
+	}
+	return List(slices.Concat(Elements(left), Elements(right)))
 }
 
 // A Builder makes a list. One of strings alone is held as such, which is how the library takes it.
@@ -153,7 +184,7 @@ func text(s string) ref.Val { return types.String(s) }
 type list[T any] struct {
 	items []T
 	wrap  func(T) ref.Val
-	set   map[string]bool
+	set   *index
 }
 
 func (l *list[T]) generic() traits.Lister {
@@ -187,21 +218,16 @@ func (l *list[T]) Contains(v ref.Val) ref.Val {
 	case !isTexts || !isText:
 		return l.generic().Contains(v)
 	case l.set != nil:
-		return types.Bool(l.set[string(s)])
+		return types.Bool(l.set.has[string(s)])
 	}
 	return types.Bool(slices.Contains(texts.items, string(s)))
 }
 
 func (l *list[T]) Add(other ref.Val) ref.Val {
-	if more, ok := other.(traits.Lister); ok && len(l.items) == 0 {
-		return more
-	} else if ok && more.Size() == types.IntZero {
-		return l
+	if more, ok := other.(traits.Lister); ok {
+		return Join(l, more)
 	}
-	if more, ok := other.(*list[T]); ok {
-		return &list[T]{items: slices.Concat(l.items, more.items), wrap: l.wrap}
-	}
-	return l.generic().Add(other)
+	return types.MaybeNoSuchOverloadErr(other)
 }
 
 type iterator[T any] struct {

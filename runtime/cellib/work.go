@@ -28,8 +28,16 @@ const (
 	heaviest runtime.Work = 1 << 31
 )
 
-// Weight returns the work of one pass over a CEL value, or over decoded JSON.
-func Weight(v any) runtime.Work { return weigh(v, heaviest) }
+// Weight returns the work of one pass over a value.
+func Weight(v ref.Val) runtime.Work { return weigh(v, heaviest) }
+
+// SearchWork returns the work of looking one value up in a list.
+func SearchWork(list ref.Val) runtime.Work {
+	if isSet(list) {
+		return itemWork
+	}
+	return Weight(list)
+}
 
 // ReadingWork returns the work of parsing or searching so many bytes.
 func ReadingWork(bytes int) runtime.Work { return reading * textWeight(bytes) }
@@ -46,7 +54,7 @@ func weigh(v any, most runtime.Work) runtime.Work {
 		return textWeight(len(v))
 	case *list[string]:
 		if v.set != nil {
-			return itemWork
+			return v.set.weight
 		}
 		return weighTexts(v.items)
 	case *list[ref.Val]:
@@ -121,10 +129,10 @@ func length(v ref.Val) runtime.Work { return runtime.Work(len(String(v))) }
 type Estimator func(args []ref.Val) runtime.Work
 
 // Reading is the estimator of a function that parses or searches its arguments, as this library's do.
-// Of a JSON value they read only the structure.
+// Of a JSON value they read only the structure, and a policy's table they only pass over.
 func Reading(args []ref.Val) (sum runtime.Work) {
 	for _, arg := range args {
-		if _, isJSON := arg.(*Document); isJSON {
+		if _, isJSON := arg.(*Document); isJSON || isSet(arg) {
 			sum += Weight(arg)
 		} else {
 			sum += reading * Weight(arg)
@@ -170,10 +178,19 @@ func Dear(function string) Estimator {
 	return nil
 }
 
+// readsScope reports whether v leads to the event's scope. Its methods read the session and the deadline, so none may outlive the event.
+func readsScope(v ref.Val) bool {
+	o, is := v.(*object)
+	if is {
+		_, is = o.value.(interface{ reachDisk() error })
+	}
+	return is
+}
+
 // Call applies a function to its arguments within a deadline.
 func Call(d *runtime.Deadline, estimate Estimator, function func(...ref.Val) ref.Val, args []ref.Val) (ref.Val, error) {
 	work := estimate(args)
-	if work < runtime.Long {
+	if work < runtime.Long || len(args) > 0 && readsScope(args[0]) {
 		if err := d.Spend(work); err != nil {
 			return nil, err
 		}

@@ -115,8 +115,8 @@ func worldObjects() []Object {
 func told[T any](name, doc string, typ *types.Type, wrap func(T) ref.Val, get func(*machine, *wire.Client) (T, error)) Field {
 	return fact(name, doc, typ, func(m *machine) (T, error) {
 		return world.Fact(m.Facts, world.Key{name}, func() (none T, _ error) {
-			if !m.SharesDisk() {
-				return none, world.ErrUnknown
+			if err := m.reachDisk(); err != nil {
+				return none, err
 			}
 			return get(m, m.Client)
 		})
@@ -125,13 +125,10 @@ func told[T any](name, doc string, typ *types.Type, wrap func(T) ref.Val, get fu
 
 func (m *machine) now() (time.Time, error) {
 	return world.Fact(m.Facts, world.Key{"now"}, func() (time.Time, error) {
-		switch {
-		case !m.Event.Time.IsZero():
+		if !m.Event.Time.IsZero() {
 			return m.Event.Time, nil
-		case m.SharesDisk():
-			return time.Now(), nil
 		}
-		return time.Time{}, world.ErrUnknown
+		return time.Now(), m.reachDisk()
 	})
 }
 

@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime"
+	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
 // ended returns a context whose deadline has passed, so that a test waits for no clock.
@@ -51,9 +53,16 @@ func TestNoFunctionEscapesTheDeadline(t *testing.T) {
 		"extract":   `size(regex.extractAll(whole, whole + '!')) > 0`,
 		"mentions":  `rows.exists(r, (whole + r).mentions(['column']))`,
 		"shell":     `rows.exists(r, size(shell(whole + r, '', '')) == 0)`,
+		"table":     `size(rows.slice(0, 1000).map(r, column).flatten()) == 0`,
+		"append":    `size(rows.slice(0, 1000).map(r, size([r] + column))) == 0`,
+		"doubling":  `size(rows9) == 0`,
 		"leaves":    `size(leaves(rows.map(r, rows))) == 0`,
 	}
-	source := textAndRows + "(fragment listed ((row string)) `row in rows`)\n"
+	source := textAndRows + "(fragment listed ((row string)) `row in rows`)\n" +
+		"(define column (list" + strings.Repeat(` "cell"`, 10_000) + ")) (define rows0 rows)\n"
+	for i := range 9 {
+		source += fmt.Sprintf("(define rows%d `rows%d + rows%[2]d`)\n", i+1, i)
+	}
 	for name, condition := range slow {
 		source += fmt.Sprintf("(rule slow-%s :then block :when `call.tool == '%[1]s' && %s`)\n", name, condition)
 	}
@@ -162,4 +171,31 @@ func TestEventsThatCannotWaitForTheirSession(t *testing.T) {
 			send(t, e, `{"type": "answer", "id": "2", "approve": true}`) // the session knows the call
 		})
 	}
+}
+
+func TestWhatARuleHadNoTimeToFindIsStillAtStake(t *testing.T) {
+	p := compile(t, textAndRows+"(rule r :then ask :each row :in rows :when `row.endsWith('0000000') || row.endsWith('19999')` :stakes `row.endsWith('0') ? 0.0 : 100.0`)")
+	for _, allowed := range []time.Duration{time.Minute, 2 * time.Millisecond} {
+		turn := New(p, Options{}).newTurn(rowsCall("paint", 20_000))
+		turn.frame.Eval(policy.Find(p.Rules, "r").Clauses[0].Among)
+		turn.frame.Deadline = new(runtime.NewDeadline(t.Context(), runtime.Fixed(allowed), true))
+		turn.decide(p.ToolCall)
+		assert.Equal(t, wire.Ask, turn.reply.Action, allowed)
+	}
+}
+
+func TestADiskThatIsSlowMakesNoFactUnknown(t *testing.T) {
+	for _, fact := range []string{"host", "user", "ci", "attended", "now", "branch", "root"} {
+		e := New(compile(t, "(rule r :then block :when `world.?"+fact+".hasValue()`)"), Options{Client: &wire.Client{Host: "pi"}})
+		reply, err := e.HandleContext(ended(t), &wire.Event{Type: wire.Call, Session: "s", Tool: "paint", Cwd: t.TempDir()})
+		require.NoError(t, err)
+		assert.NotEqual(t, wire.Proceed, reply.Action, fact)
+	}
+}
+
+func TestNoStepThatRanOutIsPassedOver(t *testing.T) {
+	e := New(compile(t, "(rule r :then block :when `[world.?branch.hasValue() || call.tool != ''] == [false]`)"), Options{Client: &wire.Client{}})
+	reply, err := e.HandleContext(ended(t), &wire.Event{Type: wire.Call, Session: "s", Tool: "paint", Cwd: t.TempDir()})
+	require.NoError(t, err)
+	assert.Equal(t, wire.CauseError, reply.Cause)
 }

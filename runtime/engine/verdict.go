@@ -36,6 +36,8 @@ func (t *turn) decide(d *policy.Decision) {
 	// field switch a rule off.
 	if err := cmp.Or(t.unusable, t.unloaded(d), trace.Err, unread, unweighed, t.unjudged()); err != nil {
 		t.doubt(d, err)
+	} else if t.late() && d.Strictness(t.reply.Action) < d.Strictness(d.OnError) {
+		t.doubt(d, runtime.ErrLate) // something has gone on without the step that ran out
 	}
 }
 

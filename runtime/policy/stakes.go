@@ -62,7 +62,11 @@ func (m *Match) addRisks(f *runtime.Frame, c *Clause) bool {
 	}
 	elements := []ref.Val{nil}
 	if c.Found != nil {
-		elements = cellib.Elements(f.Eval(c.Found).Ref)
+		found := f.Eval(c.Found).Ref
+		if _, partial := found.(cellib.Partial); partial {
+			return false // what was missed may be the most at stake
+		}
+		elements = cellib.Elements(found)
 	}
 	for _, found := range elements {
 		shape, stakes := m.shapeOf(f, found).Text(), c.Stakes(f, found)

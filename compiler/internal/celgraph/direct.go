@@ -22,7 +22,7 @@ func (u *unit) direct(e ast.Expr) (*runtime.Node, error) {
 		if err != nil {
 			return nil, err
 		}
-		return u.graph.Add("join", u.tree.GetType(e.ID()), joined(nodes[0], nodes[1]), nodes...), nil
+		return u.graph.Add("join", u.tree.GetType(e.ID()), joined(nodes[0], nodes[1], u.site(e)), nodes...), nil
 	}
 	function := u.exactFunction(e)
 	if function == nil {
@@ -65,7 +65,7 @@ func (u *unit) exactFunction(e ast.Expr) *cellib.Function {
 	return function
 }
 
-func joined(left, right *runtime.Node) runtime.Run {
+func joined(left, right *runtime.Node, at site) runtime.Run {
 	return func(f *runtime.Frame) runtime.Value {
 		l := f.Eval(left)
 		if l.Failed() {
@@ -75,7 +75,10 @@ func joined(left, right *runtime.Node) runtime.Run {
 		if r.Failed() {
 			return r
 		}
-		return runtime.Value{Ref: l.Ref.(traits.Lister).Add(r.Ref)}
+		if l.Ref != cellib.Empty && r.Ref != cellib.Empty && f.Deadline.Spend(cellib.Weight(l.Ref)+cellib.Weight(r.Ref)) != nil {
+			return runtime.Value{Ref: at.late()}
+		}
+		return runtime.Value{Ref: cellib.Join(l.Ref.(traits.Lister), r.Ref.(traits.Lister))}
 	}
 }
 

@@ -50,8 +50,13 @@ func (p *planner) metered(e ast.Expr) []term {
 		switch kind(arg) {
 		case types.BoolKind, types.IntKind, types.UintKind, types.DoubleKind:
 		default:
-			if varies[i] && arg.AsIdent() != accumulator { // a loop adds to that in place
-				terms[i] = weighed(terms[i], p.site(e))
+			weight := cellib.Weight
+			if name == operators.In {
+				weight = cellib.SearchWork
+			}
+			copied := name == operators.Add && arg.Kind() != ast.LiteralKind
+			if (varies[i] || copied) && arg.AsIdent() != accumulator { // a loop adds to that in place
+				terms[i] = weighed(terms[i], weight, p.site(e))
 			}
 		}
 	}
@@ -60,10 +65,10 @@ func (p *planner) metered(e ast.Expr) []term {
 
 const accumulator = "@result"
 
-func weighed(t term, at site) term {
+func weighed(t term, weight func(ref.Val) runtime.Work, at site) term {
 	return func(f *runtime.Frame, locals []ref.Val) ref.Val {
 		v := t(f, locals)
-		if work := cellib.Weight(v); work >= turnWork && f.Deadline.Spend(work) != nil { // less is covered by its turn
+		if work := weight(v); work >= turnWork && f.Deadline.Spend(work) != nil { // less is covered by its turn
 			return at.late()
 		}
 		return v

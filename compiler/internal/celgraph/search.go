@@ -66,7 +66,7 @@ func (c *Compiler) Search(list *runtime.Node, tests []Test, at lang.Span) (found
 	return found, any
 }
 
-// keeping filters a list. An element's failure counts only where none passes.
+// keeping filters a list. An element's failure is the result only where none passes.
 func keeping(list *runtime.Node, passes term, at lang.Span) runtime.Run {
 	elements := &cursor{over: reading(list), at: siteOf(at)}
 	search := &program{locals: 1, source: at, body: func(f *runtime.Frame, element []ref.Val) ref.Val {
@@ -80,10 +80,13 @@ func keeping(list *runtime.Node, passes term, at lang.Span) runtime.Run {
 			}
 			return true
 		})
-		if found := kept.List(); found != cellib.Empty || first == nil && failure == nil {
+		found := kept.List()
+		if failure = cmp.Or(failure, first); failure == nil {
 			return found
+		} else if found == cellib.Empty {
+			return failure
 		}
-		return cmp.Or(failure, first)
+		return cellib.Partial{Lister: found.(traits.Lister)}
 	}}
 	return func(f *runtime.Frame) runtime.Value {
 		all := f.Eval(list)
