@@ -188,7 +188,7 @@ func lower(g *runtime.Graph, source string, inputs map[string]float64) (loweredE
 	var s *scope
 	for name := range inputs {
 		s = s.bind(name, g.Add("input "+name, runtime.NumberType, func(f *runtime.Frame) runtime.Value {
-			return runtime.Number(f.Scope.(map[string]float64)[name])
+			return runtime.Number(f.Scope().(map[string]float64)[name])
 		}))
 	}
 	v, err := newEvaluator(g).eval(file.Forms[0], s)
