@@ -2,13 +2,16 @@ package compiler
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
-	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/bdsl-lang/bdsl/internal/jsonfile"
 )
 
 // A folder's packs are copied into PacksFolder, each under its name, and listed in its LockFile.
@@ -50,16 +53,16 @@ func (s Sources) Lock() (Lock, error) {
 	if !found {
 		return Lock{}, nil
 	}
-	var read Lock
-	err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &read)
-	lock := Lock{}
-	for _, name := range read.Names() {
-		if lock[name] = read[name]; err == nil {
-			err = CheckPackName(name)
-		}
+	var lock Lock
+	err := jsonfile.Decode(bytes.TrimPrefix(text, []byte("\ufeff")), &lock)
+	if err == nil && lock == nil {
+		err = errors.New("it holds only null")
+	}
+	for _, name := range lock.Names() {
+		err = cmp.Or(err, CheckPackName(name))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s is damaged (%w); restore it, or move it and %s/ away and add the packs again",
+		return nil, fmt.Errorf("%s is damaged (%w); restore it from git or a backup, or move it and %s/ away and add the packs again",
 			filepath.Join(s.Dir, LockFile), err, PacksFolder)
 	}
 	return lock, nil

@@ -119,6 +119,8 @@ func (f *Folder) fillEmpty(found Files) (files Files, filled []string) {
 			files[name] = text
 		} else if kept := f.LastGood[name]; !isBlank(kept) {
 			files[name], filled = kept, append(filled, name)
+		} else if name == compiler.LockFile {
+			files[name] = text // without it, the packs would pass for the folder's own files
 		}
 	}
 	slices.Sort(filled)

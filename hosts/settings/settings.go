@@ -12,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/bdsl-lang/bdsl/internal/jsonfile"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
@@ -85,7 +86,7 @@ func parse(text []byte, host string) (Settings, error) {
 		Daemon
 		Hosts map[string]json.RawMessage `json:"hosts"`
 	}{Settings: defaults()}
-	if err := decodeStrictly(text, &file); err != nil {
+	if err := jsonfile.DecodeSettings(text, &file); err != nil {
 		return Settings{}, err
 	}
 	if err := file.check(); err != nil {
@@ -93,7 +94,7 @@ func parse(text []byte, host string) (Settings, error) {
 	}
 	s := file.Settings
 	s.Daemon = file.Daemon
-	if err := decodeStrictly(file.Hosts[host], &s); err != nil {
+	if err := jsonfile.DecodeSettings(file.Hosts[host], &s); err != nil {
 		return Settings{}, fmt.Errorf("in the section for %s: %w", host, err)
 	}
 	s.Sections = slices.Sorted(maps.Keys(file.Hosts))

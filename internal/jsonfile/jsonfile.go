@@ -1,4 +1,6 @@
-package settings
+// Package jsonfile reads JSON that a person may have edited, and says in their terms what is wrong with it.
+// The hook uses it, so it imports only the basics.
+package jsonfile
 
 import (
 	"bytes"
@@ -10,18 +12,27 @@ import (
 	"unicode/utf8"
 )
 
-// decodeStrictly refuses unknown and repeated keys, since a misspelt or overwritten fail_closed must not pass for false.
-func decodeStrictly(text []byte, into any) error {
+// Decode reads an object, and refuses a repeated key.
+func Decode(text []byte, into any) error { return decode(text, into, false) }
+
+// DecodeSettings also refuses an unknown key, since a misspelt fail_closed must not pass for false. A blank text sets nothing.
+func DecodeSettings(text []byte, into any) error {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return nil
 	}
+	return decode(text, into, true)
+}
+
+func decode(text []byte, into any, knownOnly bool) error {
 	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.DisallowUnknownFields()
+	if knownOnly {
+		decoder.DisallowUnknownFields()
+	}
 	if err := decoder.Decode(into); err != nil {
 		return explain(text, err)
 	}
-	if decoder.More() {
-		return errors.New("more text follows the settings")
+	if rest := bytes.TrimLeft(text[decoder.InputOffset():], " \t\r\n"); len(rest) > 0 {
+		return fmt.Errorf("line %d has more text after the last brace", lineAt(text, int64(len(text)-len(rest))))
 	}
 	return checkKeys(text, json.NewDecoder(bytes.NewReader(text)))
 }
@@ -59,14 +70,16 @@ func explain(text []byte, err error) error {
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		if wrong.Field == "" {
-			return fmt.Errorf("the settings must be an object in braces, not a JSON %s", wrong.Value)
+			return fmt.Errorf("there is a JSON %s in place of an object in braces", wrong.Value)
 		}
-		return fmt.Errorf("%s cannot be a JSON %s", strings.TrimPrefix(strings.TrimPrefix(wrong.Field, "Settings."), "Daemon."), wrong.Value)
+		return fmt.Errorf("%s cannot be a JSON %s", wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:], wrong.Value)
 	}
 	if key, ok := strings.CutPrefix(err.Error(), "json: unknown field "); ok {
 		return fmt.Errorf("there is no setting %s", key)
 	}
-	if errors.Is(err, io.ErrUnexpectedEOF) {
+	if errors.Is(err, io.EOF) {
+		return errors.New("it is empty")
+	} else if errors.Is(err, io.ErrUnexpectedEOF) {
 		return errors.New("it ends before all its brackets and quotes are closed")
 	}
 	return err
@@ -78,6 +91,8 @@ func slip(text []byte, at int64, err error) string {
 	switch {
 	case bytes.IndexByte(text, 0) >= 0:
 		return "save the file as UTF-8"
+	case bytes.HasPrefix(text[at:], []byte("<<<<<<<")):
+		return "it marks a merge conflict"
 	case found == '/' || found == '#':
 		return "it can have no comments"
 	case strings.ContainsRune("'“”‘’", found):
