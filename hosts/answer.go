@@ -1,7 +1,9 @@
 package hosts
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,23 +12,37 @@ import (
 	"github.com/bdsl-lang/bdsl/hosts/cursor"
 	"github.com/bdsl-lang/bdsl/hosts/relay"
 	"github.com/bdsl-lang/bdsl/hosts/transcript"
+	"github.com/bdsl-lang/bdsl/internal/skim"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 )
 
 // Answer translates what a host gave its hook, has it decided, and returns what the hook is to print as JSON.
+//
+// What a host makes of a crash is its own affair, so after one the event is answered as one that cannot be read: a call
+// gets an ask, and a result is withheld. Each try is given less, from the whole result, whose shape a host may insist on,
+// to nothing, which stands for a call.
 func Answer(r *relay.Relay, input []byte) (output any, err error) {
-	// What a host makes of a crash is its own affair, so the event is answered as one that cannot be read.
-	defer func() {
-		if crash := recover(); crash != nil {
-			r.Misread(fmt.Errorf("translating it crashed: %v", crash))
-			output, err = translate(r, nil)
+	if output, err = translate(r, input); !errors.Is(err, errCrashed) {
+		return output, err
+	}
+	r.Crashed(err)
+	for _, part := range [][]byte{input, skim.Scalars(bytes.NewReader(input)), nil} {
+		if output, err = translate(r, part); !errors.Is(err, errCrashed) {
+			break
 		}
-	}()
-	return translate(r, input)
+	}
+	return output, err
 }
 
-func translate(r *relay.Relay, input []byte) (any, error) {
+var errCrashed = errors.New("translating it crashed")
+
+func translate(r *relay.Relay, input []byte) (_ any, err error) {
+	defer func() {
+		if crash := recover(); crash != nil {
+			err = fmt.Errorf("%w: %v", errCrashed, crash)
+		}
+	}()
 	if r.Masks = transcript.Masks(Formats(), r.Host); r.Format == "event" {
 		return answerEvent(r, input), nil
 	}

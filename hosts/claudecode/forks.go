@@ -1,12 +1,12 @@
 package claudecode
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"os"
 	"sync"
+
+	"github.com/bdsl-lang/bdsl/hosts/transcript"
 )
 
 // parents holds, by transcript, the parents that cannot change any more, so that a call need not wait for the search.
@@ -31,15 +31,8 @@ func (p *payload) parent() string {
 
 // lastCopiedSession reads up to the session's first own reply, and reports whether there is one yet.
 func (p *payload) lastCopiedSession() (session string, settled bool) {
-	file, err := os.Open(p.Transcript)
-	if err != nil {
-		return "", false
-	}
-	defer func() { _ = file.Close() }()
-	lines := bufio.NewReader(file)
-	for err == nil {
-		var line []byte
-		if line, err = lines.ReadBytes('\n'); !bytes.Contains(line, []byte(`"assistant"`)) {
+	for line := range transcript.Lines(p.Transcript) {
+		if !bytes.Contains(line, []byte(`"assistant"`)) {
 			continue
 		}
 		var row struct {

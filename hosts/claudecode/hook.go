@@ -62,7 +62,7 @@ func Answer(r *relay.Relay, input []byte) any {
 	var p payload
 	r.Decode(input, &p)
 	p.Event = r.EventOr(p.Event, "PreToolUse")
-	p.Transcript = r.Path(p.Transcript)
+	p.Transcript = r.Transcript(p.Transcript)
 	parent := p.parent()
 	send := func(event wire.Event) relay.Reply {
 		event.Session, event.Parent, event.Cwd, event.Root = p.Session, parent, p.Cwd, r.Project

@@ -55,7 +55,7 @@ func Answer(r *relay.Relay, input []byte) any {
 	var p payload
 	r.Decode(input, &p)
 	p.Event = r.EventOr(p.Event, gate)
-	p.Transcript = r.Path(cmp.Or(p.AgentTranscript, p.Transcript))
+	p.Transcript = r.Transcript(cmp.Or(p.AgentTranscript, p.Transcript))
 	send := func(event wire.Event) relay.Reply {
 		event.Session, event.Agent, event.Cwd, event.Root = p.Session, p.Agent, p.Cwd, p.root()
 		return r.Send(&event)

@@ -69,7 +69,7 @@ func Answer(r *relay.Relay, input []byte) any {
 	var p payload
 	r.Decode(input, &p)
 	p.Event = r.EventOr(p.Event, gate)
-	p.Transcript = r.Path(p.Transcript)
+	p.Transcript = r.Transcript(p.Transcript)
 	send := func(event wire.Event) relay.Reply {
 		event.Session, event.Cwd, event.Root = p.Session, p.Cwd, p.Cwd
 		return r.Send(&event)

@@ -1,6 +1,6 @@
 // The OpenClaw plugin. OpenClaw registers it several times and splits events among the copies,
 // so a copy remembers only what passes between two hooks that reach the same one.
-import { send } from "./client.js";
+import { orWithhold, send } from "./client.js";
 import { candidate, describeCall, printable, revise, textOf, usageOf } from "./messages.js";
 
 /** @import { OpenClaw, OpenClawContext as Context } from "./hosts.js" */
@@ -28,7 +28,7 @@ export default {
     /** @type {Tell} */
     const tell = (ctx, type, fields) => {
       const cwd = ctx.workspaceDir ?? api.runtime?.agent?.resolveAgentWorkspaceDir?.(api.config, ctx.agentId);
-      const event = { type, session: ctx.sessionKey ?? ctx.sessionId ?? "openclaw", parent: parentOf(api, ctx), cwd, ...fields };
+      const event = { type, session: sessionOf(ctx), parent: parentOf(api, ctx), cwd, ...fields };
       return send("openclaw", event, (warning) => api.logger.warn(warning));
     };
     watchPrompts(api, tell);
@@ -39,6 +39,11 @@ export default {
     api.on("session_end", ({ reason }, ctx) => GONE.includes(reason) && tell(ctx, "end", {}));
   },
 };
+
+/** @param {Context} ctx */
+function sessionOf(ctx) {
+  return ctx.sessionKey ?? ctx.sessionId ?? "openclaw";
+}
 
 /** @typedef {(ctx: Context, type: string, fields: object) => ReturnType<typeof send>} Tell */
 
@@ -143,11 +148,11 @@ function governCalls(api, tell) {
     };
   }, options);
 
-  api.registerAgentToolResultMiddleware(async ({ toolCallId, result, isError }, ctx) => {
+  api.registerAgentToolResultMiddleware(({ toolCallId, result, isError }, ctx) => orWithhold("openclaw", sessionOf(ctx), async () => {
     const reply = await tell(ctx, "result", outcome(callID(toolCallId, ctx), result, isError));
     const revised = revise(result, reply);
     return revised && { result: { ...result, ...revised } };
-  }, { runtimes: ["openclaw"] });
+  }, (result) => ({ result })), { runtimes: ["openclaw"] });
 
   // Middleware sees only the wrapper's result, which it can mask but not join to a call.
   api.on("after_tool_call", async ({ toolCallId, result, error }, ctx) => {

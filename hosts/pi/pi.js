@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { closeSync, openSync, readSync } from "node:fs";
 import { basename } from "node:path";
-import { send } from "./client.js";
+import { orWithhold, send } from "./client.js";
 import { activateTools, chooseSkills, keepResults } from "./context.js";
 import { candidate, describeCall, printable, revise, textOf, usageOf } from "./messages.js";
 
@@ -45,12 +45,12 @@ export default function (pi) {
   });
 
   // Blocked calls never come here, so they are not taken for failures.
-  pi.on("tool_result", async (event, ctx) => {
+  pi.on("tool_result", (event, ctx) => orWithhold("pi", ctx.sessionManager.getSessionId(), async () => {
     const reply = await tell(ctx, "result", { id: event.toolCallId, output: textOf(event.content), error: event.isError });
     const revised = revise(event, reply);
     // Left out, the structured copy is dropped, which is right only if it holds a secret.
     return revised && reply.output === undefined ? { ...revised, structuredContent: event.structuredContent } : revised;
-  });
+  }, (result) => result));
 
   pi.on("agent_end", async ({ messages }, ctx) => {
     const replies = messages.filter((message) => message.role === "assistant");

@@ -43,6 +43,7 @@ type Relay struct {
 	settings    settings.Settings
 	badSettings error
 	unreadable  error // what is wrong with the host's bytes
+	crashed     bool
 	notices     []notice
 	proxied     bool // the event comes from bdsl mcp
 	watched     bool // the event is one at which hosts show a warning
@@ -62,9 +63,12 @@ func (r *Relay) TakeSettings(host string, knownHosts []string) {
 	r.badSettings = cmp.Or(r.settings.ReadManaged(r.state, host), r.badSettings)
 }
 
-// Path returns a path that the hook was given, as this process must spell it.
-func (r *Relay) Path(path string) string {
-	if path == "" || filepath.IsAbs(path) {
+// Transcript returns the path of a transcript that the hook was given, as this process must spell it.
+// After a crash it is "", since the transcript may be the cause.
+func (r *Relay) Transcript(path string) string {
+	if r.crashed {
+		return ""
+	} else if path == "" || filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(r.Dir, path)
@@ -112,6 +116,12 @@ func (r *Relay) Decode(input []byte, payload any) {
 // Misread has what is sent count as unread, for a fault that [Relay.Decode] cannot see.
 func (r *Relay) Misread(fault error) { r.unreadable = cmp.Or(r.unreadable, fault) }
 
+// Crashed is [Relay.Misread] for a translation that is to be tried again.
+func (r *Relay) Crashed(fault error) {
+	r.crashed = true
+	r.Misread(fault)
+}
+
 // EventOr returns the name of a payload's event. One that has none counts as unread, and as the gate, which it may have been.
 func (r *Relay) EventOr(name, gate string) string {
 	if name == "" {
@@ -137,7 +147,7 @@ func (r *Relay) Send(event *wire.Event) Reply {
 }
 
 func (r *Relay) send(event *wire.Event) Reply {
-	if event.Type == wire.Route && !r.settings.Routing {
+	if event.Type == wire.Route && !r.settings.Routing || event.Type == wire.End && r.crashed { // an end would drop the session's taint
 		return Reply{}
 	}
 	rawOutput, _ := event.Output.(json.RawMessage)
@@ -203,7 +213,7 @@ func decode(field *any) error {
 // withhold reads a result past any limit, for its shape alone.
 func withhold(result json.RawMessage, cause error) any {
 	var shape any
-	if wirejson.Unmarshal(result, &shape) != nil {
+	if wirejson.Unmarshal(result, &shape) != nil || shape == "" { // a translation's text for a result that it could not read
 		shape = nil
 	}
 	return engine.Withhold(shape, cause.Error())

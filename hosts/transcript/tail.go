@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"bufio"
 	"bytes"
 	"iter"
 	"os"
@@ -31,20 +32,40 @@ func Part(path string, from, to int) []byte {
 	return part(path, func(int64) (int64, int64) { return int64(from), int64(to) })
 }
 
-func part(path string, bounds func(size int64) (from, to int64)) []byte {
-	// Opening a pipe would wait for ever.
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		return nil
+// Lines yields a file's lines from the first, and none if it cannot be read.
+func Lines(path string) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		file, _ := openRegular(path)
+		if file == nil {
+			return
+		}
+		defer func() { _ = file.Close() }()
+		for lines := bufio.NewReader(file); ; {
+			if line, err := lines.ReadBytes('\n'); !yield(line) || err != nil {
+				return
+			}
+		}
 	}
-	file, err := os.Open(path)
-	if err != nil {
+}
+
+// openRegular returns nil for anything else, since opening a pipe would wait for ever.
+func openRegular(path string) (file *os.File, size int64) {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		file, _ = os.Open(path)
+		size = info.Size()
+	}
+	return file, size
+}
+
+func part(path string, bounds func(size int64) (from, to int64)) []byte {
+	file, size := openRegular(path)
+	if file == nil {
 		return nil
 	}
 	defer func() { _ = file.Close() }()
-	from, to := bounds(info.Size())
+	from, to := bounds(size)
 	from = max(from, 0)
-	text := make([]byte, max(min(to, info.Size())-from, 0))
+	text := make([]byte, max(min(to, size)-from, 0))
 	n, _ := file.ReadAt(text, from)
 	return text[:n]
 }

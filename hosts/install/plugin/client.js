@@ -36,6 +36,24 @@ export async function send(host, event, warn) {
   return reply;
 }
 
+/**
+ * Runs the handler of a result. If that throws, a host would show the result as it is, so it is withheld.
+ * @template T
+ * @param {string} host
+ * @param {string} session
+ * @param {() => Promise<T>} handle
+ * @param {(result: import("./messages.js").Result) => T} inPlace gives the host another result
+ */
+export async function orWithhold(host, session, handle, inPlace) {
+  try {
+    return await handle();
+  } catch {
+    incomplete.add(session);
+    const { output } = withoutHook(host, "result", "translating it crashed");
+    return output === undefined ? undefined : inPlace({ content: [{ type: "text", text: output }], details: {} });
+  }
+}
+
 const managedFolders = ["/etc/bdsl", "/Library/Application Support/bdsl", "C:\\ProgramData\\bdsl", process.env.BDSL_MANAGED];
 
 /**
