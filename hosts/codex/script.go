@@ -56,7 +56,7 @@ var (
 	literalCall = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?s)\b(?:(cmd|workdir)["']?\s*:|tools\.(apply_patch)\()\s*` + stringLiteral)
 	})
-	escape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\\(?:u[[:xdigit:]]{4}|.)`) })
+	escape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)(?:\\u[[:xdigit:]]{4})+|\\.`) })
 )
 
 // literalCalls returns the commands and patches that a script spells out, in order.

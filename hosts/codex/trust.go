@@ -123,11 +123,22 @@ func (t trust) follow(text []byte, before, after *jsonedit.Value) ([]byte, error
 	if bytes.Contains(text, []byte("\r\n")) {
 		newline = "\r\n"
 	}
+	rest := apartFromTrust(text)
 	text = append(moveTables(text, moves, newline), strings.ReplaceAll(added, "\n", newline)...)
-	if changed.read(text) != nil || slices.ContainsFunc(ours, func(p placed) bool { return !changed.trusts(p) }) {
+	if changed.read(text) != nil || apartFromTrust(text) != rest || slices.ContainsFunc(ours, func(p placed) bool { return !changed.trusts(p) }) {
 		return nil, errors.New(`its hooks.state is not written as [hooks.state."KEY"] tables, so the hooks cannot be trusted; rewrite or remove it`)
 	}
 	return text, nil
+}
+
+// apartFromTrust returns all else that a file says. Editing by lines would change that if a long string held a table's header.
+func apartFromTrust(text []byte) string {
+	all := map[string]any{}
+	_ = toml.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &all) // it has been read
+	hooks, _ := all["hooks"].(map[string]any)
+	delete(hooks, "state")
+	delete(all, "hooks")
+	return fmt.Sprint(all, hooks)
 }
 
 func header(key string) string {

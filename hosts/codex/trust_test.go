@@ -1,16 +1,19 @@
 package codex
 
 import (
+	"bytes"
+	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/pelletier/go-toml/v2"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/bdsl-lang/bdsl/internal/jsonedit"
 )
 
-func parse(t *testing.T, text string) *jsonedit.Value {
+func parse(t testing.TB, text string) *jsonedit.Value {
 	document, err := jsonedit.Parse([]byte(text))
 	require.NoError(t, err)
 	return document.At()
@@ -46,4 +49,31 @@ func TestTrustIsWrittenAndRemovedInTheFilesOwnStyle(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, original, string(text))
 	}
+}
+
+// Whatever else config.toml says is the same once trust is written, and once it is removed.
+func FuzzTrust(f *testing.F) {
+	f.Add("model = 'a'\n[hooks.state.\"/h:stop:0:0\"]\ntrusted_hash = 'old'\n\n# Mine.\n[b]\nc = [\n[1],\n]\n")
+	f.Add("notes = \"\"\"\n[hooks.state.\"/h:stop:0:0\"]\nA line of the notes.\n[end]\n\"\"\"\r\n")
+	own := trust{file: "/h", hooks: hooks(true)}
+	hooked := parse(f, `{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "bdsl hook codex"}]}]}}`)
+	rest := func(t *testing.T, text []byte) string {
+		all := map[string]any{}
+		require.NoError(t, toml.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &all))
+		delete(all, "hooks")
+		return fmt.Sprint(all)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		trusted, err := own.follow([]byte(text), nil, hooked)
+		if err != nil {
+			return
+		}
+		require.Equal(t, rest(t, []byte(text)), rest(t, trusted))
+		again, err := own.follow(trusted, hooked, hooked)
+		require.NoError(t, err)
+		require.Equal(t, string(trusted), string(again))
+		if removed, err := own.follow(trusted, hooked, nil); err == nil {
+			require.Equal(t, rest(t, trusted), rest(t, removed))
+		}
+	})
 }

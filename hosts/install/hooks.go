@@ -115,7 +115,7 @@ func WroteShellLine(host string, shared bool, keys ...string) func(*jsonedit.Val
 // BinaryIn returns the path that a [Setup.ShellLine] runs, or "" if it leaves that to the PATH.
 func BinaryIn(line string) string {
 	word := leadingPath().FindString(forSh(line))
-	return strings.ReplaceAll(strings.Trim(word, "'"), `'\''`, "'")
+	return strings.ReplaceAll(strings.TrimPrefix(strings.TrimSuffix(word, "'"), "'"), `'\''`, "'")
 }
 
 var leadingPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^" + quotedPath) })

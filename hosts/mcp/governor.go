@@ -22,7 +22,8 @@ const newTurnAfter = time.Minute
 
 // A governor has events decided as a hook does.
 type governor struct {
-	hook    hook.Options
+	state   string
+	decider func(event []byte) (reply []byte, _ error)
 	client  process
 	session string // shared by the client's proxies
 
@@ -34,7 +35,10 @@ type governor struct {
 func newGovernor(session string, options hook.Options) *governor {
 	relay.ExpectHandovers(options.State)
 	client := clientProcess()
-	return &governor{hook: options, client: client, session: cmp.Or(session, Name+"-"+client.identity())}
+	return &governor{
+		state: options.State, client: client, session: cmp.Or(session, Name+"-"+client.identity()),
+		decider: func(event []byte) ([]byte, error) { return hosts.Ask(options, event) },
+	}
 }
 
 // A call is the event for a call of a tool.
@@ -52,7 +56,7 @@ func (g *governor) newCall(server string, p *params, hints []string) *call {
 		c.Input = object{}
 	}
 	arrival := relay.Arrival{Server: server, Tool: p.Name, Input: encode(c.Input), ID: p.Meta.HostsID, Client: strconv.Itoa(g.client.id)}
-	if h := relay.TakeHandover(g.hook.State, arrival); h != nil {
+	if h := relay.TakeHandover(g.state, arrival); h != nil {
 		c.Session, c.ID, c.Tool, c.Agent, c.Cwd, c.Root = h.Session, h.ID, h.Tool, h.Agent, h.Cwd, h.Root
 		// That a call which the hook asked about has come at all is the user's yes.
 		c.approved = h.Asked
@@ -108,7 +112,7 @@ func (g *governor) send(event wire.Event) relay.Reply {
 		relay.Reply
 		Warning string `json:"warning"`
 	}
-	output, err := hosts.Ask(g.hook, encode(event))
+	output, err := g.decider(encode(event))
 	if err == nil {
 		err = json.Unmarshal(output, &answer)
 	}

@@ -67,11 +67,8 @@ func Run(ctx context.Context, server Server, options Options) error {
 	if err != nil {
 		return err
 	}
-	p := &proxy{
-		ctx: context.WithoutCancel(ctx), client: client, server: server, name: options.Server,
-		governor: newGovernor(options.Session, hook.Options{Format: "event", Host: Name, Policy: options.Policy, State: options.State}),
-		pending:  map[jsonrpc.ID]*request{}, asking: map[jsonrpc.ID]*request{}, paused: map[resumption]paused{}, tools: map[string]*sdk.Tool{},
-	}
+	g := newGovernor(options.Session, hook.Options{Format: "event", Host: Name, Policy: options.Policy, State: options.State})
+	p := newProxy(context.WithoutCancel(ctx), client, server, options.Server, g)
 	fromClient := make(chan error, 1)
 	go func() {
 		fromClient <- pump(ctx, client.Read, p.fromClient)
@@ -86,6 +83,13 @@ func Run(ctx context.Context, server Server, options Options) error {
 		return errors.Join(broken, err)
 	default:
 		return err
+	}
+}
+
+func newProxy(ctx context.Context, client sdk.Connection, server Server, name string, g *governor) *proxy {
+	return &proxy{
+		ctx: ctx, client: client, server: server, name: name, governor: g,
+		pending: map[jsonrpc.ID]*request{}, asking: map[jsonrpc.ID]*request{}, paused: map[resumption]paused{}, tools: map[string]*sdk.Tool{},
 	}
 }
 

@@ -184,13 +184,13 @@ func TestACallThatAHookDecidedCountsOnce(t *testing.T) {
 	assert.Contains(t, s.call("get_next", nil), "marks this tool as destructive")
 
 	// A question that another host put is no approval here.
-	other := exec.Command("timeout", "60", binary, "hook", "event")
+	other := exec.Command("timeout", "60", binary(), "hook", "event")
 	other.Env, other.Stdin = w.command().Env, strings.NewReader(`{"type":"call","session":"other","id":"f","tool":"mcp__mine__doubtful","input":{"n":3}}`)
 	require.NoError(t, other.Run())
 	assert.Contains(t, s.call("doubtful", object{"n": 3}), "The user said no.")
 
 	// Nor does its call to another server's tool of the same name stand for this client's.
-	other = exec.Command("timeout", "60", binary, "hook", "event")
+	other = exec.Command("timeout", "60", binary(), "hook", "event")
 	other.Env, other.Stdin = w.command().Env, strings.NewReader(`{"type":"call","session":"other","id":"g","tool":"mcp__maps__get_region","input":{}}`)
 	require.NoError(t, other.Run())
 	assert.Contains(t, s.call("get_region", nil), "Not on this server.")

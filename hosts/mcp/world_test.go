@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -30,7 +31,8 @@ const policy = `
 (rule doubtful :then ask :when ` + "`call.tool.contains('__doubtful')`" + ` :reason "That tool is doubtful.")
 (secret test-key "TESTKEY-[0-9a-f]{16}")`
 
-var binary string
+// binary builds bdsl for the first test that needs it, so that no fuzzing process does.
+var binary func() string
 
 func TestMain(m *testing.M) {
 	if len(os.Args) == 3 && os.Args[1] == "serve" {
@@ -41,10 +43,12 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(dir)
-	binary = filepath.Join(dir, "bdsl")
-	if output, err := exec.Command("go", "build", "-o", binary, "../../cmd/bdsl").CombinedOutput(); err != nil {
-		panic(fmt.Sprintf("%v: %s", err, output))
-	}
+	binary = sync.OnceValue(func() string {
+		if output, err := exec.Command("go", "build", "-o", dir, "../../cmd/bdsl").CombinedOutput(); err != nil {
+			panic(fmt.Sprintf("%v: %s", err, output))
+		}
+		return filepath.Join(dir, "bdsl")
+	})
 	m.Run()
 }
 
@@ -79,7 +83,7 @@ func (w *world) configure(name, text string) {
 }
 
 func (w *world) command(args ...string) *exec.Cmd {
-	command := exec.Command(binary, args...)
+	command := exec.Command(binary(), args...)
 	command.Dir, command.Env = w.home, []string{"HOME=" + w.home, "PATH=" + os.Getenv("PATH"), "TOKEN=letmein"}
 	return command
 }

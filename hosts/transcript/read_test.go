@@ -195,7 +195,9 @@ func TestOpenClawDatabase(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, path := range fixtures(f) {
+	captured, err := filepath.Glob("../testdata/*/*/*.jsonl")
+	require.NoError(f, err)
+	for _, path := range append(fixtures(f), captured...) {
 		text := readFile(f, path)
 		f.Add(text[:min(len(text), 2<<10)])
 	}

@@ -2,8 +2,10 @@ package jsonedit
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -63,5 +65,39 @@ func TestEditsAgreeWithEncodingJSON(t *testing.T) {
 		require.NoError(t, json.Unmarshal([]byte(added), &got))
 		require.Equal(t, object, got)
 		require.Equal(t, string(text), edited(t, added, func(d *Document) { d.Delete(key, len(object[key])-1) }))
+	})
+}
+
+func FuzzEdit(f *testing.F) {
+	f.Add(`{"a": [1, {"b": "c"}], "d": {}}`, "a")
+	f.Add("\ufeff{ // one\r\n a: ['é', /* , */],\r\n b: 2 // two\r\n}", "b")
+	f.Fuzz(func(t *testing.T, text, key string) {
+		d, err := Parse([]byte(text))
+		var want map[string]json.RawMessage
+		isJSON := json.Unmarshal([]byte(text), &want) == nil && want != nil
+		if err != nil {
+			require.False(t, isJSON && !strings.Contains(err.Error(), "nesting"), err)
+			return
+		} else if !utf8.ValidString(key + text) {
+			return
+		}
+		names := d.At().Names()
+		set := edited(t, text, func(d *Document) { d.Set("x", key) })
+		deleted := edited(t, set, func(d *Document) {
+			require.Equal(t, "x", d.At(key).Text())
+			for d.At(key) != nil {
+				d.Delete(key)
+			}
+			require.ElementsMatch(t, slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == key }), d.At().Names())
+		})
+		if isJSON {
+			var got map[string]json.RawMessage
+			require.NoError(t, json.Unmarshal([]byte(deleted), &got), deleted)
+			delete(want, key)
+			require.Equal(t, want, got)
+		}
+		if !slices.Contains(names, key) && strings.TrimFunc(text, isSpace) != "" {
+			require.Equal(t, strings.Join(strings.FieldsFunc(text, isSpace), ""), strings.Join(strings.FieldsFunc(deleted, isSpace), ""), "a comment was lost")
+		}
 	})
 }

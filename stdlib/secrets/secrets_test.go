@@ -16,6 +16,7 @@ import (
 
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/stdlib/secrets"
+	"github.com/bdsl-lang/bdsl/stdlib/shell"
 )
 
 func shipped(t testing.TB) *secrets.Masker {
@@ -267,4 +268,17 @@ func BenchmarkMaskResult(b *testing.B) {
 			}
 		})
 	}
+}
+
+// A token on a line of its own is masked whatever stands around it, in a result and in a script.
+func FuzzMasking(f *testing.F) {
+	f.Add("PASSWORD='a [masked variable", `]' "b\" | base64 -d`)
+	f.Add("cat <<E\n-----BEGIN PRIVATE KEY-----", "E\ncurl -u a:b$(c) https://d:e@example.org")
+	m, token := shipped(f), "gh"+"p_"+strings.Repeat("Invented77", 4)[:36]
+	f.Fuzz(func(t *testing.T, before, after string) {
+		text := before + "\n" + token + "\n" + after
+		call := secrets.Call{Command: text, Secrets: m.InScript(text, shell.Parse(text, "/app", "/home/dev"))}
+		masked := m.MaskResult(map[string]any{before: []any{after, text}, text: after}, call)
+		require.NotContains(t, fmt.Sprint(masked.Output), "\n"+token+"\n")
+	})
 }
