@@ -243,9 +243,9 @@ func TestAPanicCostsOneAsk(t *testing.T) {
 }
 
 func TestRank(t *testing.T) {
-	e := New(compile(t, "(decision pick (take `input.worth`) (leave 1)) (rule junk :for pick :then leave :when `input.worth > 100`)"), Options{})
+	e := New(compile(t, "(decision pick (take `input.worth` :when `input.worth != 7`) (leave 1)) (rule junk :for pick :then leave :when `input.worth > 100`)"), Options{})
 	var inputs []any
-	for _, worth := range []float64{0, 500, 3, 2} {
+	for _, worth := range []float64{0, 500, 3, 2, 7} {
 		inputs = append(inputs, map[string]any{"worth": worth})
 	}
 	ranked, err := e.Rank(&wire.Event{Type: wire.Decide, Decision: "pick"}, inputs)
@@ -254,7 +254,7 @@ func TestRank(t *testing.T) {
 	for _, r := range ranked {
 		order = append(order, fmt.Sprint(r.Index, r.Action))
 	}
-	assert.Equal(t, []string{"2take", "3take", "0leave", "1leave"}, order)
+	assert.Equal(t, []string{"2take", "3take", "0leave", "1leave", "4leave"}, order)
 }
 
 func FuzzEvent(f *testing.F) {

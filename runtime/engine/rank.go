@@ -48,7 +48,7 @@ func (e *Engine) Rank(event *wire.Event, inputs []any) ([]Ranked, error) {
 }
 
 func (r *Ranked) lead(action string) float64 {
-	if r.EU == nil || r.Cause == wire.CauseError {
+	if _, allowed := r.EU[action]; !allowed || r.Cause == wire.CauseError {
 		if r.Action == action {
 			return math.Inf(1)
 		}
