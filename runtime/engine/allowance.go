@@ -42,6 +42,25 @@ func AllowanceOf(granted *Record, later iter.Seq2[*Record, error]) (*Allowance, 
 	return &Allowance{State: Pending}, nil
 }
 
+func (t *turn) allow() error {
+	about, err := t.subject()
+	if err != nil {
+		return err
+	}
+	if managed := about.reply.Managed; managed != nil && managed.Action == about.reply.Action {
+		return fmt.Errorf("%w: the managed policy stopped this call, and no allowance lifts that", ErrInvalid)
+	}
+	if about.held {
+		t.event = new(*t.event)
+		t.event.Approve = new(true)
+		if err := t.answer(); err != nil {
+			return err
+		}
+	}
+	t.change.Allowed, t.repeated = about.identity, about.excused && about.era == t.past.era
+	return nil
+}
+
 // withdraw takes back an allowance, or all that answers have taught about a verdict.
 func (t *turn) withdraw() error {
 	about, err := t.subject()

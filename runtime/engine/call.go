@@ -3,7 +3,6 @@ package engine
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
@@ -13,7 +12,7 @@ import (
 
 func (t *turn) call() error {
 	t.foreseeOldest()
-	if t.recall(t.event.Tool) {
+	if t.repeats(t.event.Tool) {
 		return nil
 	}
 	d := t.policy.ToolCall
@@ -52,7 +51,7 @@ func (t *turn) named() error {
 	if d == nil || d == t.policy.ToolCall {
 		return fmt.Errorf("%w: the policy has no decision %q to ask for", ErrUnknownID, t.event.Decision)
 	}
-	if t.past != nil && t.recall(d.Name) {
+	if t.past != nil && t.repeats(d.Name) {
 		return nil
 	}
 	t.decide(d)
@@ -79,56 +78,6 @@ func (t *turn) findCall() {
 			return
 		}
 	}
-}
-
-// recall gives a repeated event its earlier reply. Some hosts reuse ids, so the id alone is not enough.
-func (t *turn) recall(what string) bool {
-	t.change.Fingerprint = t.hasher.Pair(what, t.event.Input)
-	if len(t.event.Features) > 0 {
-		t.change.Fingerprint += t.hasher.Hash(fmt.Sprint(t.event.Features))
-	}
-	earlier := t.past.decided[t.event.ID]
-	if earlier == nil || earlier.fingerprint != t.change.Fingerprint || earlier.era != t.past.era {
-		return false
-	}
-	if t.past.refused[earlier.identity] && earlier.reply.Action == wire.Proceed {
-		return false
-	}
-	echo := (t.event.Echoed || t.event.Proxied) && !earlier.returned
-	if earlier.reply.Action == "" || earlier.saves && !echo || t.past.allowed[earlier.identity] || t.event.Exceeded != "" {
-		return false
-	}
-	if t.event.Type == wire.Call && earlier.reply.Action != wire.Proceed && !earlier.returned && earlier.reply.Policy != t.policy.Hash {
-		return false // the policy may have been changed to let it through
-	}
-	if t.event.Type == wire.Call && (!echo || !earlier.letRun) && !t.retries(earlier) && t.nowStricter(earlier) {
-		return false
-	}
-	if t.event.Type == wire.Call && earlier.event == nil {
-		t.past.await(earlier, t.event) // it may run again, and bring new taint
-	}
-	t.reply, t.repeated = earlier.reply, true
-	return true
-}
-
-// retries reports whether the call has yet to return, and is asked about in just the same terms.
-func (t *turn) retries(earlier *decided) bool {
-	was, is := earlier.event, t.event
-	return !earlier.returned && earlier.reply.Policy == t.policy.Hash && was != nil && was.Proxied == is.Proxied &&
-		was.Cwd == is.Cwd && was.Profile == is.Profile && reflect.DeepEqual(was.Dials, is.Dials) && reflect.DeepEqual(was.World, is.World)
-}
-
-// nowStricter reports whether a call would not get as loose a verdict again, or has files to save.
-// It may be a new call with an old id, and then the old verdict must not outlive new taint or a new rule.
-func (t *turn) nowStricter(earlier *decided) bool {
-	again := turn{Engine: t.Engine, policy: t.policy, event: t.event, scope: t.scope, unusable: t.unusable}
-	again.scope.Session = new(t.past.State)
-	again.scope.Session.History = session.History{} // or it would count as a repeat of itself
-	again.frame = t.policy.Graph.Frame(&again.scope)
-	again.frame.Deadline = t.frame.Deadline
-	defer again.frame.Release()
-	again.decide(t.policy.ToolCall)
-	return again.saves || wire.Strictness(again.reply.Action) > wire.Strictness(earlier.reply.Action)
 }
 
 // noteSubjects remembers which of its many instances each per-something belief consulted, for an answer to teach.

@@ -35,8 +35,7 @@ func mayHold(condition runtime.Value) bool { return condition.True() || conditio
 func (t *turn) foresee(call *wire.Event) *masking {
 	scope := t.scope
 	scope.Call, scope.Event = call, &wire.Event{Type: wire.Result, ID: call.ID}
-	frame := t.policy.Graph.Frame(&scope)
-	frame.Deadline = t.frame.Deadline
+	frame := t.frameFor(&scope)
 	defer frame.Release()
 	return new(t.maskingIn(frame, masking{}))
 }

@@ -22,7 +22,7 @@ func (t *turn) route() error {
 	if len(t.event.Models) > maxRoster || len(t.event.Tried) > maxRoster {
 		return fmt.Errorf("%w: a route may list at most %d models", ErrInvalid, maxRoster)
 	}
-	if t.recallRoute() {
+	if t.repeatsRoute() {
 		return nil
 	}
 	t.reply.Policy = t.policy.Hash
@@ -59,8 +59,8 @@ func (t *turn) route() error {
 // servingModel is the key, among a route's subjects, of the model that answers the prompt.
 const servingModel = ""
 
-// recallRoute gives a repeated route its earlier reply.
-func (t *turn) recallRoute() bool {
+// repeatsRoute gives a repeated route its earlier reply.
+func (t *turn) repeatsRoute() bool {
 	e := t.event
 	asked, _ := json.Marshal([]any{e.Models, e.Tried, e.Features, e.Profile, e.Dials, e.Images}) // what cannot be marshalled was never sent
 	t.change.Fingerprint = t.hasher.Pair(e.Prompt, string(asked))
@@ -90,8 +90,7 @@ func (r *router) rate(model wire.Candidate, position int) *rating {
 	model.Model = r.storable(model.Model)
 	rated := &rating{scope: r.scope, Route: cellib.Route{Candidate: model, Position: position}}
 	rated.scope.Route = &rated.Route
-	rated.frame = r.policy.Graph.Frame(&rated.scope)
-	rated.frame.Deadline = r.frame.Deadline
+	rated.frame = r.frameFor(&rated.scope)
 	for _, f := range r.Features {
 		if r.reply.Features.Get(f.Name) != "" {
 			rated.frame.Pin(f.Node, r.frame.Eval(f.Node)) // the prompt is read once

@@ -28,11 +28,9 @@ func (t *turn) unshadowed() *wire.Verdict {
 	if !t.shadows {
 		return nil
 	}
-	again := turn{Engine: t.Engine, policy: t.policy, event: t.event, scope: t.scope, unusable: t.unusable}
-	again.scope.Unshadowed = true
-	again.frame = t.policy.Graph.Frame(&again.scope)
-	again.frame.Deadline = t.frame.Deadline
+	again := t.afresh()
 	defer again.frame.Release()
+	again.scope.Unshadowed = true
 	again.decide(t.decision())
 	again.blockUnasked()
 	return &wire.Verdict{Action: again.reply.Action, Rule: again.reply.Rule, Reason: again.reply.Reason}
