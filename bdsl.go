@@ -17,6 +17,7 @@ import (
 	"github.com/bdsl-lang/bdsl/compiler/load"
 	"github.com/bdsl-lang/bdsl/inspect/explain"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/internal/wire/caller"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/store"
@@ -65,7 +66,7 @@ func Load(dir string) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.engine = engine.New(policy, engine.Options{Governor: engine.Governor{PolicyDir: e.dir, ManagedDir: e.layers.Managed.Dir}, Client: new(wire.ThisClient())})
+	e.engine = engine.New(policy, engine.Options{Governor: engine.Governor{PolicyDir: e.dir, ManagedDir: e.layers.Managed.Dir}, Client: new(caller.ThisClient())})
 	return e, nil
 }
 

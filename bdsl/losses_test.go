@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bdsl-lang/bdsl"
-	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/internal/wire/caller"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 )
 
@@ -31,7 +31,7 @@ func newProject(t testing.TB, script string) *project {
 	require.NoError(t, err)
 	p := &project{TB: t, home: home, root: home + "/app"}
 	// Repeatable, or git would have only a second on a busy machine.
-	p.engine = engine.New(shippedPolicy(), engine.Options{Client: new(wire.ThisClient()), Repeatable: true})
+	p.engine = engine.New(shippedPolicy(), engine.Options{Client: new(caller.ThisClient()), Repeatable: true})
 	cmd := exec.CommandContext(t.Context(), "sh", "-ec", `
 		git config --global user.name Dev; git config --global user.email dev@example.com; git config --global maintenance.auto false
 		git init -q -b main app; cd app; mkdir src docs

@@ -6,9 +6,10 @@ import (
 	"sync"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/internal/wire/caller"
 )
 
-var thisClient = sync.OnceValue(func() *wire.Client { return new(wire.ThisClient()) })
+var thisClient = sync.OnceValue(func() *wire.Client { return new(caller.ThisClient()) })
 
 // clientOf returns what is known of a request's sender, or nil if that is on another machine.
 // Only a hook tells of its own environment; any other sender is taken to have the daemon's.

@@ -11,6 +11,7 @@ import (
 	"github.com/bdsl-lang/bdsl/hosts"
 	"github.com/bdsl-lang/bdsl/hosts/relay"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/internal/wire/caller"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 )
 
@@ -18,7 +19,7 @@ var _ = mount(func(d *Daemon, mux *http.ServeMux) { mux.Handle("POST /v1/hooks/{
 
 // postHook answers a host's own bytes in the host's own terms. After any error, the hook decides in-process.
 func (d *Daemon) postHook(r *http.Request) (any, error) {
-	hook, err := wire.ReadHook(r.PathValue("format"), r.Header.Get)
+	hook, err := caller.ReadHook(r.PathValue("format"), r.Header.Get)
 	if err != nil {
 		return nil, badRequest("only bdsl hook can use this route")
 	}

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/internal/wire/caller"
 )
 
 // ErrRestart is what [Daemon.Serve] returns when the process is to run its command line again.
@@ -47,7 +47,7 @@ func buildTime() time.Time {
 
 // olderThan orders this build and a hook's by version or, if that cannot tell, by when their files were written.
 // Two builds never both come second, so they cannot replace each other for ever.
-func (d *Daemon) olderThan(hook *wire.Hook, program os.FileInfo) bool {
+func (d *Daemon) olderThan(hook *caller.Hook, program os.FileInfo) bool {
 	own, theirs := d.options.Version, d.versionOf(hook.Program, program)
 	if order := semver.Compare(own, theirs); order != 0 && semver.IsValid(own) && semver.IsValid(theirs) {
 		return order < 0
@@ -76,7 +76,7 @@ func (d *Daemon) versionOf(path string, file os.FileInfo) string {
 
 // giveWay returns the error that has a newer hook replace this daemon before its event is decided.
 // Where that cannot be, it returns what to tell the user.
-func (d *Daemon) giveWay(hook *wire.Hook) (notice string, err error) {
+func (d *Daemon) giveWay(hook *caller.Hook) (notice string, err error) {
 	program, missing := os.Stat(hook.Program)
 	// While the store fails, sessions are whole only in this process's memory.
 	if missing != nil || hook.Remote || d.storeFailing.Load() || !d.olderThan(hook, program) {

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/internal/wire/caller"
 )
 
 const (
@@ -23,14 +23,14 @@ type twins struct {
 }
 
 type hookEvent struct {
-	sender   wire.Hook // with all that the answer depends on, so that one hook's settings never answer for another's
+	sender   caller.Hook // with all that the answer depends on, so that one hook's settings never answer for another's
 	input    [sha256.Size]byte
 	came     time.Time
 	commands []string // the hooks that have brought it
 	answer   func() (any, error)
 }
 
-func (t *twins) answer(hook wire.Hook, input []byte, decide func() (any, error)) (any, error) {
+func (t *twins) answer(hook caller.Hook, input []byte, decide func() (any, error)) (any, error) {
 	// Only one copy of an adapter runs, so there an equal event is a new one, whichever way it comes.
 	if hook.Format == "event" {
 		return decide()

@@ -18,6 +18,7 @@ import (
 	"github.com/bdsl-lang/bdsl/compiler/load"
 	"github.com/bdsl-lang/bdsl/hosts/relay"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/internal/wire/caller"
 	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 )
@@ -43,7 +44,7 @@ func (*strict) ProjectAt(engine.Whereabouts) *load.Project       { return nil }
 
 // answer returns what a hook prints, for a user whose every folder is dir.
 func (g *strict) answer(t *testing.T, dir, format, event, payload string) string {
-	hook := wire.Hook{Format: format, Event: event, Config: dir, Home: dir, Dir: dir, Copilot: dir}
+	hook := caller.Hook{Format: format, Event: event, Config: dir, Home: dir, Dir: dir, Copilot: dir}
 	hook.Host = format
 	output, err := Answer(relay.New(hook, dir, g, Governed()), []byte(payload))
 	require.NoError(t, err)
@@ -82,7 +83,7 @@ func TestACrashEndsNoSessionAndLetsNoCallThrough(t *testing.T) {
 	for crashes := range 4 {
 		assert.Contains(t, (&strict{crashes: crashes}).answer(t, dir, "claude-code", "", `{"hook_event_name":"PreToolUse"}`), `"deny"`)
 	}
-	_, err := Answer(relay.New(wire.Hook{Format: "event", Config: dir}, dir, &strict{crashes: 9}, nil), nil)
+	_, err := Answer(relay.New(caller.Hook{Format: "event", Config: dir}, dir, &strict{crashes: 9}, nil), nil)
 	assert.ErrorIs(t, err, errCrashed)
 }
 

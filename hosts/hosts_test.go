@@ -9,14 +9,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bdsl-lang/bdsl/hosts/codex"
-	"github.com/bdsl-lang/bdsl/hosts/hook"
+	"github.com/bdsl-lang/bdsl/hosts/hook/pipe"
 	"github.com/bdsl-lang/bdsl/hosts/install"
 	"github.com/bdsl-lang/bdsl/hosts/transcript"
 	"github.com/bdsl-lang/bdsl/internal/jsonedit"
 )
 
 func TestThePipeKnowsEveryHookedHost(t *testing.T) {
-	assert.Equal(t, Hooked(), hook.Hosts())
+	assert.Equal(t, Hooked(), pipe.Hosts())
 }
 
 func TestTwoFormatsCannotShareAField(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/bdsl-lang/bdsl/compiler/load"
 	"github.com/bdsl-lang/bdsl/hosts/hook"
+	"github.com/bdsl-lang/bdsl/hosts/hook/pipe"
 	"github.com/bdsl-lang/bdsl/hosts/relay"
 	"github.com/bdsl-lang/bdsl/hosts/settings"
 	"github.com/bdsl-lang/bdsl/internal/reach"
@@ -18,8 +19,8 @@ import (
 )
 
 // Ask is one run of the hook, for a process that stays.
-func Ask(options hook.Options, input []byte) ([]byte, error) {
-	text, unanswered := hook.Send(options, input)
+func Ask(options pipe.Options, input []byte) ([]byte, error) {
+	text, unanswered := hook.Send(pipe.NewRequest(options, input))
 	if unanswered == nil {
 		return text, nil
 	}

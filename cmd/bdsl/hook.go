@@ -6,11 +6,12 @@ import (
 
 	"github.com/bdsl-lang/bdsl/hosts"
 	"github.com/bdsl-lang/bdsl/hosts/hook"
+	"github.com/bdsl-lang/bdsl/hosts/hook/pipe"
 	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
 )
 
 // hookCmd serves help, unusual spellings and outages. With a daemon, the command lines that adapters
-// write are answered by package hook before main starts.
+// write are answered by packages pipe and hook before main starts.
 type hookCmd struct {
 	Format string        `arg:"" enum:"${hooked},event" help:"What standard input holds: ${hooked} (a hook's payload) or event."`
 	Event  string        `arg:"" optional:"" help:"For copilot, the event's name."`
@@ -29,12 +30,13 @@ Example:
 }
 
 func (c *hookCmd) Run() error {
-	if (c.Event != "") != (c.Format == hook.NamesEvent) {
-		return usageError("an event's name follows " + hook.NamesEvent + ", and no other host (see bdsl hook --help)")
+	if (c.Event != "") != (c.Format == pipe.NamesEvent) {
+		return usageError("an event's name follows " + pipe.NamesEvent + ", and no other host (see bdsl hook --help)")
 	}
 	request := hook.Unanswered
 	if request == nil {
-		request = hook.Pipe(hook.Options{Format: c.Format, Event: c.Event, Host: c.Host, Policy: c.Policy, State: c.State, Waited: c.Waited})
+		options := pipe.Options{Format: c.Format, Event: c.Event, Host: c.Host, Policy: c.Policy, State: c.State, Waited: c.Waited}
+		request = hook.Print(pipe.NewRequest(options, pipe.ReadInput()))
 	}
 	if request == nil {
 		return nil

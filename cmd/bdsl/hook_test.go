@@ -30,6 +30,7 @@ import (
 	"github.com/bdsl-lang/bdsl/internal/atomicfile"
 	"github.com/bdsl-lang/bdsl/internal/reach"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/internal/wire/caller"
 	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 )
@@ -88,7 +89,7 @@ func stubDaemon(ts *testscript.TestScript, _ bool, args []string) {
 	socket, err := reach.AtSocket(state, func(path string) (net.Listener, error) { return net.Listen("unix", path) })
 	ts.Check(err)
 	server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		hook, _ := wire.ReadHook(path.Base(r.URL.Path), r.Header.Get)
+		hook, _ := caller.ReadHook(path.Base(r.URL.Path), r.Header.Get)
 		input, _ := io.ReadAll(r.Body)
 		output, _ := hosts.Answer(relay.New(hook, state, stub, hosts.Governed()), input)
 		text, _ := wirejson.Marshal(output)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bdsl-lang/bdsl/daemon/client"
 	"github.com/bdsl-lang/bdsl/hosts/hook"
+	"github.com/bdsl-lang/bdsl/hosts/hook/pipe"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
 )
 
@@ -78,7 +79,7 @@ func (c *stopCmd) Run() error {
 
 // stopDaemon says what it did. Unless told to stop anybody's, it spares one that no hook started, which may have other clients.
 func stopDaemon(state string, anybodys bool) (done string, err error) {
-	control, limit := hook.NewRequest(hook.Options{State: state}), time.Now().Add(controlTimeout)
+	control, limit := hook.NewRequest(pipe.Options{State: state}), time.Now().Add(controlTimeout)
 	running, err := control.Daemon(limit)
 	switch {
 	case err != nil:
@@ -103,7 +104,7 @@ func (restartCmd) Help() string {
 }
 
 func (c *restartCmd) Run() error {
-	control := hook.NewRequest(hook.Options{Policy: c.Policy, State: c.State})
+	control := hook.NewRequest(pipe.Options{Policy: c.Policy, State: c.State})
 	if control.BadSettings != nil { // they may say what is not to be stored
 		return control.BadSettings
 	}

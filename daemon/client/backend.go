@@ -18,6 +18,7 @@ import (
 	"github.com/bdsl-lang/bdsl/inspect/ruling"
 	"github.com/bdsl-lang/bdsl/internal/dirs"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/internal/wire/caller"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/store"
@@ -155,7 +156,7 @@ func (b *Backend) Explain(log *store.Store, record *engine.Record, event *wire.E
 	} else if record != nil {
 		return explain.Logged(e, log, record)
 	}
-	event.Client = new(wire.ThisClient())
+	event.Client = new(caller.ThisClient())
 	return explain.Proposed(e, log, *event)
 }
 

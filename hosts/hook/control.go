@@ -31,7 +31,7 @@ func (r *Request) Daemon(limit time.Time) (Daemon, error) {
 		Started  time.Time
 		OnDemand *bool `json:"on_demand"`
 	}
-	content, err := r.exchange("GET /v1/status", nil, limit)
+	content, err := r.exchange("GET /v1/status", limit)
 	if err == nil {
 		err = json.Unmarshal(content, &status)
 	}
@@ -59,7 +59,7 @@ func (r *Request) Stop(d Daemon, limit time.Time) error {
 
 func (r *Request) stop(d Daemon, limit time.Time) (err error) {
 	if !d.routeless {
-		_, err = r.exchange("POST /v1/stop", nil, limit)
+		_, err = r.exchange("POST /v1/stop", limit)
 	} else if process, missing := os.FindProcess(d.PID); missing == nil && d.PID > 0 {
 		err = process.Signal(syscall.SIGTERM)
 	}
@@ -115,7 +115,7 @@ func (r *Request) restart(d Daemon, limit time.Time) error {
 	case d.routeless:
 		return fmt.Errorf("it is of an older release, and was started by hand or by a service (pid %d); restart it there, or run bdsl stop", d.PID)
 	}
-	if _, err := r.exchange("POST /v1/restart", nil, limit); err != nil {
+	if _, err := r.exchange("POST /v1/restart", limit); err != nil {
 		return err
 	}
 	return until(limit, func() bool { return r.succeeded(d, limit) })

@@ -30,7 +30,7 @@ var ErrUnvouched = errors.New("a hook starts no daemon on a policy folder that o
 func (r *Request) mayStart() bool {
 	last := settings.LastServed(r.State).Policy
 	switch {
-	case r.flagged, r.Config == last:
+	case r.Flagged, r.Config == last:
 		return true
 	case r.Config == dirs.UsualPolicy():
 		return last == "" || r.Policy == ""
@@ -118,7 +118,7 @@ func LastFailure(state string) (when time.Time, why error) {
 }
 
 func (r *Request) listening(limit time.Time) bool {
-	connection, err := r.connect(limit)
+	connection, err := r.Connect(limit)
 	return err == nil && connection.Close() == nil
 }
 

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/bdsl-lang/bdsl/hosts"
-	"github.com/bdsl-lang/bdsl/hosts/hook"
+	"github.com/bdsl-lang/bdsl/hosts/hook/pipe"
 	"github.com/bdsl-lang/bdsl/hosts/relay"
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
@@ -32,7 +32,7 @@ type governor struct {
 	lastCall time.Time
 }
 
-func newGovernor(session string, options hook.Options) *governor {
+func newGovernor(session string, options pipe.Options) *governor {
 	relay.ExpectHandovers(options.State)
 	client := clientProcess()
 	return &governor{

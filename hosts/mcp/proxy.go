@@ -14,7 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/bdsl-lang/bdsl/hosts/hook"
+	"github.com/bdsl-lang/bdsl/hosts/hook/pipe"
 	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
 )
 
@@ -67,7 +67,7 @@ func Run(ctx context.Context, server Server, options Options) error {
 	if err != nil {
 		return err
 	}
-	g := newGovernor(options.Session, hook.Options{Format: "event", Host: Name, Policy: options.Policy, State: options.State})
+	g := newGovernor(options.Session, pipe.Options{Format: "event", Host: Name, Policy: options.Policy, State: options.State})
 	p := newProxy(context.WithoutCancel(ctx), client, server, options.Server, g)
 	fromClient := make(chan error, 1)
 	go func() {

@@ -17,6 +17,7 @@ import (
 	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/internal/skim"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/internal/wire/caller"
 	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 	"github.com/bdsl-lang/bdsl/store"
@@ -32,7 +33,7 @@ type Governor interface {
 
 // A Relay serves one run of a hook.
 type Relay struct {
-	wire.Hook
+	caller.Hook
 	// Remark is added to the reason for a stop.
 	Remark string
 	// Masks is that of a call which does not say.
@@ -50,7 +51,7 @@ type Relay struct {
 }
 
 // New returns a relay with the host's settings.
-func New(hook wire.Hook, state string, governor Governor, knownHosts []string) *Relay {
+func New(hook caller.Hook, state string, governor Governor, knownHosts []string) *Relay {
 	r := &Relay{Hook: hook, state: state, governor: governor}
 	r.TakeSettings(hook.Host, knownHosts)
 	return r

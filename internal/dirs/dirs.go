@@ -5,20 +5,19 @@ package dirs
 import (
 	"os"
 	"runtime"
-	"strings"
 )
 
 // Policy returns the user's policy folder.
 func Policy() string { return folder("BDSL_POLICY", "XDG_CONFIG_HOME", UsualPolicy) }
 
 // UsualPolicy returns that folder as it is when no variable moves it.
-func UsualPolicy() string { return underHome(".config/bdsl") }
+func UsualPolicy() string { return underHome(".config", "bdsl") }
 
 // State returns the user's state folder.
 func State() string { return folder("BDSL_STATE", "XDG_STATE_HOME", UsualState) }
 
 // UsualState returns that folder as it is when no variable moves it.
-func UsualState() string { return underHome(".local/state/bdsl") }
+func UsualState() string { return underHome(".local", "state", "bdsl") }
 
 // Managed returns the folder of the organisation's policy: the system's or, only if that is missing, BDSL_MANAGED.
 func Managed() string {
@@ -45,21 +44,26 @@ func folder(setting, xdg string, usual func() string) string {
 	if dir := os.Getenv(setting); dir != "" {
 		return dir
 	}
-	if base := os.Getenv(xdg); strings.HasPrefix(base, "/") {
+	if base := os.Getenv(xdg); base != "" && base[0] == '/' {
 		return join(base, "bdsl")
 	}
 	return usual()
 }
 
-func underHome(below string) string {
+func underHome(below ...string) string {
 	home, _ := os.UserHomeDir()
-	return join(home, below)
+	return join(home, below...)
 }
 
-// join stands in for path/filepath, which would slow the start of package hook.
-func join(dir, below string) string {
-	const separator = string(os.PathSeparator)
-	return strings.TrimRight(dir, separator) + separator + strings.ReplaceAll(below, "/", separator)
+// join stands in for path/filepath and strings, which would slow the start of the hook's pipe.
+func join(dir string, below ...string) string {
+	for dir != "" && dir[len(dir)-1] == os.PathSeparator {
+		dir = dir[:len(dir)-1]
+	}
+	for _, name := range below {
+		dir += string(os.PathSeparator) + name
+	}
+	return dir
 }
 
 // Same reports whether two paths lead to one folder that exists.

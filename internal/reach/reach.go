@@ -1,12 +1,10 @@
-// Package reach finds the daemon of a state folder. The hook uses it, so it imports only the basics.
+// Package reach finds the daemon of a state folder. The hook's pipe uses it, so it does without fmt and strings.
 package reach
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
-	"strings"
 )
 
 // Files in the state folder.
@@ -20,6 +18,12 @@ const (
 // ErrNoDaemon means that nothing serves the state folder.
 var ErrNoDaemon = errors.New("no daemon is running")
 
+// because is an error with its cause.
+type because [2]error
+
+func (b because) Error() string   { return b[0].Error() + " (" + b[1].Error() + ")" }
+func (b because) Unwrap() []error { return b[:] }
+
 // Dial connects to the daemon by its socket, which nobody else can have made. Only a file system that has
 // no sockets leaves the port, and that is used only while the folder is held: a dead daemon's port is anybody's.
 func Dial[Connection any](state string, dial func(network, address string) (Connection, error)) (connection Connection, err error) {
@@ -30,15 +34,24 @@ func Dial[Connection any](state string, dial func(network, address string) (Conn
 		}
 	}
 	if err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
-		err = fmt.Errorf("%w (%w)", ErrNoDaemon, err)
+		err = because{ErrNoDaemon, err}
 	}
 	return connection, err
 }
 
-// Read returns what one of the daemon's small files says.
+// Read returns what one of the daemon's small files says, less what an editor may put around it.
 func Read(state, file string) (string, error) {
 	text, err := os.ReadFile(state + "/" + file)
-	return strings.TrimSpace(strings.TrimPrefix(string(text), "\ufeff")), err
+	if mark := "\ufeff"; len(text) >= len(mark) && string(text[:len(mark)]) == mark {
+		text = text[len(mark):]
+	}
+	for len(text) > 0 && text[0] <= ' ' {
+		text = text[1:]
+	}
+	for len(text) > 0 && text[len(text)-1] <= ' ' {
+		text = text[:len(text)-1]
+	}
+	return string(text), err
 }
 
 // Held reports whether some process is the state folder's writer.
@@ -67,7 +80,7 @@ func AtSocket[T any](state string, use func(path string) (T, error)) (result T, 
 	}
 	defer os.RemoveAll(private)
 	if err := os.Symlink(Absolute(state), private+"/s"); err != nil {
-		return result, fmt.Errorf("%w: %w", fs.ErrNotExist, err)
+		return result, because{fs.ErrNotExist, err}
 	}
 	return use(private + "/s/" + SocketFile)
 }

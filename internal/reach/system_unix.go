@@ -5,7 +5,6 @@ package reach
 import (
 	"errors"
 	"os"
-	"strings"
 	"syscall"
 )
 
@@ -34,7 +33,7 @@ func Lock(path string, wait bool) (unlock func(), err error) {
 
 // Absolute stands in for path/filepath, which Go initialises late.
 func Absolute(path string) string {
-	if strings.HasPrefix(path, "/") {
+	if path != "" && path[0] == '/' {
 		return path
 	}
 	cwd, _ := os.Getwd()

@@ -1,16 +1,6 @@
 package wire
 
-import "os"
+import "github.com/bdsl-lang/bdsl/internal/wire/caller"
 
-// A Client is the process that sends an event, as far as a policy may know of it.
-type Client struct {
-	Host       string // the agent, if that is known; a hook takes that section of the settings
-	CI         string // the variable of that name
-	Kubeconfig string // likewise
-}
-
-// ThisClient describes the running process.
-func ThisClient() Client { return Client{CI: os.Getenv("CI"), Kubeconfig: os.Getenv("KUBECONFIG")} }
-
-// InCI reports whether the client runs in a CI job.
-func (c *Client) InCI() bool { return c.CI != "" && c.CI != "false" && c.CI != "0" }
+// A Client is the process that sends an event.
+type Client = caller.Client

@@ -13,6 +13,7 @@ import (
 	"github.com/bdsl-lang/bdsl/internal/dirs"
 	"github.com/bdsl-lang/bdsl/internal/reach"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/internal/wire/caller"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/store"
@@ -45,7 +46,7 @@ type Engine struct {
 // Open returns an engine, whatever state the folders are in.
 func Open(o Options) *Engine {
 	e := &Engine{dir: o.StateDir, Layers: o.Layers}
-	options := engine.Options{Governor: Governor(o.PolicyDir, o.StateDir), OmitInputs: o.OmitInputs, Client: new(wire.ThisClient())}
+	options := engine.Options{Governor: Governor(o.PolicyDir, o.StateDir), OmitInputs: o.OmitInputs, Client: new(caller.ThisClient())}
 	if e.Layers == nil {
 		e.Layers = load.New(options.Governor.PolicyDir, o.StateDir)
 	}
