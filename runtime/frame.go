@@ -76,11 +76,14 @@ func (f *Frame) Vary() { f.varies = true }
 
 // Mark sets one of [Frame.Marks].
 func (f *Frame) Mark(bit int) {
-	f.Marks[bit/64] |= 1 << (bit % 64)
+	f.Marks[bit>>6] |= 1 << (bit & 63)
 	if !f.varies && f.recalled != nil {
 		f.steadyMarks = append(f.steadyMarks, bit)
 	}
 }
+
+// Marked reports whether one of [Frame.Marks] is set.
+func (f *Frame) Marked(bit int) bool { return f.Marks[bit>>6]&(1<<(bit&63)) != 0 }
 
 // Eval returns the value of n, running it if this event has not yet.
 func (f *Frame) Eval(n *Node) Value {
@@ -89,16 +92,24 @@ func (f *Frame) Eval(n *Node) Value {
 	}
 	s := &f.slots[n.ID]
 	if s.epoch != f.epoch {
-		outer, below := f.varies, len(f.steady)
-		f.varies = false
-		v := n.run(f)
-		*s = slot{v, f.epoch, f.varies || v.Failed()} // it may have run out of time
-		if f.varies = outer; !s.varies && f.recalled != nil {
-			f.steady = append(f.steady[:below], steady{n.ID, v})
-		}
+		return f.fill(s, n)
 	}
-	f.varies = f.varies || s.varies
+	if s.varies {
+		f.varies = true
+	}
 	return s.value
+}
+
+func (f *Frame) fill(s *slot, n *Node) Value {
+	outer, below := f.varies, len(f.steady)
+	f.varies = false
+	v := n.run(f)
+	varies := f.varies || v.Failed() // it may have run out of time
+	s.value, s.epoch, s.varies, f.varies = v, f.epoch, varies, outer || varies
+	if !varies && f.recalled != nil {
+		f.steady = append(f.steady[:below], steady{n.ID, v})
+	}
+	return v
 }
 
 // Peek returns the value of n if this event has needed it, and otherwise the zero Value.

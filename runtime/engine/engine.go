@@ -157,20 +157,23 @@ func (e *Engine) SetPooled(others, unfit []Tally) {
 //
 // Every event has a deadline. A call that misses it gets at least an ask. A result leaves its session's
 // taint incomplete, and if it could not be masked the reply's Output withholds it.
-func (e *Engine) Handle(event *wire.Event) (wire.Reply, error) {
-	return e.HandleContext(context.Background(), event)
+func (e *Engine) Handle(event *wire.Event) (reply wire.Reply, err error) {
+	err = e.run(context.Background(), event, &reply, nil)
+	return reply, err
 }
 
 // HandleContext is [Engine.Handle] with a deadline that also passes when ctx is done.
-func (e *Engine) HandleContext(ctx context.Context, event *wire.Event) (wire.Reply, error) {
-	return e.run(ctx, event, nil)
+func (e *Engine) HandleContext(ctx context.Context, event *wire.Event) (reply wire.Reply, err error) {
+	err = e.run(ctx, event, &reply, nil)
+	return reply, err
 }
 
 // Train is [Engine.Handle] for a recorded event, and also returns what its labels teach each belief.
 func (e *Engine) Train(event *wire.Event, marks Marks) (wire.Reply, []Tally, error) {
 	var taught []Tally
 	var unlabelled error // kept from the turn, which would make a verdict of it
-	reply, err := e.run(context.Background(), event, func(t *turn) error {
+	var reply wire.Reply
+	err := e.run(context.Background(), event, &reply, func(t *turn) error {
 		taught, unlabelled = t.labelled(marks)
 		return nil
 	})
@@ -178,18 +181,22 @@ func (e *Engine) Train(event *wire.Event, marks Marks) (wire.Reply, []Tally, err
 }
 
 // run handles an event, and shows its turn to inspect before the session changes.
-func (e *Engine) run(ctx context.Context, event *wire.Event, inspect func(*turn) error) (reply wire.Reply, err error) {
+// A reply is large, so it is written once, where the caller wants it.
+func (e *Engine) run(ctx context.Context, event *wire.Event, reply *wire.Reply, inspect func(*turn) error) (err error) {
 	t := e.newTurn(event)
 	t.deadline = e.newDeadline(ctx, event)
 	t.frame.Deadline = &t.deadline
 	defer t.release()
 	defer func() {
 		if panicked := recover(); panicked != nil {
-			reply, err = t.refuse(fmt.Errorf("internal error: %v", panicked))
+			err = fmt.Errorf("internal error: %v", panicked)
+		}
+		if err != nil {
+			err = t.refuse(err)
+		}
+		if err == nil {
+			*reply = t.reply
 		}
 	}()
-	if err := t.handle(inspect); err != nil {
-		return t.refuse(err)
-	}
-	return t.reply, nil
+	return t.handle(inspect)
 }

@@ -60,11 +60,13 @@ func (r Rehearsal) Try(event *wire.Event) (wire.Reply, error) { return r.try(eve
 func (r Rehearsal) try(event *wire.Event, inspect func(*turn)) (wire.Reply, error) {
 	fresh := *event
 	fresh.ID = "" // or it might be taken for a repeat, and not be decided at all
-	return r.run(context.Background(), &fresh, func(t *turn) error {
+	var reply wire.Reply
+	err := r.run(context.Background(), &fresh, &reply, func(t *turn) error {
 		inspect(t)
 		t.repeated = true // and so is not committed
 		return nil
 	})
+	return reply, err
 }
 
 // Recorded returns the event to try for a record, once the records before it are restored.

@@ -257,12 +257,12 @@ func (t *turn) commit() error {
 
 // refuse answers an event that could not be handled. A call must get a verdict, since a host
 // that is given an error lets the call run.
-func (t *turn) refuse(err error) (wire.Reply, error) {
+func (t *turn) refuse(err error) error {
 	if t.event.Type != wire.Call {
 		if message, masked := t.masker().Mask(err.Error()); masked {
 			err = maskedError{message, err}
 		}
-		return wire.Reply{}, err
+		return err
 	}
 	t.reply.Policy = t.policy.Hash
 	t.doubt(t.policy.ToolCall, err)
@@ -272,7 +272,7 @@ func (t *turn) refuse(err error) (wire.Reply, error) {
 		// The user may let it run, and then its result must be read as this call's.
 		t.past.remember(&t.past.decided, t.event, &t.reply, &change{})
 	}
-	return t.reply, nil
+	return nil
 }
 
 type maskedError struct {

@@ -120,6 +120,9 @@ func (t *turn) alone() bool {
 
 // blockUnasked gives block the place and the utility of ask, where nobody can be asked.
 func (t *turn) blockUnasked() {
+	if t.event.Type != wire.Call {
+		return
+	}
 	ask, listed := t.reply.EU[wire.Ask]
 	if !listed && t.reply.Action != wire.Ask || !t.alone() {
 		return

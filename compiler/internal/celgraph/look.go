@@ -32,9 +32,16 @@ func (p *probe) follow(f *runtime.Frame, v any, hops []hop) bool {
 		return p.look(f, v)
 	}
 	h, rest := hops[0], hops[1:]
-	if object, ok := v.(*cellib.Document); ok {
-		v = object.Fields
-	} else if boxed, ok := v.(ref.Val); ok {
+	switch boxed := v.(type) {
+	case []any:
+		return h.key == nil && followEach(p, f, boxed, rest)
+	case *cellib.Document:
+		if h.key == nil || h.field != nil {
+			return false
+		}
+		item, present := boxed.Fields[*h.key]
+		return present && p.follow(f, item, rest)
+	case ref.Val:
 		if items, ok := cellib.Items(boxed); ok && h.key == nil {
 			return followEach(p, f, items, rest)
 		} else if items, ok := cellib.Texts(boxed); ok && h.key == nil && len(rest) == 0 {
@@ -124,20 +131,12 @@ func (p *probe) lookUp(f *runtime.Frame, text string) {
 	if p.present != nil {
 		p.present.mark(f)
 	}
-	var equal []*atom
-	if p.equals != nil {
-		equal = p.equals[text]
-	}
-	for i := range p.few {
-		if p.few[i].literal == text {
-			equal = p.few[i].atoms
-			break
+	if p.lengths&lengthBit(text) != 0 {
+		for _, a := range p.equals[text] {
+			a.mark(f)
 		}
 	}
-	for _, a := range equal {
-		a.mark(f)
-	}
-	if p.finder != nil {
+	if p.finder != nil && text != "" {
 		p.finder.Find(text, func(i int) {
 			for _, a := range p.holders[i] {
 				a.mark(f)

@@ -31,7 +31,7 @@ type probe struct {
 
 	atoms    map[string]*atom
 	equals   map[string][]*atom
-	few      []equality // stands in for equals
+	lengths  uint64     // of the keys of equals, as bits: most other texts need not be hashed
 	literals []string
 	holders  [][]*atom // for each of literals
 	finder   *pattern.Finder
@@ -46,7 +46,7 @@ type atom struct {
 }
 
 func (a *atom) mark(f *runtime.Frame)        { f.Mark(a.bit) }
-func (a *atom) marked(f *runtime.Frame) bool { return f.Marks[a.bit/64]&(1<<(a.bit%64)) != 0 }
+func (a *atom) marked(f *runtime.Frame) bool { return f.Marked(a.bit) }
 
 func probeKey(on *path, expects expectation) string {
 	return fmt.Sprint(expects, " of ", on.root.ID, on)
@@ -98,20 +98,11 @@ func (p *probe) any() *atom {
 	return p.present
 }
 
-// Up to this many literals, comparing with each is quicker than hashing.
-const comparedOneByOne = 12
-
-type equality struct {
-	literal string
-	atoms   []*atom
-}
+func lengthBit(text string) uint64 { return 1 << min(len(text), 63) }
 
 func (p *probe) finish() {
-	if len(p.equals) <= comparedOneByOne {
-		for literal, atoms := range p.equals {
-			p.few = append(p.few, equality{literal, atoms})
-		}
-		p.equals = nil
+	for literal := range p.equals {
+		p.lengths |= lengthBit(literal)
 	}
 	if len(p.literals) > 0 {
 		p.finder = pattern.NewFinder(p.literals)

@@ -1,6 +1,7 @@
 package celgraph
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/bdsl-lang/bdsl/runtime"
@@ -27,26 +28,64 @@ func (c *Compiler) Selector(conditions []*runtime.Node) *runtime.Selector {
 		root := a.probe.root
 		return root.Outside || len(root.Args) > 0 && len(readers[root]) < worthProbing && !c.eager[root]
 	}
-	s := c.graph.Selector()
+	commonness := func(need []*atom) (most int) {
+		for _, a := range need {
+			most = max(most, shared[a])
+		}
+		return most
+	}
+	s, selecting := c.graph.Selector(), clients{}
 	for i, condition := range conditions {
-		rarest, least := []*atom(nil), 0
-		for _, atoms := range c.guards[condition].needed() {
-			most := 0
-			for _, a := range atoms {
-				most = max(most, shared[a])
-			}
-			if !slices.ContainsFunc(atoms, costly) && (rarest == nil || most <= least) {
-				rarest, least = atoms, most
-			}
-		}
-		if rarest == nil {
+		needs := slices.DeleteFunc(slices.Clone(c.guards[condition].needed()), func(need []*atom) bool { return slices.ContainsFunc(need, costly) })
+		if len(needs) == 0 {
 			s.Always(i)
+			continue
 		}
-		for _, a := range rarest {
-			s.OnMark(i, a.probe.node, a.bit)
+		slices.SortStableFunc(needs, func(a, b []*atom) int { return commonness(b) - commonness(a) })
+		for _, a := range needs[len(needs)-1] {
+			s.OnMark(i, a.bit)
+			selecting[a.probe] = append(selecting[a.probe], needs[:len(needs)-1])
 		}
 	}
+	selecting.schedule(s)
 	return s
+}
+
+// clients holds, for each probe, the other needs of each condition that it selects, the commonest first.
+type clients map[*probe][][][]*atom
+
+// schedule adds the probes to a selector. Where all of a probe's conditions also need something of a probe
+// that must run anyway, it waits for that: the rules about one tool's argument cost other tools nothing.
+func (c clients) schedule(s *runtime.Selector) {
+	probes := slices.SortedFunc(maps.Keys(c), func(a, b *probe) int { return a.node.ID - b.node.ID })
+	leading := map[*probe]bool{}
+	for _, p := range probes {
+		if leading[p] = slices.ContainsFunc(c[p], func(needs [][]*atom) bool { return len(needs) == 0 }); leading[p] {
+			s.Probe(p.node)
+		}
+	}
+	for _, p := range probes {
+		if !leading[p] {
+			s.Probe(p.node, c.awaited(p, leading)...)
+		}
+	}
+}
+
+// awaited returns marks of the leading probes, without which none of p's conditions can hold; or nil.
+func (c clients) awaited(p *probe, leading map[*probe]bool) (bits []int) {
+	for _, needs := range c[p] {
+		i := slices.IndexFunc(needs, func(need []*atom) bool {
+			return !slices.ContainsFunc(need, func(a *atom) bool { return !leading[a.probe] })
+		})
+		if i < 0 {
+			return nil
+		}
+		for _, a := range needs[i] {
+			bits = append(bits, a.bit)
+		}
+	}
+	slices.Sort(bits)
+	return slices.Compact(bits)
 }
 
 func (c *Compiler) markEager(node *runtime.Node) {
