@@ -38,6 +38,9 @@ func (s *Store) Append(r *engine.Record) error {
 		return errClosed
 	}
 	<-b.done
+	if r.Seq%blockLength == 0 && b.err == nil {
+		signal(s.writer.packDue)
+	}
 	if r.Event.Type == wire.End && b.err == nil {
 		closeGap(s.dir(), r.Event.Session)
 	}
@@ -158,11 +161,7 @@ func (a *arrears) add(e entry, dir string) {
 		return
 	}
 	markOwed(dir, r.Event.Session)
-	columns := &engine.Record{
-		Time: r.Time, Change: r.Change,
-		Event: wire.Event{Type: r.Event.Type, Session: r.Event.Session, ID: r.Event.ID, Tool: r.Event.Tool},
-		Reply: wire.Reply{Action: r.Reply.Action, Cause: r.Reply.Cause},
-	}
+	columns := &engine.Record{Time: r.Time, Change: r.Change, Event: wire.Event{Type: r.Event.Type, Session: r.Event.Session}}
 	a.entries, a.size = append(a.entries, entry{columns, e.body}), a.size+len(e.body)+len(r.Change)+1024
 }
 
@@ -172,21 +171,14 @@ func (w *writer) insert(e entry) error {
 	if len(r.Change) > 0 {
 		change = r.Change
 	}
-	result, err := w.run(`INSERT INTO records (time, session, type, id, tool, action, cause, body, change) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		r.Time.UnixMicro(), r.Event.Session, r.Event.Type, r.Event.ID, r.Event.Tool, r.Reply.Action, r.Reply.Cause, e.body, change)
+	result, err := w.run(`INSERT INTO records VALUES (NULL, ?, ?, ?, '', '', '', '', ?, ?)`, r.Time.UnixMicro(), r.Event.Session, r.Event.Type, e.body, change)
 	if err != nil {
 		return err
 	}
 	if r.Seq, err = result.LastInsertId(); err != nil {
 		return err
 	}
-	w.logged += len(e.body) + len(r.Change) + pageSize
-	if hour := hourOf(r.Time); hour != w.hour {
-		if _, err := w.run(`INSERT OR IGNORE INTO hours VALUES (?, ?)`, hour, r.Seq); err != nil {
-			return err
-		}
-		w.hour = hour
-	}
+	w.logged += len(e.body) + len(r.Change)
 	for _, evidence := range r.Evidence {
 		if _, err := w.putEvidence(evidence, always); err != nil {
 			return err
@@ -194,5 +186,3 @@ func (w *writer) insert(e entry) error {
 	}
 	return nil
 }
-
-func hourOf(t time.Time) int64 { return t.Unix() / 3600 }

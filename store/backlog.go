@@ -1,9 +1,6 @@
 package store
 
-import (
-	"encoding/json"
-	"strconv"
-)
+import "strconv"
 
 // Cursor returns the number of the last record that a reader has dealt with, or 0.
 func (s *Store) Cursor(reader string) (int64, error) {
@@ -29,15 +26,29 @@ func (s *Store) Hold(seq int64) { s.held.Store(seq) }
 
 // CountAfter returns how many records of these types follow the one numbered seq, and the last number that it looked at.
 func (s *Store) CountAfter(seq int64, types []string) (count int, last int64, err error) {
-	list, _ := json.Marshal(types) // strings cannot fail
-	err = s.readers.QueryRow(`SELECT count(*) FILTER (WHERE type IN (SELECT value FROM json_each(?2))), coalesce(max(seq), ?1) FROM records WHERE seq > ?1`,
-		seq, string(list)).Scan(&count, &last)
-	return count, last, s.failed(err)
+	if last = s.end(); last <= seq {
+		return 0, seq, nil
+	}
+	for _, err := range s.Outlines(Filter{After: seq, Before: last + 1, Types: types}) {
+		if err != nil {
+			return 0, seq, err
+		}
+		count++
+	}
+	return count, last, nil
 }
 
 // ExpiredAfter returns how many records in a row are gone after the one numbered seq. Numbers are given without gaps.
 func (s *Store) ExpiredAfter(seq int64) (count int, err error) {
-	err = s.readers.QueryRow(`SELECT coalesce((SELECT seq - 1 FROM records WHERE seq > ?1 AND type != '' ORDER BY seq LIMIT 1),
-		(SELECT max(seq) FROM records), ?1) - ?1`, seq).Scan(&count)
-	return count, s.failed(err)
+	var newest int64 // first, or a record that came meanwhile would count
+	if err := s.readers.QueryRow(`SELECT coalesce(max(seq), ?) FROM records`, seq).Scan(&newest); err != nil {
+		return 0, s.failed(err)
+	}
+	for next, err := range s.Outlines(Filter{After: seq}) {
+		if err != nil {
+			return 0, err
+		}
+		return int(next.Seq - 1 - seq), nil
+	}
+	return int(newest - seq), nil
 }

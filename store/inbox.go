@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -46,37 +47,66 @@ func (in Inbox) Append(r *engine.Record) error {
 	return err
 }
 
-// Session implements [engine.Journal].
-func (in Inbox) Session(id string) (records []engine.Record, err error) {
-	// The inbox comes first: the writer stores a record before it removes its file, so none is missed by both.
-	var waiting []engine.Record
-	paths, err := letters(in.Dir, nameOf(id))
-	if err != nil {
-		return nil, err
-	}
-	for _, path := range paths {
-		if record, err := readLetter(path); err == nil {
-			waiting = append(waiting, *record)
-		} else if !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
+// Session implements [engine.Log].
+func (in Inbox) Session(part engine.Part) iter.Seq2[*engine.Record, error] {
+	return func(yield func(*engine.Record, error) bool) {
+		// The inbox comes first: the writer stores a record before it removes its file, so none is missed by both.
+		waiting, err := in.waiting(part)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		if in.Store != nil {
+			for r, err := range in.Store.Session(part) {
+				if !yield(r, err) || err != nil {
+					return
+				}
+				waiting = slices.DeleteFunc(waiting, func(w *engine.Record) bool {
+					return r.Time.UnixMicro() == w.Time.UnixMicro() && r.Event.ID == w.Event.ID
+				})
+			}
+		}
+		if part.ID == "" && mayExist(marker(in.Dir, owedPrefix, part.Session)) {
+			waiting = append(waiting, gapIn(part.Session))
+		}
+		for _, r := range waiting {
+			if !yield(r, nil) {
+				return
+			}
 		}
 	}
-	if in.Store != nil {
-		records, err = in.Store.Session(id)
-	}
-	waiting = slices.DeleteFunc(waiting, func(w engine.Record) bool {
-		return slices.ContainsFunc(records, func(r engine.Record) bool {
-			return r.Time.UnixMicro() == w.Time.UnixMicro() && r.Event.ID == w.Event.ID
-		})
-	})
-	if mayExist(marker(in.Dir, owedPrefix, id)) {
-		waiting = append(waiting, gapIn(id))
-	}
-	return append(records, waiting...), err
 }
 
-func gapIn(session string) engine.Record {
-	return engine.Record{Event: wire.Event{Type: wire.Usage, Session: session, Incomplete: true}}
+func (in Inbox) waiting(part engine.Part) (records []*engine.Record, err error) {
+	if part.Before != 0 {
+		return nil, nil
+	}
+	paths, err := letters(in.Dir, nameOf(part.Session))
+	for _, path := range paths {
+		switch r, err := readLetter(path); {
+		case errors.Is(err, fs.ErrNotExist):
+		case err != nil:
+			return nil, err
+		case part.Has(r.Event.Type, r.Event.ID == part.ID):
+			records = append(records, r)
+		}
+	}
+	return records, err
+}
+
+// Checkpoint implements [engine.Log].
+func (in Inbox) Checkpoint(session string, before int64) (engine.Checkpoint, error) {
+	if in.Store == nil {
+		return engine.Checkpoint{}, nil
+	}
+	return in.Store.Checkpoint(session, before)
+}
+
+// SetCheckpoint implements [engine.Journal]. That is left to the writer.
+func (Inbox) SetCheckpoint(string, engine.Checkpoint) error { return errReadOnly }
+
+func gapIn(session string) *engine.Record {
+	return &engine.Record{Event: wire.Event{Type: wire.Usage, Session: session, Incomplete: true}}
 }
 
 // Collect gives adopt each record in the inbox, oldest first, and removes it. One that cannot be adopted leaves a gap.

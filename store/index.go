@@ -112,7 +112,7 @@ func (s *Store) prepareIndex(db *sql.DB) error {
 	if err := db.QueryRow(`SELECT seq, time FROM progress`).Scan(&seq, &micros); err != nil || seq == 0 {
 		return err
 	}
-	if held, err := s.holds(map[int64]int64{seq: micros}); held || err != nil {
+	if record, err := s.Record(seq); err == nil && record.Time.UnixMicro() == micros || err != nil && !errors.Is(err, ErrNoRecord) {
 		return err
 	}
 	return errStaleIndex

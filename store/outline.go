@@ -8,27 +8,50 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
-	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 )
 
-// outlineVersion is part of the checksum, so that outlines in any other encoding are made again.
-const outlineVersion = 2
-
-// An outline is as much of a record as it takes to pick it or to count it.
-type outline struct {
+// A row is a record as it is stored: its outline, which is enough to pick it or to count it, and its contents.
+// Outlines are kept and not sums, since a later answer changes what a stop counts as, and a report may start anywhere.
+type row struct {
 	seq, micros int64
-	session, id string
+	session, id string         // see shortID
 	kind        *engine.Record // shared by all that differ only in the other fields
 	used        usage
+	expired     bool // only its change is left, for a session that goes on
+
+	body, change []byte
+	decoded      *engine.Record
 }
 
 // usage is the bits of a turn's price, and its four counts of tokens.
 type usage [5]int64
 
-func kindOf(r *engine.Record) *engine.Record {
-	e, reply := &r.Event, &r.Reply
-	return &engine.Record{
+// whole returns the row's record.
+func (r *row) whole() (*engine.Record, error) {
+	if r.decoded == nil {
+		record := &engine.Record{Seq: r.seq, Time: time.UnixMicro(r.micros).UTC(), Change: append([]byte(nil), r.change...)}
+		if err := decodeBody(r.body, record); err != nil {
+			return nil, err
+		}
+		r.decoded = record
+	}
+	return r.decoded, nil
+}
+
+// sketch gives a row its outline, unless it came with one.
+func (r *row) sketch() error {
+	if r.kind != nil {
+		return nil
+	}
+	record, err := r.whole()
+	if err != nil {
+		return err
+	}
+	e, reply := &record.Event, &record.Reply
+	r.id = shortID(r.session, e.ID)
+	r.used = usage{int64(math.Float64bits(e.USD)), int64(e.InputTokens), int64(e.OutputTokens), int64(e.CacheRead), int64(e.CacheWrite)}
+	r.kind = &engine.Record{
 		Event: wire.Event{
 			Type: e.Type, Shadow: e.Shadow, Tool: e.Tool, Decision: e.Decision, Model: e.Model, Models: e.Models,
 			Approve: e.Approve, Correct: e.Correct, Withdraw: e.Withdraw,
@@ -38,6 +61,16 @@ func kindOf(r *engine.Record) *engine.Record {
 			Would: reply.Would.Unreasoned(), Managed: reply.Managed.Unreasoned(),
 		},
 	}
+	return nil
+}
+
+// outline returns the row's outline as a record, which lasts until the next of its kind is asked for.
+func (r *row) outline() *engine.Record {
+	record, e := r.kind, &r.kind.Event
+	record.Seq, record.Time, e.Session, e.ID = r.seq, time.UnixMicro(r.micros).UTC(), r.session, r.id
+	e.USD, e.InputTokens, e.OutputTokens, e.CacheRead, e.CacheWrite =
+		math.Float64frombits(uint64(r.used[0])), int(r.used[1]), int(r.used[2]), int(r.used[3]), int(r.used[4])
+	return record
 }
 
 // shortID keeps ids apart in eight bytes. One that is also its session's name stays so.
@@ -48,97 +81,4 @@ func shortID(session, id string) string {
 	return string(binary.LittleEndian.AppendUint64(nil, xxhash.Sum64String(id)))
 }
 
-// record returns the outline as a record, which lasts until the next of its kind is asked for.
-func (o *outline) record() *engine.Record {
-	r, e := o.kind, &o.kind.Event
-	r.Seq, r.Time, e.Session, e.ID = o.seq, time.UnixMicro(o.micros).UTC(), o.session, o.id
-	e.USD, e.InputTokens, e.OutputTokens, e.CacheRead, e.CacheWrite =
-		math.Float64frombits(uint64(o.used[0])), int(o.used[1]), int(o.used[2]), int(o.used[3]), int(o.used[4])
-	return r
-}
-
-// An outliner encodes consecutive records, as varints. A time is its difference from the last.
-// A text is 0, its length and its bytes the first time, and after that its number.
-type outliner struct {
-	data   []byte
-	micros int64
-	texts  map[string]int64
-}
-
-func (w *outliner) add(r *engine.Record) error {
-	kind, err := wirejson.Marshal(kindOf(r))
-	e, micros := &r.Event, r.Time.UnixMicro()
-	w.numbers(micros - w.micros)
-	w.micros = micros
-	w.text(e.Session)
-	w.text(shortID(e.Session, e.ID))
-	w.text(string(kind))
-	if e.Type == wire.Usage {
-		w.numbers(int64(math.Float64bits(e.USD)), int64(e.InputTokens), int64(e.OutputTokens), int64(e.CacheRead), int64(e.CacheWrite))
-	}
-	return err
-}
-
-func (w *outliner) numbers(numbers ...int64) {
-	for _, n := range numbers {
-		w.data = binary.AppendVarint(w.data, n)
-	}
-}
-
-func (w *outliner) text(text string) {
-	known := w.texts[text]
-	if w.numbers(known); known == 0 {
-		w.numbers(int64(len(text)))
-		w.data, w.texts[text] = append(w.data, text...), int64(len(w.texts)+1)
-	}
-}
-
-// sealed appends a checksum, which also covers the number of the record before the first.
-func sealed(data []byte, after int64) []byte {
-	return binary.LittleEndian.AppendUint64(data, checksum(data, after))
-}
-
-func checksum(data []byte, after int64) uint64 {
-	return xxhash.Sum64(data) + uint64(after)<<8 + outlineVersion
-}
-
-// decodeOutlines returns nil unless data is whole, and was sealed for the same place in the log.
-func decodeOutlines(data []byte, after int64) []outline {
-	end := len(data) - 8
-	if end < 0 || binary.LittleEndian.Uint64(data[end:]) != checksum(data[:end], after) {
-		return nil
-	}
-	at, all, texts, torn := 0, string(data), []string{""}, false
-	number := func() int64 {
-		n, size := binary.Varint(data[at:end])
-		at, torn = at+max(0, size), torn || size <= 0
-		return n
-	}
-	text := func() int {
-		if known := number(); known > 0 && known < int64(len(texts)) {
-			return int(known)
-		}
-		size := number()
-		if torn = torn || size < 0 || size > int64(end-at); torn {
-			return 0
-		}
-		texts, at = append(texts, all[at:at+int(size)]), at+int(size)
-		return len(texts) - 1
-	}
-	outlines, kinds := make([]outline, 0, stretchLength), map[int]*engine.Record{}
-	for o := (outline{seq: after}); at < end; outlines = append(outlines, o) {
-		o = outline{seq: o.seq + 1, micros: o.micros + number()}
-		session, id, kind := text(), text(), text()
-		if o.session, o.id, o.kind = texts[session], texts[id], kinds[kind]; o.kind == nil {
-			o.kind = new(engine.Record)
-			kinds[kind], torn = o.kind, torn || wirejson.Unmarshal([]byte(texts[kind]), o.kind) != nil
-		}
-		if o.kind.Event.Type == wire.Usage {
-			o.used = usage{number(), number(), number(), number(), number()}
-		}
-		if torn {
-			return nil
-		}
-	}
-	return outlines
-}
+func (r *row) hasID(id string) bool { return r.id == shortID(r.session, id) }

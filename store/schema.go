@@ -48,7 +48,37 @@ CREATE TABLE evidence (
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE notes (name TEXT PRIMARY KEY, value BLOB NOT NULL) STRICT;
+`, `
+-- Records now only wait in their table until they are packed, and leave its id, tool, action and cause empty.
+-- Those of version 1 are packed in the background, after which their index goes.
+DROP TABLE hours;
+
+CREATE TABLE blocks (
+	last     INTEGER PRIMARY KEY, -- none of its records has a higher number
+	earliest INTEGER NOT NULL,
+	latest   INTEGER NOT NULL,
+	outlines BLOB NOT NULL,
+	contents BLOB NOT NULL
+) STRICT;
+
+-- The blocks that have records of each session, and the latest time among them.
+CREATE TABLE sessions (name TEXT, block INTEGER, latest INTEGER NOT NULL, PRIMARY KEY (name, block)) STRICT, WITHOUT ROWID;
+
+-- What a session's records up to seq, of which there are so many, have left. Any may be deleted.
+CREATE TABLE checkpoints (session TEXT NOT NULL, seq INTEGER NOT NULL, records INTEGER NOT NULL, data BLOB NOT NULL, UNIQUE (session, seq)) STRICT;
 `}
+
+// hasBlocks reports whether the store is past version 1, which a reader must take as it finds it.
+func (s *Store) hasBlocks(db rowQuerier) (bool, error) {
+	if s.upgraded.Load() {
+		return true, nil
+	}
+	version, err := schemaVersion(db)
+	if version > 1 {
+		s.upgraded.Store(true)
+	}
+	return version > 1, err
+}
 
 type rowQuerier interface {
 	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
@@ -75,6 +105,7 @@ func (w *writer) migrate() error {
 	if err := w.exec(`PRAGMA journal_mode = WAL`); err != nil {
 		return err
 	}
+	defer signal(w.packDue)
 	return w.transact(synced, func() error {
 		version, err := schemaVersion(w.conn) // again, since another process may have got here first
 		for ; err == nil && version < len(migrations); version++ {

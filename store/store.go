@@ -32,12 +32,12 @@ const (
 type Store struct {
 	path    string
 	readers *sql.DB
-	session *sql.Stmt
 	health  health
 	index   index
 
 	collecting sync.Mutex
 	held       atomic.Int64 // see [Store.Hold]
+	upgraded   atomic.Bool  // see [Store.hasBlocks]
 
 	writer *writer // nil if read-only
 	close  func() error
@@ -49,7 +49,6 @@ func Open(dir string) (*Store, error) {
 	if err := makePrivate(dir); err != nil {
 		return nil, err
 	}
-	_ = makePrivate(filepath.Join(dir, outlinesName)) // never left to a reader, which may be root
 	path := filepath.Join(dir, fileName)
 	if err := createPrivate(path); err != nil {
 		return nil, err
@@ -65,7 +64,7 @@ func Open(dir string) (*Store, error) {
 	return s.finishOpening(err)
 }
 
-// OpenReadOnly opens the store in dir and changes no record. If there is none, the error is [os.ErrNotExist].
+// OpenReadOnly opens the store in dir and changes nothing. If there is none, the error is [os.ErrNotExist].
 func OpenReadOnly(dir string) (*Store, error) {
 	s, err := connect(filepath.Join(dir, fileName))
 	if err != nil {
@@ -74,8 +73,6 @@ func OpenReadOnly(dir string) (*Store, error) {
 	version, err := schemaVersion(s.readers)
 	if err == nil && version == 0 {
 		err = os.ErrNotExist
-	} else if err == nil && version < len(migrations) {
-		err = errors.New("an older bdsl wrote it; run bdsl serve once to upgrade it")
 	}
 	return s.finishOpening(err)
 }
@@ -111,9 +108,6 @@ func connect(path string) (*Store, error) {
 }
 
 func (s *Store) finishOpening(err error) (*Store, error) {
-	if err == nil {
-		s.session, err = s.readers.Prepare(sessionQuery)
-	}
 	if err != nil {
 		err = s.explain(err)
 		s.health.note(err)

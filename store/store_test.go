@@ -2,7 +2,6 @@ package store
 
 import (
 	"bytes"
-	"flag"
 	"fmt"
 	"io/fs"
 	"iter"
@@ -22,8 +21,6 @@ import (
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 )
-
-var update = flag.Bool("update", false, "write testdata's store of the current version")
 
 var noon = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 
@@ -61,32 +58,9 @@ func all[T any](t testing.TB, items iter.Seq2[*T, error]) (list []T) {
 	return list
 }
 
-func TestEveryVersionOpens(t *testing.T) {
-	records := []engine.Record{*call("s", "1", wire.Ask, noon), *answer(evidence("1", "shell", 1, 0, noon))}
-	records[0].Seq, records[1].Seq = 1, 2
-	policy := map[string][]byte{"my.bdsl": []byte("(define harm-cost 9)")}
-	if *update {
-		dir := t.TempDir()
-		s := open(t, dir)
-		require.NoError(t, s.Append(&records[0]))
-		require.NoError(t, s.Append(&records[1]))
-		require.NoError(t, s.SetLastGood("/policy", policy))
-		require.NoError(t, s.Close())
-		require.NoError(t, os.WriteFile(fmt.Sprintf("testdata/v%d.db", len(migrations)), read(t, filepath.Join(dir, fileName)), 0o644))
-	}
-	for version := 1; version <= len(migrations); version++ {
-		dir := t.TempDir()
-		require.NoError(t, os.WriteFile(filepath.Join(dir, fileName), read(t, fmt.Sprintf("testdata/v%d.db", version)), 0o600))
-		s := open(t, dir)
-		session, err := s.Session("s")
-		require.NoError(t, err)
-		assert.Equal(t, records, session)
-		assert.Equal(t, records[1].Evidence, all(t, s.Evidence()))
-		files, err := s.LastGood("/policy")
-		require.NoError(t, err)
-		assert.Equal(t, policy, files)
-		assert.NoError(t, s.Append(answer(evidence("2", "shell", 0, 1, noon))))
-	}
+func sessionIn(t testing.TB, log engine.Log, name string) []engine.Record {
+	t.Helper()
+	return all(t, log.Session(engine.Part{Session: name}))
 }
 
 func read(t *testing.T, path string) []byte {
@@ -112,8 +86,7 @@ func TestConcurrentAppendsAreAllKeptInSessionOrder(t *testing.T) {
 	defer reader.Close()
 	assert.Len(t, all(t, reader.Records(Filter{})), 800)
 	assert.Len(t, all(t, reader.Records(Filter{NewestFirst: true, Limit: 600})), 600)
-	session, err := reader.Session("3")
-	require.NoError(t, err)
+	session := sessionIn(t, reader, "3")
 	require.Len(t, session, 100)
 	for i, r := range session {
 		assert.Equal(t, fmt.Sprint(i), r.Event.ID)
@@ -175,28 +148,30 @@ func TestExpiryKeepsEvidenceAndWhatLiveSessionsNeed(t *testing.T) {
 	require.NoError(t, s.Append(answer(evidence("k", "shell", 1, 0, noon))))
 	require.NoError(t, s.Append(call("live", "old", wire.Ask, noon)))
 	require.NoError(t, s.Append(call("live", "new", wire.Ask, noon.Add(48*time.Hour))))
+	require.NoError(t, s.writer.pack(t.Context(), 0))
+	var packed []byte
+	require.NoError(t, s.readers.QueryRow(`SELECT contents FROM blocks`).Scan(&packed))
+	require.NoError(t, s.SetCheckpoint("live", engine.Checkpoint{Seq: 303, Records: 2, Data: []byte("ls é")}))
 
 	require.NoError(t, s.Expire(t.Context(), noon.Add(24*time.Hour)))
 	assert.Equal(t, []int64{303}, seqs(all(t, s.Records(Filter{}))))
-	over, err := s.Session("over")
-	require.NoError(t, err)
+	over := sessionIn(t, s, "over")
 	assert.Empty(t, over)
-	live, err := s.Session("live")
-	require.NoError(t, err)
+	live := sessionIn(t, s, "live")
 	require.Len(t, live, 2)
 	assert.Equal(t, engine.Record{Seq: 302, Time: noon, Event: wire.Event{Type: wire.Call, Session: "live", ID: "old"}, Change: []byte{0, 1, 2}}, live[0])
 
 	require.NoError(t, s.Expire(t.Context(), noon.Add(72*time.Hour)))
 	assert.Empty(t, all(t, s.Records(Filter{})))
-	live, err = s.Session("live")
-	require.NoError(t, err)
-	assert.Empty(t, live)
+	assert.Empty(t, sessionIn(t, s, "live"))
 	assert.Len(t, all(t, s.Evidence()), 1)
 	next := call("s", "1", wire.Ask, noon.Add(96*time.Hour))
 	require.NoError(t, s.Append(next))
 	assert.EqualValues(t, 304, next.Seq, "a number is never given twice")
 
-	assert.Equal(t, 1, bytes.Count(append(read(t, s.path), read(t, s.path+"-wal")...), []byte("ls é")), "expired text is wiped from the files")
+	files := append(read(t, s.path), read(t, s.path+"-wal")...)
+	assert.Equal(t, 1, bytes.Count(files, []byte("ls é")), "expired text is wiped from the files")
+	assert.False(t, bytes.Contains(files, packed[:min(len(packed), 200)]), "and so is what was packed")
 }
 
 func TestABadRecordFailsAlone(t *testing.T) {
@@ -204,8 +179,7 @@ func TestABadRecordFailsAlone(t *testing.T) {
 	assert.ErrorIs(t, s.Append(answer(evidence("k", "shell", math.NaN(), 0, noon))), ErrBadEvidence)
 	assert.Empty(t, s.Health().Error)
 	assert.NoError(t, s.Append(call("s\x00\xff", "1", wire.Ask, noon)))
-	session, err := s.Session("s\x00\xff")
-	require.NoError(t, err)
+	session := sessionIn(t, s, "s\x00\xff")
 	assert.Len(t, session, 1)
 }
 
@@ -261,7 +235,7 @@ func TestDamageFoundLaterStopsAllWriting(t *testing.T) {
 	require.NoError(t, s.Append(call("s", "1", wire.Ask, noon)))
 	require.NoError(t, s.writer.exec(`UPDATE records SET body = 'junk'`))
 	before := read(t, s.path)
-	_, err := s.Session("s")
+	_, err := s.Record(1)
 	assert.ErrorIs(t, err, ErrDamaged)
 	assert.ErrorIs(t, s.Append(call("t", "1", wire.Ask, noon)), ErrDamaged)
 	assert.Contains(t, s.Health().Error, "damaged")

@@ -35,11 +35,14 @@ type writer struct {
 	mu         sync.Mutex // held for a transaction
 	conn       *sql.Conn
 	statements map[string]*sql.Stmt
-	hour       int64 // the latest known to be in the hours table
-	logged     int   // an estimate of the bytes logged since the last checkpoint
+	logged     int // an estimate of the bytes logged since the last checkpoint
 
+	packing      sync.Mutex // held to make blocks
+	oldIndexGone bool
+
+	packDue       chan struct{}
 	checkpointDue chan struct{}
-	stop          chan struct{}
+	stop          context.CancelFunc
 	background    sync.WaitGroup
 }
 
@@ -53,9 +56,10 @@ func newWriter(s *Store) (*writer, error) {
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
+	running, stop := context.WithCancel(context.Background())
 	w := &writer{
 		store: s, db: db, conn: conn, statements: map[string]*sql.Stmt{},
-		checkpointDue: make(chan struct{}, 1), stop: make(chan struct{}),
+		packDue: make(chan struct{}, 1), checkpointDue: make(chan struct{}, 1), stop: stop,
 	}
 	// What a killed process left counts too, or a run of crashes would grow the log without end.
 	if log, err := os.Stat(s.path + "-wal"); err == nil {
@@ -63,7 +67,8 @@ func newWriter(s *Store) (*writer, error) {
 	}
 	w.queue.filled = make(chan struct{}, 1)
 	w.background.Go(w.commitQueued)
-	w.background.Go(w.checkpointWhenDue)
+	w.background.Go(func() { w.checkpointWhenDue(running) })
+	w.background.Go(func() { w.packWhenDue(running) })
 	if err := keepLog(conn); err != nil {
 		return w, err
 	}
@@ -75,7 +80,7 @@ func (w *writer) close() error {
 		return nil
 	}
 	w.queue.close()
-	close(w.stop)
+	w.stop()
 	w.background.Wait()
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -102,7 +107,6 @@ func (s *Store) write(level durability, change func(*writer) error) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if err := w.transact(level, func() error { return change(w) }); err != nil {
-		w.hour = 0
 		signal(w.checkpointDue) // on a full disk, this lets the log's space be used again
 		return s.failed(err)
 	}
@@ -165,10 +169,10 @@ func (w *writer) scan(query string, args []any, into ...any) error {
 	return statement.QueryRow(args...).Scan(into...)
 }
 
-func (w *writer) checkpointWhenDue() {
+func (w *writer) checkpointWhenDue(ctx context.Context) {
 	for {
 		select {
-		case <-w.stop:
+		case <-ctx.Done():
 			return
 		case <-w.checkpointDue:
 		}
@@ -176,7 +180,7 @@ func (w *writer) checkpointWhenDue() {
 			_ = w.store.failed(w.checkpoint("PASSIVE"))
 		}
 		select {
-		case <-w.stop:
+		case <-ctx.Done():
 		case <-time.After(100 * time.Millisecond): // a failing disk asks at every write
 		}
 	}

@@ -93,7 +93,7 @@ func (c *feedbackCmd) find() (*engine.Record, *wire.Event, error) {
 // latestChoice passes over the routes that stopped, or kept the host's model.
 func (c *feedbackCmd) latestChoice(log *store.Store) (*engine.Record, error) {
 	here, _ := os.Getwd()
-	for record, err := range log.Sift(store.Filter{Session: c.Session, Types: []string{wire.Route}, NewestFirst: true}) {
+	for record, err := range log.Records(store.Filter{Session: c.Session, Types: []string{wire.Route}, NewestFirst: true}) {
 		if err != nil || record.Reply.Model != "" && (c.Session != "" || explain.InProject(record, here)) {
 			return record, err
 		}

@@ -1,12 +1,10 @@
 package main
 
 import (
-	"cmp"
 	"flag"
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -101,11 +99,6 @@ func BenchmarkLongLog(b *testing.B) {
 		for _, err = range log.Records(store.Filter{}) {
 		}
 		return err
-	})
-	timed("first report", func() error {
-		outlines := filepath.Join(site.state, "outlines")
-		require.NoError(b, cmp.Or(os.RemoveAll(outlines), os.Mkdir(outlines, 0o700)))
-		return bdsl("report")
 	})
 	for _, line := range []string{
 		"report", "report --since 30d", "report --session session-0",

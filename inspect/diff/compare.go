@@ -102,11 +102,7 @@ func (c *Comparison) Log(s *store.Store, filter store.Filter, add func(Pair)) er
 		if first.err != nil {
 			return Played{Err: first.err}
 		}
-		session, err := s.Session(first.session)
-		if err != nil {
-			return Played{Err: err}
-		}
-		return c.session(session, first.seq, before.Rehearse(), after.Rehearse())
+		return c.session(s.Session(engine.Part{Session: first.session}), first.seq, before.Rehearse(), after.Rehearse())
 	}
 	for played := range parallel.Map(firstCalls(s, filter), play) {
 		if played.Err != nil {
@@ -145,16 +141,18 @@ func firstCalls(s *store.Store, filter store.Filter) iter.Seq[firstCall] {
 }
 
 // session compares the calls from the one numbered first.
-func (c *Comparison) session(records []engine.Record, first int64, before, after engine.Rehearsal) (played Played) {
-	for _, record := range records {
+func (c *Comparison) session(records iter.Seq2[*engine.Record, error], first int64, before, after engine.Rehearsal) (played Played) {
+	for record, err := range records {
+		if err != nil {
+			return Played{Err: err}
+		}
 		if slices.Contains(compared, record.Event.Type) && record.Seq >= first {
-			event := before.Recorded(&record)
+			event := before.Recorded(record)
 			pair := c.pair(event, c.Old.try(before, *event), c.New.try(after, *event))
-			pair.Record, pair.Trimmed = &record, event.Trimmed
+			pair.Record, pair.Trimmed = record, event.Trimmed
 			played.Pairs = append(played.Pairs, pair)
 		}
-		name := record.Event.Session
-		if err := cmp.Or(before.Restore(name, record), after.Restore(name, record)); err != nil {
+		if err := cmp.Or(before.Restore(record), after.Restore(record)); err != nil {
 			return Played{Err: err}
 		}
 	}

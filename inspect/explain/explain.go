@@ -5,6 +5,7 @@
 package explain
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -36,52 +37,48 @@ func Logged(e *engine.Engine, s *store.Store, record *engine.Record) (*Explanati
 	if !slices.Contains(DecisionTypes(), record.Event.Type) {
 		return nil, fmt.Errorf("%w: record %d is not a decision: its type is %s", engine.ErrInvalid, record.Seq, record.Event.Type)
 	}
-	session, err := s.Session(record.Event.Session)
+	rehearsal := e.Rehearse()
+	err := rehearsal.Resume(s, record.Event.Session, record.Seq)
+	x := &Explanation{Entry: EntryOf(record), Input: record.Event.Input, Trimmed: record.Event.Trimmed, Recorded: &record.Reply}
+	if err == nil {
+		x.Feedback, err = feedbackOn(s, record)
+	}
 	if err != nil {
 		return nil, err
 	}
-	at, found := slices.BinarySearchFunc(session, record.Seq, func(r engine.Record, seq int64) int { return int(r.Seq - seq) })
-	if !found {
-		return nil, store.ErrNoRecord // it has just expired
-	}
-	rehearsal := e.Rehearse()
-	if err := rehearsal.Restore(record.Event.Session, session[:at]...); err != nil {
-		return nil, err
-	}
-	x := &Explanation{Entry: EntryOf(record), Input: record.Event.Input, Trimmed: record.Event.Trimmed, Recorded: &record.Reply, Feedback: feedbackIn(session[at+1:], record)}
 	if x.Reasoning, err = rehearsal.Explain(rehearsal.Recorded(record)); err != nil {
 		x.Notes = []string{"The policy can no longer decide this: " + err.Error() + "."}
 		return x, nil
 	}
-	x.Notes, x.Origins = differences(record, &x.Reply), origins(session[:at], x.Taint)
-	return x, nil
+	x.Notes = differences(record, &x.Reply)
+	return x, x.findOrigins(s, record.Event.Session, record.Seq)
 }
 
 // Proposed explains an event as if it came now, after all that s holds of its session. s may be nil.
 func Proposed(e *engine.Engine, s *store.Store, event wire.Event) (x *Explanation, err error) {
-	var session []engine.Record
-	if s != nil && event.Session != "" {
-		if session, err = s.Session(event.Session); err != nil {
-			return nil, err
-		}
-	}
 	rehearsal := e.Rehearse()
-	if err := rehearsal.Restore(event.Session, session...); err != nil {
+	if s == nil || event.Session == "" {
+		return tried(rehearsal, event)
+	}
+	if err = rehearsal.Resume(s, event.Session, 0); err == nil {
+		x, err = tried(rehearsal, event)
+	}
+	if err != nil {
 		return nil, err
 	}
-	return tried(rehearsal, session, event)
+	return x, x.findOrigins(s, event.Session, 0)
 }
 
 // InMemory is [Proposed] for an engine that keeps no log.
 func InMemory(e *engine.Engine, event wire.Event) (x *Explanation, err error) {
 	err = e.RehearseFrom(&event, func(rehearsal engine.Rehearsal) error {
-		x, err = tried(rehearsal, nil, event)
+		x, err = tried(rehearsal, event)
 		return err
 	})
 	return x, err
 }
 
-func tried(rehearsal engine.Rehearsal, session []engine.Record, event wire.Event) (*Explanation, error) {
+func tried(rehearsal engine.Rehearsal, event wire.Event) (*Explanation, error) {
 	if event.Time.IsZero() {
 		event.Time = time.Now()
 	}
@@ -93,7 +90,7 @@ func tried(rehearsal engine.Rehearsal, session []engine.Record, event wire.Event
 	event.Input, _ = masker.MaskJSON(event.Input)
 	event.Prompt, _ = masker.Mask(event.Prompt)
 	entry := EntryOf(&engine.Record{Event: event, Reply: why.Reply})
-	x := &Explanation{Entry: entry, Input: event.Input, Reasoning: why, Origins: origins(session, why.Taint)}
+	x := &Explanation{Entry: entry, Input: event.Input, Reasoning: why}
 	if len(rehearsal.Policy().Judges.Classifiers) > 0 && why.Reply.Rule == "" && why.Reply.Judges == nil {
 		x.Notes = []string{"No judge is called for an explanation, so the real verdict may differ. An answer can be supplied as a feature."}
 	}
@@ -103,30 +100,34 @@ func tried(rehearsal engine.Rehearsal, session []engine.Record, event wire.Event
 // FeedbackTypes returns the types of the events that say something of a decision.
 func FeedbackTypes() []string { return []string{wire.Answer, wire.Outcome, wire.Allow} }
 
-func feedbackIn(later []engine.Record, about *engine.Record) (feedback []Entry) {
-	for i := range later {
-		switch event := &later[i].Event; {
-		case event.ID != about.Event.ID:
-		case event.Type == about.Event.Type:
-			return feedback // the id now means another decision
-		case slices.Contains(FeedbackTypes(), event.Type):
-			feedback = append(feedback, EntryOf(&later[i]))
-		}
+func feedbackOn(s *store.Store, about *engine.Record) (feedback []Entry, _ error) {
+	if about.Event.ID == "" {
+		return nil, nil
 	}
-	return feedback
+	later := store.Filter{Session: about.Event.Session, ID: about.Event.ID, After: about.Seq, Types: append(FeedbackTypes(), about.Event.Type)}
+	for record, err := range s.Records(later) {
+		if err != nil || record.Event.Type == about.Event.Type { // the id now means another decision
+			return feedback, err
+		}
+		feedback = append(feedback, EntryOf(record))
+	}
+	return feedback, nil
 }
 
-func origins(earlier []engine.Record, paths []engine.TaintPath) map[string]Entry {
-	calls := map[string]Entry{}
-	for _, path := range paths {
-		for i := range earlier {
-			// An expired call has lost its tool, and is left out.
-			if event := &earlier[i].Event; event.Type == wire.Call && event.ID == path.Call && event.Tool == path.Tool {
-				calls[event.ID] = EntryOf(&earlier[i])
-			}
+func (x *Explanation) findOrigins(s *store.Store, session string, before int64) error {
+	x.Origins = map[string]Entry{}
+	for _, path := range x.Taint {
+		if _, found := x.Origins[path.Call]; found || path.Call == "" {
+			continue
+		}
+		call, err := s.Latest(store.Filter{Session: session, ID: path.Call, Tool: path.Tool, Types: []string{wire.Call}, Before: before})
+		if err == nil {
+			x.Origins[path.Call] = EntryOf(call)
+		} else if !errors.Is(err, store.ErrNoRecord) { // it may have expired, or be a parent's
+			return err
 		}
 	}
-	return calls
+	return nil
 }
 
 // noticeable is the least change in a belief that is worth a note.

@@ -60,7 +60,7 @@ func byHand(r *engine.Record) bool {
 
 func latest(s *store.Store, filter store.Filter, wanted func(*engine.Record) bool) (*engine.Record, error) {
 	filter.NewestFirst = true
-	for record, err := range s.Sift(filter) {
+	for record, err := range s.Records(filter) {
 		if err != nil || wanted(record) {
 			return record, err
 		}

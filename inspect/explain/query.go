@@ -35,7 +35,7 @@ func (q *Query) Advance(s *store.Store, visit func(*engine.Record) error) error 
 	}
 	filter := q.Filter
 	filter.Before, q.After = end+1, max(q.After, end)
-	for record, err := range s.Sift(filter) {
+	for record, err := range s.Records(filter) {
 		if err == nil {
 			err = visit(record)
 		}

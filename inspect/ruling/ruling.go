@@ -82,8 +82,7 @@ type job struct {
 	Request
 	governor engine.Governor
 	log      *store.Store
-	record   *engine.Record  // nil unless it is about a call
-	earlier  []engine.Record // of its session
+	record   *engine.Record // nil unless it is about a call
 
 	before *folder
 	like   engine.Likeness // of the call, by that folder
@@ -131,11 +130,6 @@ func (j *job) study() (err error) {
 	case event.Input == nil && event.Trimmed || event.Tool == "":
 		return refuse("the log does not hold the input of call %d, so no rule can be written for it%s", seq, j.onceInstead())
 	}
-	session, err := j.log.Session(event.Session)
-	if err != nil {
-		return err
-	}
-	j.earlier = slices.DeleteFunc(session, func(r engine.Record) bool { return r.Seq >= seq })
 	if err := j.load(); err != nil {
 		return err
 	}
@@ -169,7 +163,7 @@ func (j *job) layers() *load.Stack {
 // retry decides the call again, in its session as that was.
 func (j *job) retry(f *folder) (engine.Likeness, error) {
 	rehearsal := f.engine.Rehearse()
-	if err := rehearsal.Restore(j.record.Event.Session, j.earlier...); err != nil {
+	if err := rehearsal.Resume(j.log, j.record.Event.Session, j.record.Seq); err != nil {
 		return engine.Likeness{}, err
 	}
 	return rehearsal.Liken(rehearsal.Recorded(j.record))

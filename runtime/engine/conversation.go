@@ -2,9 +2,10 @@ package engine
 
 import (
 	"container/list"
-	"encoding/json"
 	"slices"
 	"time"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/session"
@@ -17,6 +18,7 @@ const maxPending = 256
 type conversation struct {
 	free chan struct{} // holds a token unless a turn has the session; unlike a mutex, it can be waited for in vain
 	memory
+	log      Log // has all of it, unless it is unsaved; may be nil
 	restored bool
 	unsaved  bool // the journal lacks some of it
 
@@ -39,7 +41,9 @@ type memory struct {
 	accrued  []Evidence             // the running tallies of its usage
 	pending  []*decided             // oldest first
 	held     int                    // the size of their inputs
-	seen     map[[2]string]bool     // the type and id of other events
+	retired  map[uint64]bool        // the ids, hashed, of verdicts left to the log, and whether they have taught anything
+	verdicts int                    // how many there have been
+	seen     map[uint64]bool        // the type and id of other events, hashed
 	allowed  map[uint64]bool        // the identities of calls that may run once
 	refused  map[uint64]bool        // the identities of calls refused since the latest prompt
 	told     map[uint64]bool        // the shapes, hashed, that the user knows to have gone quiet
@@ -48,6 +52,8 @@ type memory struct {
 	finished bool                   // its latest event was an end
 	ended    *session.State         // as it was before that end, for a child that is yet to speak
 	unstored []session.Legacy       // inherited by turns that stored nothing
+
+	sinceCheckpoint int // events
 }
 
 // A verdict is all that the keys of a decision's evidence are made from.
@@ -60,6 +66,7 @@ type verdict struct {
 // decided is a call, a named decision or a route, and what came of it.
 type decided struct {
 	verdict
+	nth      int         // in its session
 	event    *wire.Event // nil once it is of no more use
 	size     int         // of its input
 	reply    wire.Reply
@@ -97,13 +104,15 @@ type change struct {
 	Foreseen    *masking          `json:"foreseen,omitempty"`
 }
 
-func (c *conversation) saw(event *wire.Event) bool { return c.seen[[2]string{event.Type, event.ID}] }
+func (c *conversation) saw(event *wire.Event) bool { return c.seen[seenAs(event)] }
+
+func seenAs(event *wire.Event) uint64 { return xxhash.Sum64String(event.Type + " " + event.ID) }
 
 // apply makes an event's change, both as events come and as the session is restored.
 func (c *conversation) apply(event *wire.Event, reply *wire.Reply, ch *change) {
 	c.Apply(&ch.Change)
 	c.noteLoss(event)
-	c.begun = true
+	c.begun, c.sinceCheckpoint = true, c.sinceCheckpoint+1
 	if ch.Prompt != nil {
 		c.refused = nil
 	}
@@ -164,31 +173,9 @@ func (c *conversation) apply(event *wire.Event, reply *wire.Reply, ch *change) {
 	}
 }
 
-func (c *conversation) restore(records []Record) error {
-	changes := make([]change, len(records))
-	for i, record := range records {
-		if len(record.Change) > 0 {
-			if err := json.Unmarshal(record.Change, &changes[i]); err != nil {
-				return err
-			}
-		}
-		for j, taught := range changes[i].Taught {
-			changes[i].Taught[j].Tally = taught.Classified()
-		}
-	}
-	for i := range records {
-		reply := records[i].Reply
-		if records[i].Event.Type == wire.Call && reply.Action != wire.Proceed {
-			reply.Number = records[i].Seq
-		}
-		c.apply(&records[i].Event, &reply, &changes[i])
-	}
-	return nil
-}
-
 func (c *conversation) see(event *wire.Event) {
 	if event.ID != "" {
-		put(&c.seen, [2]string{event.Type, event.ID}, true)
+		put(&c.seen, seenAs(event), true)
 	}
 }
 
@@ -224,7 +211,8 @@ func (c *conversation) remember(byID *map[string]*decided, event *wire.Event, re
 		reply:   *reply, decision: event.Decision, identity: ch.Call.Identity,
 		shadow: inShadow(event, reply), held: ch.Held, subjects: ch.Subjects, judged: ch.Judged, foreseen: ch.Foreseen,
 	}
-	d.letRun = ch.Excused
+	c.verdicts++
+	d.nth, d.letRun = c.verdicts, ch.Excused
 	d.reply.Save, d.saves = nil, reply.Save != nil || reply.Saved != nil
 	if d.shapes = ch.Shapes; d.shapes != nil {
 		d.project = d.shapes.project(event)
@@ -240,6 +228,9 @@ func (c *conversation) remember(byID *map[string]*decided, event *wire.Event, re
 	put(byID, event.ID, d)
 	if event.Type == wire.Call {
 		c.await(d, event)
+	}
+	if c.verdicts%keptVerdicts == 0 && c.log != nil && !c.unsaved {
+		c.retire(keptVerdicts)
 	}
 }
 
@@ -262,7 +253,7 @@ func (c *conversation) settle(d *decided) {
 
 // estimate returns roughly how many bytes the conversation holds.
 func (c *conversation) estimate() int {
-	return 1024*(1+len(c.decided)+len(c.routes)+len(c.pending)) + c.Size() + c.held + 64*len(c.seen)
+	return 1024*(1+len(c.decided)+len(c.routes)+len(c.pending)) + c.Size() + c.held + 24*(len(c.seen)+len(c.retired))
 }
 
 func put[K comparable, V any](m *map[K]V, key K, value V) {

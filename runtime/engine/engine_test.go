@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -42,39 +41,6 @@ func try(t testing.TB, e *Engine, format string, args ...any) (wire.Reply, error
 	event := wire.Event{Session: "s"}
 	require.NoError(t, json.Unmarshal(fmt.Appendf(nil, format, args...), &event))
 	return e.Handle(&event)
-}
-
-// A memoryJournal keeps records as a store would: as bytes.
-type memoryJournal struct {
-	mu      sync.Mutex
-	records []Record
-	stored  strings.Builder
-	broken  error
-}
-
-func (j *memoryJournal) Append(r *Record) error {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if j.broken != nil {
-		return j.broken
-	}
-	text, err := json.Marshal(r)
-	kept := Record{Change: r.Change}
-	err = errors.Join(err, json.Unmarshal(text, &kept))
-	j.records = append(j.records, kept)
-	j.stored.WriteString(string(text) + string(r.Change))
-	return err
-}
-
-func (j *memoryJournal) Session(id string) (records []Record, _ error) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	for _, r := range j.records {
-		if r.Event.Session == id {
-			records = append(records, r)
-		}
-	}
-	return records, nil
 }
 
 // The policy tests in testdata are the language's own regression cases.

@@ -2,13 +2,13 @@ package engine
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/stdlib/shell"
 )
@@ -122,7 +122,7 @@ func (e *Engine) bearsOn(record *Record) func(Tally) bool {
 // noted returns a record's change, with no shapes if it has none or cannot be read.
 func (r *Record) noted() change {
 	noted := change{Shapes: &shapes{}}
-	_ = json.Unmarshal(r.Change, &noted)
+	_ = wirejson.Unmarshal(r.Change, &noted)
 	return noted
 }
 

@@ -1,9 +1,9 @@
 package engine
 
 import (
-	"encoding/json"
 	"slices"
 
+	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
 	"github.com/bdsl-lang/bdsl/runtime/session"
 )
 
@@ -60,7 +60,7 @@ func (t *turn) legacy(id string) session.Legacy {
 // inheritAsRecorded gives a record's session what it inherited at that event, since a rehearsal lacks the parent.
 func (r Rehearsal) inheritAsRecorded(record *Record) {
 	var recorded change
-	if record.Event.Parent == "" || json.Unmarshal(record.Change, &recorded) != nil {
+	if record.Event.Parent == "" || wirejson.Unmarshal(record.Change, &recorded) != nil {
 		return
 	}
 	if c, err := r.sessions.open(record.Event.Session); err == nil {

@@ -1,9 +1,8 @@
 package engine
 
 import (
-	"encoding/json"
-
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
@@ -30,7 +29,7 @@ func (e *Engine) Adopt(r *Record) error {
 	}
 	t := e.newTurn(&r.Event)
 	defer t.release()
-	err := json.Unmarshal(r.Change, &t.change)
+	err := wirejson.Unmarshal(r.Change, &t.change)
 	if err == nil {
 		t.past, err = e.sessions.open(r.Event.Session)
 	}
@@ -38,7 +37,7 @@ func (e *Engine) Adopt(r *Record) error {
 		return err
 	}
 	t.change.Taught, r.Evidence = nil, nil
-	if r.Change, err = json.Marshal(&t.change); err != nil {
+	if r.Change, err = wirejson.Marshal(&t.change); err != nil {
 		return err
 	}
 	if e.options.Journal.Append(r) != nil {

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"io/fs"
+	"iter"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,7 +13,9 @@ import (
 
 type unreadableJournal struct{ memoryJournal }
 
-func (*unreadableJournal) Session(string) ([]Record, error) { return nil, fs.ErrPermission }
+func (*unreadableJournal) Session(Part) iter.Seq2[*Record, error] {
+	return func(yield func(*Record, error) bool) { yield(nil, fs.ErrPermission) }
+}
 
 func TestAdoptingIntoAnUnreadableSessionFailsAndFreesIt(t *testing.T) {
 	e := New(compile(t, ""), Options{Journal: &unreadableJournal{}})

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
 )
 
 // Limits on what is stored of one event, in characters.
@@ -46,7 +46,7 @@ func (t *turn) record() error {
 			change.Managed.Prompt, change.Managed.Fault = nil, t.sentence(change.Managed.Fault)
 		}
 		var err error
-		if record.Change, err = json.Marshal(&change); err == nil {
+		if record.Change, err = wirejson.Marshal(&change); err == nil {
 			err = journal.Append(record)
 		}
 		if err != nil && (t.event.Type == wire.Answer || t.event.Type == wire.Outcome) {

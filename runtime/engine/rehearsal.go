@@ -44,14 +44,24 @@ func (e *Engine) RehearseFrom(event *wire.Event, use func(Rehearsal) error) erro
 	return use(r)
 }
 
-// Restore does to a session what its records say that their events did.
-func (r Rehearsal) Restore(session string, records ...Record) error {
+// Resume gives a session the past that it had before some record, or with 0 all of it.
+func (r Rehearsal) Resume(log Log, session string, before int64) error {
 	c, err := r.sessions.open(session)
 	if err != nil {
 		return err
 	}
 	defer r.sessions.close(c)
-	return c.restore(records)
+	return c.resume(struct{ Log }{log}, before) // and so not a journal
+}
+
+// Restore does to a session what a record says that its event did.
+func (r Rehearsal) Restore(record *Record) error {
+	c, err := r.sessions.open(record.Event.Session)
+	if err != nil {
+		return err
+	}
+	defer r.sessions.close(c)
+	return c.replay(record)
 }
 
 // Try returns the reply that an event would get, and leaves its session as it was.

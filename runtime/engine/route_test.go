@@ -164,18 +164,15 @@ func TestRoutingFaults(t *testing.T) {
 
 // routeJournal keeps one session, and evidence by key as a store does.
 type routeJournal struct {
-	records  []Record
+	memoryJournal
 	evidence map[string]Tally
 }
 
-func (j *routeJournal) Session(string) ([]Record, error) { return j.records, nil }
-
 func (j *routeJournal) Append(r *Record) error {
-	j.records = append(j.records, *r)
 	for _, e := range r.Evidence {
 		j.evidence[e.Key] = e.Tally
 	}
-	return nil
+	return j.memoryJournal.Append(r)
 }
 
 func TestRestartingAtAnyEventChangesNoRoute(t *testing.T) {

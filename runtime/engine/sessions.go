@@ -22,7 +22,8 @@ const (
 
 // sessions holds the conversations that are in memory.
 type sessions struct {
-	journal Journal
+	journal       Journal
+	checkpointing sync.Mutex
 
 	mu     sync.Mutex
 	byID   map[string]*conversation
@@ -53,11 +54,7 @@ func (s *sessions) prepare(c *conversation) error {
 		}
 	}()
 	if !c.restored && s.journal != nil {
-		records, err := s.journal.Session(c.id)
-		if err == nil {
-			err = c.restore(records)
-		}
-		if err != nil {
+		if err := c.resume(s.journal, 0); err != nil {
 			// Starting afresh would launder its taint.
 			return fmt.Errorf("the session's past could not be read: %w", err)
 		}

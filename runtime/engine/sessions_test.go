@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"strings"
 	"sync"
 	"testing"
@@ -136,11 +137,11 @@ type unreadable struct {
 	reads int
 }
 
-func (j *unreadable) Session(id string) ([]Record, error) {
+func (j *unreadable) Session(part Part) iter.Seq2[*Record, error] {
 	if j.reads++; j.reads == 1 {
 		panic("out of luck")
 	}
-	return j.memoryJournal.Session(id)
+	return j.memoryJournal.Session(part)
 }
 
 func TestAPanicInARestoreLeavesNoLock(t *testing.T) {

@@ -197,6 +197,9 @@ func (t *turn) join() error {
 		t.scope.Answers = answersTo{t}
 	}
 	t.findCall()
+	if err := t.past.bringBack(t.event.ID, 0); err != nil {
+		return fmt.Errorf("the session's past could not be read: %w", err)
+	}
 	t.past.noteLoss(t.event)
 	if t.scope.Time.IsZero() && !t.options.Frozen {
 		t.scope.Time = time.Now()
@@ -245,6 +248,7 @@ func (t *turn) commit() error {
 		t.sessions.postpone(t.busy, postponed{*t.event, t.reply, t.change, t.past.unsaved})
 	} else if t.past != nil {
 		t.past.apply(t.event, &t.reply, &t.change)
+		t.sessions.checkpointIfDue(t.past)
 	}
 	if learned := t.lessons(); learned != nil {
 		if t.notebook != nil {

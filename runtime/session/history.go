@@ -19,22 +19,22 @@ type History struct {
 
 // A track follows each call's results.
 type track struct {
-	calls   map[uint64]runs
-	changes []change // the latest of each call that made one, oldest first
-	clock   int      // counts results
-	horizon int      // the time of the latest change that no longer fits in changes
+	Calls   recent[runs]
+	Changes []change // the latest of each call that made one, oldest first
+	Clock   int      // counts results
+	Horizon int      // the time of the latest change that no longer fits in changes
 }
 
 type runs struct {
-	count  int
-	result uint64 // the latest
-	times  []int  // of the latest runs, as far back as they gave that result
+	Count  int
+	Result uint64 // the latest
+	Times  []int  // of the latest runs, as far back as they gave that result
 }
 
 type change struct {
-	call    uint64
-	time    int
-	certain bool
+	Call    uint64
+	Time    int
+	Certain bool
 }
 
 // A Run is a call, known by the hash of its identity.
@@ -69,18 +69,18 @@ type Repeats struct {
 func (h *History) Of(identity uint64) Repeats { return h.same.of(identity) }
 
 // HasResults reports whether any call's result has been reported.
-func (h *History) HasResults() bool { return h.same.clock > 0 }
+func (h *History) HasResults() bool { return h.same.Clock > 0 }
 
 func (t *track) of(identity uint64) Repeats {
-	r, since := t.calls[identity], t.horizon
-	for _, c := range slices.Backward(t.changes) {
-		if c.call != identity {
-			since = c.time
+	r, since := t.Calls.get(identity), t.Horizon
+	for _, c := range slices.Backward(t.Changes) {
+		if c.Call != identity {
+			since = c.Time
 			break
 		}
 	}
-	before, _ := slices.BinarySearch(r.times, since+1)
-	return Repeats{Runs: r.count, SameResults: len(r.times) - before}
+	before, _ := slices.BinarySearch(r.Times, since+1)
+	return Repeats{Runs: r.Count, SameResults: len(r.Times) - before}
 }
 
 // LastTool returns the tool of the latest call, or "".
@@ -108,7 +108,7 @@ func (h *History) forget() {
 
 func (h *History) call(run Run) {
 	h.same.call(run.Identity)
-	h.stalls.alike.call(run.Identity)
+	h.stalls.Alike.call(run.Identity)
 	h.Tools = appendRecent(h.Tools, run.Tool, keptTools)
 }
 
@@ -117,34 +117,34 @@ func (h *History) result(o Outcome) {
 	h.stalls.result(o)
 }
 
-func (t *track) forget() { t.calls, t.changes = nil, nil }
+func (t *track) forget() { t.Calls, t.Changes = recent[runs]{}, nil }
 
 func (t *track) call(identity uint64) {
-	r := t.calls[identity]
-	r.count++
-	put(&t.calls, identity, r)
+	r := t.Calls.get(identity)
+	r.Count++
+	t.Calls.put(identity, r)
 }
 
 func (t *track) result(o Outcome) {
-	t.clock++
-	r, known := t.calls[o.Call]
-	repeated := len(r.times) > 0 && r.result == o.Identity
+	t.Clock++
+	r := t.Calls.get(o.Call)
+	repeated := len(r.Times) > 0 && r.Result == o.Identity
 	if !repeated {
-		r.times = r.times[:0]
+		r.Times = r.Times[:0]
 	}
-	if known {
-		r.result, r.times = o.Identity, appendRecent(r.times, t.clock, keptResults)
-		t.calls[o.Call] = r
+	if r.Count > 0 {
+		r.Result, r.Times = o.Identity, appendRecent(r.Times, t.Clock, keptResults)
+		t.Calls.put(o.Call, r)
 	}
 	if !o.Changes && !o.MayChange {
 		return
 	}
 	stands := o.Changes || !repeated
-	t.changes = slices.DeleteFunc(t.changes, func(c change) bool { return c.call == o.Call && (stands || !c.certain) })
+	t.Changes = slices.DeleteFunc(t.Changes, func(c change) bool { return c.Call == o.Call && (stands || !c.Certain) })
 	if stands {
-		if len(t.changes) == keptChanges {
-			t.horizon = t.changes[0].time
+		if len(t.Changes) == keptChanges {
+			t.Horizon = t.Changes[0].Time
 		}
-		t.changes = appendRecent(t.changes, change{o.Call, t.clock, o.Changes}, keptChanges)
+		t.Changes = appendRecent(t.Changes, change{o.Call, t.Clock, o.Changes}, keptChanges)
 	}
 }

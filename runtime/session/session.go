@@ -169,7 +169,7 @@ func (s *State) SincePrompt(now time.Time) float64 {
 
 // Size estimates the bytes that s holds.
 func (s *State) Size() int {
-	size := 192*len(s.History.stalls.alike.calls) + 32*(s.Taint.count+len(s.Issued)) + 8*len(s.Drafts)
+	size := 192*s.History.stalls.Alike.Calls.len() + 32*(s.Taint.count+len(s.Issued)) + 8*len(s.Drafts)
 	for _, prompt := range s.Prompts {
 		size += 4 * len(prompt) // with its readings
 	}

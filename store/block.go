@@ -1,0 +1,162 @@
+package store
+
+import (
+	"encoding/binary"
+	"fmt"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
+	"github.com/bdsl-lang/bdsl/runtime/engine"
+)
+
+// A block is consecutive rows, compressed together: alone, a record has too little in it that repeats.
+//
+// Before compression, a number is a varint, and a string of bytes follows its length. An outline is the row's number and
+// time as differences from the last, whether it has expired, its session, id and kind as texts, and its usage if it is of
+// that type. A text is 0 and a string the first time, and after that its number. The contents are every body, then every change.
+type block struct{ outlines, contents []byte }
+
+// Only bad options could fail either.
+var (
+	compressor = sync.OnceValue(func() *zstd.Encoder {
+		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
+			zstd.WithWindowSize(256<<10), zstd.WithAllLitEntropyCompression(true))
+		return e
+	})
+	decompressor = sync.OnceValue(func() *zstd.Decoder {
+		d, _ := zstd.NewReader(nil)
+		return d
+	})
+)
+
+var errBadBlock = fmt.Errorf("%w: a block of records cannot be read", ErrDamaged)
+
+func encodeBlock(rows []row) (block, error) {
+	var outlines, bodies, changes []byte
+	known := map[string]int64{}
+	number := func(n int64) { outlines = binary.AppendVarint(outlines, n) }
+	text := func(text string) {
+		if number(known[text]); known[text] == 0 {
+			outlines, known[text] = appendString(outlines, text), int64(len(known)+1)
+		}
+	}
+	last := &row{}
+	for i := range rows {
+		r := &rows[i]
+		if err := r.sketch(); err != nil {
+			return block{}, err
+		}
+		kind, err := wirejson.Marshal(&body{Event: &r.kind.Event, Reply: &r.kind.Reply})
+		if err != nil {
+			return block{}, err
+		}
+		number(r.seq - last.seq)
+		number(r.micros - last.micros)
+		if r.expired {
+			number(1)
+		} else {
+			number(0)
+		}
+		text(r.session)
+		text(r.id)
+		text(string(kind))
+		if r.kind.Event.Type == wire.Usage {
+			for _, n := range r.used {
+				number(n)
+			}
+		}
+		bodies, changes, last = appendString(bodies, r.body), appendString(changes, r.change), r
+	}
+	z := compressor()
+	return block{z.EncodeAll(outlines, nil), z.EncodeAll(changes, z.EncodeAll(bodies, nil))}, nil // apart, as changes are mostly hashes
+}
+
+func appendString[S string | []byte](data []byte, s S) []byte {
+	return append(binary.AppendVarint(data, int64(len(s))), s...)
+}
+
+// An unpacker decodes one block after another. What it gives lasts until the next.
+type unpacker struct {
+	rows   []row
+	buffer []byte
+	kinds  map[string]*engine.Record
+
+	rest []byte // of buffer
+	torn bool
+}
+
+const keptKinds = 4096
+
+// outlines returns a block's rows without their contents.
+func (u *unpacker) outlines(data []byte) ([]row, error) {
+	u.open(data)
+	if u.kinds == nil || len(u.kinds) > keptKinds {
+		u.kinds = map[string]*engine.Record{}
+	}
+	all, texts := string(u.rest), []string{""}
+	text := func() string {
+		if known := u.number(); known > 0 && known < int64(len(texts)) {
+			return texts[known]
+		}
+		size := len(u.string())
+		end := len(all) - len(u.rest)
+		texts = append(texts, all[end-size:end])
+		return all[end-size : end]
+	}
+	u.rows = u.rows[:0]
+	for r := (row{}); len(u.rest) > 0 && !u.torn; u.rows = append(u.rows, r) {
+		r = row{seq: r.seq + u.number(), micros: r.micros + u.number(), expired: u.number() != 0, session: text(), id: text()}
+		kind := text()
+		if r.kind = u.kinds[kind]; r.kind == nil {
+			r.kind = new(engine.Record)
+			u.kinds[kind], u.torn = r.kind, u.torn || decodeBody([]byte(kind), r.kind) != nil
+		}
+		if r.kind.Event.Type == wire.Usage {
+			r.used = usage{u.number(), u.number(), u.number(), u.number(), u.number()}
+		}
+	}
+	u.torn = u.torn || len(u.rows) == 0
+	return u.rows, u.err()
+}
+
+// fill gives the latest block's rows their contents.
+func (u *unpacker) fill(contents []byte) error {
+	u.open(contents)
+	for i := range u.rows {
+		u.rows[i].body = u.string()
+	}
+	for i := range u.rows {
+		u.rows[i].change = u.string()
+	}
+	return u.err()
+}
+
+func (u *unpacker) open(data []byte) {
+	var err error
+	u.buffer, err = decompressor().DecodeAll(data, u.buffer[:0])
+	u.rest, u.torn = u.buffer, err != nil
+}
+
+func (u *unpacker) err() error {
+	if u.torn {
+		return errBadBlock
+	}
+	return nil
+}
+
+func (u *unpacker) number() int64 {
+	n, size := binary.Varint(u.rest)
+	u.rest, u.torn = u.rest[max(0, size):], u.torn || size <= 0
+	return n
+}
+
+func (u *unpacker) string() (s []byte) {
+	size := u.number()
+	if u.torn = u.torn || size < 0 || size > int64(len(u.rest)); !u.torn {
+		s, u.rest = u.rest[:size], u.rest[size:]
+	}
+	return s
+}
