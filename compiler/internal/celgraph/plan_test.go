@@ -60,32 +60,35 @@ func TestTermsAgreeWithTheInterpreter(t *testing.T) {
 	expressions, err := os.ReadFile("testdata/expressions.txt")
 	require.NoError(t, err)
 	for line := range strings.Lines(string(expressions)) {
-		text := strings.TrimSpace(line)
-		checked, issues := env.Compile(text)
-		require.NoError(t, issues.Err())
-		theirs, err := env.Program(checked)
-		require.NoError(t, err)
+		t.Run(line, func(t *testing.T) { agree(t, env, strings.TrimSpace(line)) })
+	}
+}
 
-		file, _ := lang.Parse("test.bdsl", []byte("`"+text+"`"))
-		graph := &runtime.Graph{}
-		var cache Cache
-		cache.Begin(nil)
-		c := New(graph, inputs{graph}, &cache)
-		ours, err := c.Expression(file.Forms[0])
-		require.NoError(t, err, text)
-		c.Finish()
+func agree(t *testing.T, env *cel.Env, text string) {
+	checked, issues := env.Compile(text)
+	require.NoError(t, issues.Err())
+	theirs, err := env.Program(checked)
+	require.NoError(t, err)
 
-		random := rand.New(rand.NewPCG(1, 2))
-		for range 200 {
-			values := madeUp(random)
-			want, _, failure := theirs.Eval(values)
-			got := graph.Frame(values).Eval(ours)
-			if failure != nil {
-				require.True(t, got.Failed(), "%s with %v gave %v, and not %v", text, values, got.CEL(), failure)
-				require.NotNil(t, got.Fault().Place, text)
-			} else {
-				require.True(t, same(got.CEL(), want), "%s with %v gave %v, and not %v", text, values, got.CEL(), want)
-			}
+	file, _ := lang.Parse("test.bdsl", []byte("`"+text+"`"))
+	graph := &runtime.Graph{}
+	var cache Cache
+	cache.Begin(nil)
+	c := New(graph, inputs{graph}, &cache)
+	ours, err := c.Expression(file.Forms[0])
+	require.NoError(t, err, text)
+	c.Finish()
+
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 200 {
+		values := madeUp(random)
+		want, _, failure := theirs.Eval(values)
+		got := graph.Frame(values).Eval(ours)
+		if failure != nil {
+			require.True(t, got.Failed(), "%s with %v gave %v, and not %v", text, values, got.CEL(), failure)
+			require.NotNil(t, got.Fault().Place, text)
+		} else {
+			require.True(t, same(got.CEL(), want), "%s with %v gave %v, and not %v", text, values, got.CEL(), want)
 		}
 	}
 }
