@@ -105,7 +105,3 @@ func fact[O, T any](name, doc string, typ *types.Type, get func(O) (T, error), w
 	}
 	return f
 }
-
-func truth(b bool) ref.Val { return types.Bool(b) }
-
-func whole[N int | int64](n N) ref.Val { return types.Int(n) }

@@ -29,7 +29,6 @@ func historyInputs() []Input {
 				return types.Int(get(&s.Session.History, s.Identity(needs[0])))
 			}}
 	}
-	whole := func(n int) ref.Val { return types.Int(n) }
 	return []Input{
 		repeats("history.runs", "How often this same call has run since the latest prompt or compaction.",
 			func(h *session.History, call uint64) int { return h.Of(call).Runs }),

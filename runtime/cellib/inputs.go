@@ -124,7 +124,7 @@ func textsInput(name, doc string, when Occasion, get func(*Scope) []string) Inpu
 }
 
 func boolInput(name, doc string, when Occasion, get func(*Scope) bool) Input {
-	return input(name, doc, types.BoolType, when, get, func(b bool) ref.Val { return types.Bool(b) })
+	return input(name, doc, types.BoolType, when, get, truth)
 }
 
 func numberInput(name, doc string, when Occasion, get func(*Scope) float64) Input {

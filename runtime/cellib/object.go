@@ -75,22 +75,6 @@ func objects[T any](typ *types.Type, items []*T) ref.Val {
 	return List(values)
 }
 
-// Items returns the elements of a list of objects without copying them, if v is such a list.
-func Items(v ref.Val) ([]ref.Val, bool) {
-	if l, ok := v.(*list[ref.Val]); ok {
-		return l.items, true
-	}
-	return nil, v == Empty
-}
-
-// List returns items as a CEL list.
-func List(items []ref.Val) ref.Val {
-	if len(items) == 0 {
-		return Empty
-	}
-	return &list[ref.Val]{items: items, wrap: func(v ref.Val) ref.Val { return v }}
-}
-
 type object struct {
 	typ   *types.Type
 	value any

@@ -90,21 +90,6 @@ func keepTexts(list ref.Val, keep func(string) bool) ref.Val {
 	return Strings(filter(all, keep))
 }
 
-// filter returns the items to keep, in a slice that must not be changed. It copies none until one is dropped.
-func filter[T any](items []T, keep func(T) bool) []T {
-	kept := items[:0:0]
-	for i, item := range items {
-		switch {
-		case !keep(item):
-		case len(kept) == i:
-			kept = items[: i+1 : i+1]
-		default:
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
-
 // eachText maps the list in the first argument, and drops what becomes empty.
 func eachText(f func(s string, args []ref.Val) string) func(...ref.Val) ref.Val {
 	return func(args ...ref.Val) ref.Val {

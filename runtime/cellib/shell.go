@@ -10,7 +10,6 @@ import (
 	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
-	"github.com/google/cel-go/common/types/traits"
 
 	"github.com/bdsl-lang/bdsl/stdlib/shell"
 )
@@ -177,22 +176,6 @@ func CommandsOf(v ref.Val) []*shell.Command {
 		commands = append(commands, c)
 	}
 	return commands
-}
-
-// Elements returns the items of any CEL list, in a slice that must not be changed.
-func Elements(v ref.Val) []ref.Val {
-	items, ok := Items(v)
-	if list, isList := v.(traits.Lister); !ok && isList {
-		for it := list.Iterator(); it.HasNext() == types.True; {
-			items = append(items, it.Next())
-		}
-	}
-	return items
-}
-
-func texts(v ref.Val) []string {
-	all, _ := StringsOf(v)
-	return all
 }
 
 func unhex(words []string) string {
