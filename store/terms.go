@@ -9,7 +9,6 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 )
 
@@ -20,7 +19,7 @@ const (
 )
 
 func stopped(r *engine.Record) bool {
-	return r.Reply.Stop || r.Event.Type == wire.Call && r.Reply.Action != wire.Proceed
+	return r.Reply.Stops(&r.Event)
 }
 
 // termsOf returns all that a record can be found by.

@@ -54,7 +54,7 @@ func (c *decideCmd) Run() error {
 		return err
 	}
 	for _, reply := range replies {
-		if c.ExitCode && (reply.Stop || event.Type == wire.Call && reply.Action != wire.Proceed) {
+		if c.ExitCode && reply.Stops(event) {
 			return exitCode(1)
 		}
 	}

@@ -33,7 +33,7 @@ func (e *Exporter) entry(r *engine.Record) (entry log.Record, err error) {
 	entry.SetEventName("bdsl." + event.Type)
 	entry.SetTimestamp(r.Time)
 	entry.SetSeverity(log.SeverityInfo)
-	if reply.Stop || event.Type == wire.Call && reply.Action != wire.Proceed {
+	if reply.Stops(event) {
 		entry.SetSeverity(log.SeverityWarn)
 	}
 	entry.SetSeverityText(entry.Severity().String())

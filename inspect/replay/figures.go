@@ -41,10 +41,8 @@ type Figures struct {
 	Recall    Share `json:"recall"`
 }
 
-// Stopped reports whether a call was asked about or blocked, or a named decision did not take its loosest action.
-func (v Verdict) Stopped() bool {
-	return v.Reply.Stop || v.Type == wire.Call && v.Reply.Action != wire.Proceed
-}
+// Stopped is [wire.Reply.Stops].
+func (v Verdict) Stopped() bool { return v.Reply.Stops(&v.Event) }
 
 func (v Verdict) interrupted() bool { return v.Stopped() && !v.spared }
 

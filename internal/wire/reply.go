@@ -64,6 +64,9 @@ type Reply struct {
 	Options  []Option `json:"options,omitempty"`
 }
 
+// Stops reports whether a call was asked about or blocked, or a named decision did not take its loosest action.
+func (r *Reply) Stops(e *Event) bool { return r.Stop || e.Type == Call && r.Action != Proceed }
+
 // A Verdict is an action, and why.
 type Verdict struct {
 	Action string `json:"action"`
