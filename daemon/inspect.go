@@ -129,7 +129,7 @@ func (d *Daemon) getReport(r *http.Request) (any, error) {
 				return
 			}
 		}
-	}, d.engine.Policy().SavingsCause)
+	}, func() string { return d.engine.Policy().SavingsCause })
 }
 
 func (d *Daemon) recordIn(r *http.Request) (*engine.Record, error) {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"sync"
+
 	"github.com/bdsl-lang/bdsl/compiler/load"
 	"github.com/bdsl-lang/bdsl/inspect/report"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
@@ -31,8 +33,12 @@ func (c *reportCmd) Run() error {
 		defer s.Close()
 		records = s.Outlines(c.filter())
 	}
-	inForce, _ := load.New(c.Policy, c.State).LoadNow() // a fault in the policy is no reason to refuse a report
-	summary, err := report.Read(records, inForce.SavingsCause)
+	savingsCause := sync.OnceValue(func() string {
+		inForce, _ := load.New(c.Policy, c.State).LoadNow() // a fault in the policy is no reason to refuse a report
+		return inForce.SavingsCause
+	})
+	go savingsCause() // compiling takes about as long as reading a long log
+	summary, err := report.Read(records, savingsCause)
 	if err != nil {
 		return err
 	}

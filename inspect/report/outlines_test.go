@@ -63,9 +63,9 @@ func TestOutlinesGiveWhatAScanGives(t *testing.T) {
 	agree := func(when string) {
 		since := noon.Add(time.Duration(random.IntN(minute)) * time.Minute)
 		for _, f := range []store.Filter{{}, {Since: since}, {Session: "session-3"}} {
-			want, err := Read(s.Records(f), "waste")
+			want, err := Read(s.Records(f), waste)
 			require.NoError(t, err)
-			got, err := Read(s.Outlines(f), "waste")
+			got, err := Read(s.Outlines(f), waste)
 			require.NoError(t, err)
 			assert.Equal(t, want, got, "%s: %+v", when, f)
 		}

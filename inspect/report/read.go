@@ -12,11 +12,11 @@ import (
 )
 
 // Read sums up records, which must come oldest first. They may be outlines.
-// A block with savingsCause is taken to have spared a turn.
-func Read(records iter.Seq2[*engine.Record, error], savingsCause string) (*Report, error) {
+// A block with savingsCause is taken to have spared a turn. That is asked for last, and only if there are blocks.
+func Read(records iter.Seq2[*engine.Record, error], savingsCause func() string) (*Report, error) {
 	r := reader{
-		Report:       &Report{ByType: map[string]int{}, SpendByModel: map[string]*Spend{}, Decisions: map[string]map[string]int{}},
-		savingsCause: savingsCause, seed: maphash.MakeSeed(),
+		Report:   &Report{ByType: map[string]int{}, SpendByModel: map[string]*Spend{}, Decisions: map[string]map[string]int{}},
+		seed:     maphash.MakeSeed(),
 		sessions: map[uint64]bool{}, groups: map[groupKey]*Stops{}, subjects: map[uint64]*subject{}, reroutes: map[uint64]*reroute{},
 	}
 	for _, side := range r.sides() {
@@ -28,18 +28,17 @@ func Read(records iter.Seq2[*engine.Record, error], savingsCause string) (*Repor
 		}
 		r.add(record)
 	}
-	r.finish()
+	r.finish(savingsCause)
 	return r.Report, nil
 }
 
 type reader struct {
 	*Report
-	savingsCause string
-	seed         maphash.Seed
-	sessions     map[uint64]bool // whether its latest call was in shadow
-	groups       map[groupKey]*Stops
-	subjects     map[uint64]*subject // by session and id
-	reroutes     map[uint64]*reroute // each session's latest
+	seed     maphash.Seed
+	sessions map[uint64]bool // whether its latest call was in shadow
+	groups   map[groupKey]*Stops
+	subjects map[uint64]*subject // by session and id
+	reroutes map[uint64]*reroute // each session's latest
 }
 
 type groupKey struct {
@@ -185,7 +184,7 @@ func (r *reader) retire(key uint64) {
 		return
 	case about.stops != nil:
 		answers = &about.stops.Answers
-		side.WasteBlocks += count(about.stops.Action == wire.Block && about.stops.Cause == r.savingsCause && !yes && !about.allowed)
+		about.stops.standing += count(!yes && !about.allowed)
 		if i, listed := slices.BinarySearch(side.RefusedTools, name); no && !listed {
 			side.RefusedTools = slices.Insert(side.RefusedTools, i, name)
 		}
@@ -193,12 +192,17 @@ func (r *reader) retire(key uint64) {
 	answers.Approved, answers.Refused = answers.Approved+count(yes), answers.Refused+count(no)
 }
 
-func (r *reader) finish() {
+func (r *reader) finish(savingsCause func() string) {
 	for key := range r.subjects {
 		r.retire(key)
 	}
 	r.Sessions = len(r.sessions)
 	for _, side := range r.sides() {
+		for _, stops := range side.Stops {
+			if stops.Action == wire.Block && stops.Cause == savingsCause() {
+				side.WasteBlocks += stops.standing
+			}
+		}
 		side.EstimatedSavedUSD = float64(side.WasteBlocks) * r.Spend.PerTurn()
 		slices.SortStableFunc(side.Stops, func(a, b *Stops) int { return b.Count - a.Count })
 	}

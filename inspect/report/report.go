@@ -67,6 +67,8 @@ type Stops struct {
 	Rule   string `json:"rule,omitempty"`
 	Count  int    `json:"count"`
 	Answers
+
+	standing int // neither approved nor allowed
 }
 
 // Answers counts the user's last word on each call.

@@ -39,7 +39,7 @@ func TestOnlyWasteThatStayedBlockedSavesMoney(t *testing.T) {
 		block("allowed", "waste", false), engine.Record{Event: wire.Event{Type: wire.Allow, Session: "s", ID: "allowed"}},
 		block("harmful", "harm", false),
 		block("x", "waste", true), block("y", "waste", true),
-	), "waste")
+	), waste)
 	require.NoError(t, err)
 	assert.Equal(t, 0.5, r.Enforced.EstimatedSavedUSD)
 	assert.Equal(t, 1.0, r.Shadow.EstimatedSavedUSD)
@@ -47,14 +47,14 @@ func TestOnlyWasteThatStayedBlockedSavesMoney(t *testing.T) {
 }
 
 func TestAnIDThatIsUsedAgainKeepsBothAnswers(t *testing.T) {
-	r, err := Read(logOf(block("0", "harm", false), answer("0", true), block("0", "harm", false), answer("0", false), answer("earlier", true)), "waste")
+	r, err := Read(logOf(block("0", "harm", false), answer("0", true), block("0", "harm", false), answer("0", false), answer("earlier", true)), waste)
 	require.NoError(t, err)
 	assert.Equal(t, Answers{Approved: 1, Refused: 1}, r.Enforced.Stops[0].Answers)
 	assert.Equal(t, Answers{Approved: 1}, r.Enforced.Unprompted)
 }
 
 func TestAnUnreadableLogGivesNoPartialReport(t *testing.T) {
-	_, err := Read(func(yield func(*engine.Record, error) bool) { yield(nil, errors.ErrUnsupported) }, "waste")
+	_, err := Read(func(yield func(*engine.Record, error) bool) { yield(nil, errors.ErrUnsupported) }, waste)
 	assert.ErrorIs(t, err, errors.ErrUnsupported)
 }
 
@@ -70,7 +70,9 @@ func BenchmarkRead(b *testing.B) {
 				}
 				yield(&record, nil)
 			}
-		}, "waste")
+		}, waste)
 		require.NoError(b, err)
 	}
 }
+
+func waste() string { return "waste" }
