@@ -1,4 +1,4 @@
-.PHONY: bench bench-hook bench-peers
+.PHONY: bench bench-hook bench-peers bench-log bench-commands
 
 # With CORPUS=DIR, the sessions in DIR/coding give real calls and results to time.
 # PARTS=REGEXP picks among the tables of bench/, whose -help names them.
@@ -17,3 +17,10 @@ bench-peers: bench/peer/node_modules/.package-lock.json
 
 bench/peer/node_modules/.package-lock.json: bench/peer/package-lock.json
 	cd bench/peer && npm ci --ignore-scripts --no-audit --no-fund
+
+# EVENTS=N is the length of the log.
+bench-log: ## Time report, log and search on a million events, as shares of a full scan
+	go test ./cmd/bdsl -run '^$$' -bench LongLog -benchtime 3x -timeout 1h -events $(or $(EVENTS),1000000)
+
+bench-commands: ## Time each command and endpoint on a usual input, and on ten times that
+	go test ./cmd/bdsl -run '^$$' -bench Commands -benchtime 3x -timeout 1h

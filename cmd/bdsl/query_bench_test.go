@@ -1,11 +1,16 @@
+//go:build unix
+
 package main
 
 import (
+	"cmp"
+	"crypto/sha256"
 	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -58,8 +63,11 @@ func fillLog(b *testing.B, log *store.Store, events int) {
 			for i := first; i < first+sessionLength && err == nil; i++ {
 				r := *decided[i%len(decided)]
 				r.Time, r.Event.Session = start.Add(logPeriod/time.Duration(events)*time.Duration(i)), fmt.Sprint("session-", first)
+				if r.Event.ID != "" { // hosts' ids are long, and never come again
+					r.Event.ID = fmt.Sprintf("toolu_%.12x", sha256.Sum256([]byte(r.Event.Session+r.Event.ID)))
+				}
 				if i == 1 {
-					r.Event.Tool, r.Event.Input, r.Reply.Rule = "Rare", "go needle", "rare"
+					r.Event.Tool, r.Event.Input, r.Reply = "Rare", "go needle", wire.Reply{Action: wire.Block, Cause: wire.CauseRule, Rule: "rare"}
 				}
 				err = log.Append(&r)
 			}
@@ -67,6 +75,16 @@ func fillLog(b *testing.B, log *store.Store, events int) {
 		})
 	}
 	require.NoError(b, writers.Wait())
+}
+
+// processorTime is this process's, with that of its children that have ended.
+func processorTime() (total time.Duration) {
+	for _, whose := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
+		var used syscall.Rusage
+		_ = syscall.Getrusage(whose, &used) // it fails only for a bad argument
+		total += time.Duration(used.Utime.Nano() + used.Stime.Nano())
+	}
+	return total
 }
 
 // BenchmarkLongLog times commands, as whole processes with no daemon, and searches, each as a share of reading every record.
@@ -77,17 +95,21 @@ func BenchmarkLongLog(b *testing.B) {
 	defer log.Close()
 	fillLog(b, log, *logLength)
 
-	var scan time.Duration
+	var scan [2]float64
 	timed := func(name string, work func() error) {
 		b.Run(name, func(b *testing.B) {
+			if scan[0] > 0 {
+				require.NoError(b, work()) // to warm up
+			}
+			start := processorTime()
 			for b.Loop() {
 				require.NoError(b, work())
 			}
-			if each := b.Elapsed() / time.Duration(b.N); scan == 0 {
-				scan = each
-			} else {
-				b.ReportMetric(100*each.Seconds()/scan.Seconds(), "%-of-scan")
-			}
+			each := [2]float64{b.Elapsed().Seconds() / float64(b.N), (processorTime() - start).Seconds() / float64(b.N)}
+			scan = cmp.Or(scan, each)
+			b.ReportMetric(1000*each[1], "cpu-ms")
+			b.ReportMetric(100*each[0]/scan[0], "%-of-scan")
+			b.ReportMetric(100*each[1]/scan[1], "%-of-its-cpu")
 		})
 	}
 	bdsl := func(line string) error {
