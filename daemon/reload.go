@@ -63,6 +63,9 @@ func (d *Daemon) follow(f *followed) func(context.Context) {
 func (d *Daemon) reload(f *followed, state watch.State) {
 	d.reloading.Lock()
 	defer d.reloading.Unlock()
+	if f.latest.Same(load.Reading(state)) { // the daemon's own edit, which the watcher has now seen too
+		return
+	}
 	start := time.Now()
 	f.latest = load.Reading(state)
 	policy, status := d.layers.Load(d.managed.latest, d.user.latest)

@@ -11,6 +11,10 @@ var _ = mount(func(d *Daemon, mux *http.ServeMux) {
 	mux.Handle("POST /v1/dials", jsonRoute(d.postDials))
 })
 
+func (d *Daemon) editor() ruling.Editor {
+	return ruling.Editor{Governor: d.governor(), Layers: d.layers, Log: d.store}
+}
+
 // postRuling replies once the rule is live.
 func (d *Daemon) postRuling(r *http.Request) (any, error) {
 	var request ruling.Request
@@ -23,7 +27,7 @@ func (d *Daemon) postRuling(r *http.Request) (any, error) {
 	}
 	d.ruling.Lock()
 	defer d.ruling.Unlock()
-	made, err := ruling.Make(d.governor(), d.store, record, request)
+	made, err := d.editor().Rule(record, request)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +49,7 @@ func (d *Daemon) postDials(r *http.Request) (any, error) {
 	}
 	d.ruling.Lock()
 	defer d.ruling.Unlock()
-	tuning, err := ruling.Tune(d.governor(), d.store, request.Dials, request.Save)
+	tuning, err := d.editor().Tune(request.Dials, request.Save)
 	if err == nil && request.Save {
 		tuning.Undo = d.edited(tuning.Edit)
 	}

@@ -33,7 +33,7 @@ func (d *Daemon) postUndo(r *http.Request) (any, error) {
 	if d.edits[name] == nil {
 		return nil, &requestError{http.StatusNotFound, "that was undone already, or the daemon has restarted since; change the file in the policy folder"}
 	}
-	if err := d.edits[name].Undo(d.governor(), d.store); err != nil {
+	if err := d.editor().Undo(d.edits[name]); err != nil {
 		return nil, err
 	}
 	delete(d.edits, name)

@@ -76,3 +76,10 @@ func (ds Diagnostics) Sort() {
 }
 
 func (ds Diagnostics) Error() string { return ds.String() }
+
+// Beyond returns those that are not among the known, even if an edit has moved one within its file.
+func (ds Diagnostics) Beyond(known Diagnostics) Diagnostics {
+	return slices.DeleteFunc(slices.Clone(ds), func(d *Diagnostic) bool {
+		return slices.ContainsFunc(known, func(old *Diagnostic) bool { return old.Message == d.Message && old.fileName() == d.fileName() })
+	})
+}

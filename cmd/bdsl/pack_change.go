@@ -18,6 +18,8 @@ import (
 	"github.com/bdsl-lang/bdsl/compiler/load"
 	"github.com/bdsl-lang/bdsl/compiler/pack"
 	"github.com/bdsl-lang/bdsl/inspect/diff"
+	"github.com/bdsl-lang/bdsl/inspect/explain"
+	"github.com/bdsl-lang/bdsl/internal/page"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
@@ -116,9 +118,7 @@ func (c *packChange) newFailures(after *policy.Policy) lang.Diagnostics {
 	if before := c.layers.Examine(c.before); !before.Diagnostics.Failed() {
 		known = engine.RunTests(before.Policy)
 	}
-	return slices.DeleteFunc(failures, func(d *lang.Diagnostic) bool {
-		return slices.ContainsFunc(known, func(old *lang.Diagnostic) bool { return old.Error() == d.Error() })
-	})
+	return failures.Beyond(known)
 }
 
 func (c *packChange) warnOfEdits() (found bool) {
@@ -146,16 +146,23 @@ func (c *packChange) compare() error {
 		fmt.Println("Verdicts cannot be compared, since your policy does not load as it is.")
 		return nil
 	}
-	result := &diff.Diff{Keep: 5}
-	if err = comparison.Log(log, store.Filter{}, result.Add); err == nil {
-		fmt.Print("In your log, ", result.Text())
+	end, err := explain.End(log)
+	if err != nil {
+		return err
+	}
+	result, where := &diff.Diff{Keep: 5}, "your log"
+	if end > diff.LookBack {
+		where = "the latest " + page.Count(diff.LookBack, "event") + " of your log"
+	}
+	if err = comparison.Log(log, store.Filter{After: max(0, end-diff.LookBack)}, result.Add); err == nil {
+		fmt.Printf("In %s, %s", where, result.Text())
 	}
 	return err
 }
 
 // side returns how the user's calls are decided with a folder in its layer. It has no policy if that does not compile.
 func (c *packChange) side(folder compiler.Sources) diff.Side {
-	layers := load.New(c.Policy, c.State)
+	layers := c.layers.Sibling()
 	compile := func(sources compiler.Sources) *policy.Policy {
 		if analysis := layers.Examine(sources); !analysis.Diagnostics.Failed() {
 			return analysis.Policy

@@ -24,7 +24,7 @@ type Stack struct {
 	Compiled func(*Project)
 
 	trusted  Trusted
-	spare    atomic.Pointer[compiler.Cache]
+	spare    *atomic.Pointer[compiler.Cache]
 	base     atomic.Pointer[layered] // what projects are laid over
 	managed  *layered                // as last loaded, from the reading below
 	reading  Reading
@@ -45,8 +45,16 @@ func New(policyDir, stateDir string) *Stack {
 		Managed: Folder{Dir: dirs.Managed(), Layer: policy.Managed},
 		User:    Folder{Dir: policyDir},
 		trusted: Trusted{stateDir},
+		spare:   new(atomic.Pointer[compiler.Cache]),
 		after:   time.After,
 	}
+}
+
+// Sibling returns a new stack of the same folders, for trying a change to one. Each compiles the quicker for the other's work.
+func (s *Stack) Sibling() *Stack {
+	sibling := New(s.User.Dir, "")
+	sibling.Managed.Dir, sibling.trusted, sibling.spare = s.Managed.Dir, s.trusted, s.spare
+	return sibling
 }
 
 // A Memory holds each folder's last good files across restarts.
@@ -74,7 +82,7 @@ func (s *Stack) LoadNow() (*policy.Policy, Status) { return s.Load(s.Managed.Rea
 // Load returns the policy to go by. Each folder gives what it holds if that compiles and passes its tests,
 // else its last good files, else an ask for every call that does more than read.
 func (s *Stack) Load(managed, user Reading) (*policy.Policy, Status) {
-	if s.managed == nil || !managed.same(s.reading) {
+	if s.managed == nil || !managed.Same(s.reading) {
 		s.managed, s.reading = s.loadManaged(managed), managed
 	}
 	var below *compiler.Sources
@@ -222,6 +230,7 @@ type Reading struct {
 	Err   error // why it could not be read
 }
 
-func (r Reading) same(other Reading) bool {
+// Same reports whether nothing changed between two readings.
+func (r Reading) Same(other Reading) bool {
 	return fmt.Sprint(r.Err) == fmt.Sprint(other.Err) && compiler.SameFiles(r.Files, other.Files)
 }

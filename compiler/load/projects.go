@@ -187,7 +187,7 @@ func (s *Stack) refresh(p *project) *Project {
 	}
 	seen, reading := time.Now(), p.folder.Read()
 	trusted := reading.Err == nil && s.trusted.Has(p.folder.Dir, reading.Files)
-	if p.seen = seen; p.base != base || p.trusted != trusted || !reading.same(p.reading) {
+	if p.seen = seen; p.base != base || p.trusted != trusted || !reading.Same(p.reading) {
 		p.base, p.reading, p.trusted = base, reading, trusted
 		done := make(chan *Project, 1)
 		go func() { done <- s.loadProject(&p.folder, reading, trusted, base) }()

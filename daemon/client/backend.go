@@ -129,7 +129,9 @@ func (b *Backend) Rule(log *store.Store, record *engine.Record, request ruling.R
 	}
 	governor := local.Governor(own.PolicyDir, b.StateDir)
 	governor.ManagedDir, _ = settings.ManagedDir(b.StateDir)
-	if made, err = ruling.Make(governor, log, record, request); err == nil && made.Answer != nil {
+	editor := ruling.Editor{Governor: governor, Layers: load.New(governor.PolicyDir, governor.StateDir), Log: log}
+	editor.Layers.Managed.Dir = governor.ManagedDir
+	if made, err = editor.Rule(record, request); err == nil && made.Answer != nil {
 		made.NoteAnswer(own.Tell(made.Answer))
 	}
 	return made, err

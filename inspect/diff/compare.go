@@ -87,6 +87,9 @@ type Played struct {
 	Err   error
 }
 
+// LookBack is how many of the log's latest records a change to the policy is tried on, while the user waits.
+const LookBack = 10_000
+
 // Log decides again the calls and named decisions of s that the filter picks, with what s has learned.
 // It holds a few sessions at a time.
 func (c *Comparison) Log(s *store.Store, filter store.Filter, add func(Pair)) error {
@@ -102,7 +105,7 @@ func (c *Comparison) Log(s *store.Store, filter store.Filter, add func(Pair)) er
 		if first.err != nil {
 			return Played{Err: first.err}
 		}
-		return c.session(s.Session(engine.Part{Session: first.session}), first.seq, before.Rehearse(), after.Rehearse())
+		return c.session(s, first, before.Rehearse(), after.Rehearse())
 	}
 	for played := range parallel.Map(firstCalls(s, filter), play) {
 		if played.Err != nil {
@@ -140,13 +143,16 @@ func firstCalls(s *store.Store, filter store.Filter) iter.Seq[firstCall] {
 	}
 }
 
-// session compares the calls from the one numbered first.
-func (c *Comparison) session(records iter.Seq2[*engine.Record, error], first int64, before, after engine.Rehearsal) (played Played) {
-	for record, err := range records {
+// session compares a session's calls from the first on.
+func (c *Comparison) session(s *store.Store, first firstCall, before, after engine.Rehearsal) (played Played) {
+	if err := cmp.Or(before.Resume(s, first.session, first.seq), after.Resume(s, first.session, first.seq)); err != nil {
+		return Played{Err: err}
+	}
+	for record, err := range s.Session(engine.Part{Session: first.session, After: first.seq - 1}) {
 		if err != nil {
 			return Played{Err: err}
 		}
-		if slices.Contains(compared, record.Event.Type) && record.Seq >= first {
+		if slices.Contains(compared, record.Event.Type) {
 			event := before.Recorded(record)
 			pair := c.pair(event, c.Old.try(before, *event), c.New.try(after, *event))
 			pair.Record, pair.Trimmed = record, event.Trimmed

@@ -11,15 +11,13 @@ import (
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/inspect/diff"
 	"github.com/bdsl-lang/bdsl/lang"
-	"github.com/bdsl-lang/bdsl/runtime/engine"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
-	"github.com/bdsl-lang/bdsl/store"
 )
 
 const (
 	dialsFile = "dials.bdsl" // for settings that have no place yet
 
-	// tryBack is less than lookBack, since somebody is dragging a slider.
+	// tryBack is less than [diff.LookBack], since somebody is dragging a slider.
 	tryBack = 1000
 )
 
@@ -31,10 +29,10 @@ type Tuning struct {
 	Undo    string     `json:"undo,omitempty"` // as in [Ruling]
 }
 
-// Tune tries settings in the governor's policy folder, and writes them there if save is set.
+// Tune tries settings, and writes them if save is set.
 // It changes only the values in the user's text, so comments and layout stay.
-func Tune(governor engine.Governor, log *store.Store, settings map[string]any, save bool) (*Tuning, error) {
-	j := &job{governor: governor, log: log}
+func (e Editor) Tune(settings map[string]any, save bool) (*Tuning, error) {
+	j := &job{Editor: e}
 	err := j.load()
 	after := j.before
 	for _, name := range slices.Sorted(maps.Keys(settings)) {

@@ -6,9 +6,6 @@ import (
 	"slices"
 
 	"github.com/bdsl-lang/bdsl/compiler"
-	"github.com/bdsl-lang/bdsl/lang"
-	"github.com/bdsl-lang/bdsl/runtime/engine"
-	"github.com/bdsl-lang/bdsl/store"
 )
 
 // An Edit is the files that were changed, each as it was and as it became. No text means no file.
@@ -27,17 +24,17 @@ func editOf(before, after *folder) Edit {
 }
 
 // Undo puts the files back, unless that would lose a later change or break the folder.
-func (e Edit) Undo(governor engine.Governor, log *store.Store) error {
-	j := &job{governor: governor, log: log}
+func (e Editor) Undo(edit Edit) error {
+	j := &job{Editor: e}
 	if err := j.load(); err != nil {
 		return err
 	}
 	sources := j.before.copy()
-	for _, name := range slices.Sorted(maps.Keys(e)) {
-		if !bytes.Equal(sources.Files[name], e[name].after) {
+	for _, name := range slices.Sorted(maps.Keys(edit)) {
+		if !bytes.Equal(sources.Files[name], edit[name].after) {
 			return refuse("%s has changed since, so it was left as it is", j.before.path(name))
 		}
-		if sources.Files[name] = e[name].before; e[name].before == nil {
+		if sources.Files[name] = edit[name].before; edit[name].before == nil {
 			delete(sources.Files, name)
 		}
 	}
@@ -61,10 +58,8 @@ func (j *job) sound(sources compiler.Sources) (*folder, error) {
 	if err != nil {
 		return nil, refuse("your policy would not load: %v", err)
 	}
-	for _, test := range after.failing {
-		if !slices.ContainsFunc(j.before.failing, func(old *lang.Diagnostic) bool { return old.Message == test.Message }) {
-			return nil, refuse("a test of yours would fail; change that first: %v", test)
-		}
+	if broken := after.failing.Beyond(j.before.failing); len(broken) > 0 {
+		return nil, refuse("a test of yours would fail; change that first: %v", broken[0])
 	}
 	return after, nil
 }

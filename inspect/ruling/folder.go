@@ -27,13 +27,13 @@ type folder struct {
 }
 
 func (j *job) compile(sources compiler.Sources) (f *folder, err error) {
-	layers := j.layers()
+	layers := j.Layers.Sibling()
 	analysis := layers.Examine(sources)
 	if i := slices.IndexFunc(analysis.Diagnostics, func(d *lang.Diagnostic) bool { return !d.Warning }); i >= 0 {
 		return nil, analysis.Diagnostics[i]
 	}
 	f = &folder{Side: diff.Side{Policy: analysis.Policy, Projects: layers.PolicyAt}, sources: sources, failing: engine.RunTests(analysis.Policy)}
-	f.engine, err = local.Inspect(f.Policy, f.Projects, j.governor, j.log)
+	f.engine, err = local.Inspect(f.Policy, f.Projects, j.Governor, j.Log)
 	return f, err
 }
 
@@ -58,10 +58,7 @@ func (j *job) verify(rule string, text []byte) (*folder, error) {
 		if err != nil {
 			return nil, fmt.Errorf("the rule for this call does not compile: %w", err)
 		}
-		broken := slices.DeleteFunc(slices.Clone(after.failing), func(d *lang.Diagnostic) bool {
-			return slices.ContainsFunc(j.before.failing, func(old *lang.Diagnostic) bool { return old.Error() == d.Error() })
-		})
-		files := len(sources.Files)
+		broken, files := after.failing.Beyond(j.before.failing), len(sources.Files)
 		for _, test := range broken {
 			if other := ruleIn(test.File.Name); after.holds(other, opposite) {
 				retire(sources.Files, other)

@@ -27,9 +27,6 @@ const (
 	Deny  = "deny"
 )
 
-// lookBack is how many of the log's latest records are searched for other calls that a ruling changes.
-const lookBack = 10_000
-
 // A Request asks for a ruling on calls like one in the log.
 type Request struct {
 	Verb       string `json:"verb"` // Allow or Deny
@@ -77,25 +74,31 @@ func (r Refusal) Error() string { return string(r) }
 
 func refuse(format string, args ...any) error { return Refusal(fmt.Sprintf(format, args...)) }
 
+// An Editor changes the governor's policy folder, and tries each change on the log first.
+type Editor struct {
+	Governor engine.Governor
+	Layers   *load.Stack // which is left as it is
+	Log      *store.Store
+}
+
 // A job is the making of one change to the folder.
 type job struct {
+	Editor
 	Request
-	governor engine.Governor
-	log      *store.Store
-	record   *engine.Record // nil unless it is about a call
+	record *engine.Record // nil unless it is about a call
 
 	before *folder
 	like   engine.Likeness // of the call, by that folder
 }
 
-// Make writes a ruling on a record of log in the governor's policy folder.
-func Make(governor engine.Governor, log *store.Store, record *engine.Record, request Request) (*Ruling, error) {
-	j := &job{Request: request, governor: governor, log: log, record: record}
+// Rule writes a ruling on a record of the log.
+func (e Editor) Rule(record *engine.Record, request Request) (*Ruling, error) {
+	j := &job{Editor: e, Request: request, record: record}
 	if err := j.study(); err != nil {
 		return nil, err
 	}
 	ruling := &Ruling{Decision: explain.EntryOf(record), Rule: j.standing()}
-	if answer, err := feedback.Event(log, record, map[string]string{Allow: feedback.Yes, Deny: feedback.No}[j.Verb]); err == nil {
+	if answer, err := feedback.Event(e.Log, record, map[string]string{Allow: feedback.Yes, Deny: feedback.No}[j.Verb]); err == nil {
 		ruling.Answer = answer
 	}
 	after := j.before
@@ -104,7 +107,7 @@ func Make(governor engine.Governor, log *store.Store, record *engine.Record, req
 		if ruling.Rule, after, err = j.settle(); err != nil {
 			return nil, err
 		}
-		if ruling.Changes, err = j.changes(after, lookBack); err != nil {
+		if ruling.Changes, err = j.changes(after, diff.LookBack); err != nil {
 			return nil, err
 		}
 		if ruling.Removed, err = after.save(j.before); err != nil {
@@ -144,7 +147,7 @@ func (j *job) study() (err error) {
 
 // load reads the user's folder as it is.
 func (j *job) load() error {
-	sources, err := j.layers().Sources(j.governor.PolicyDir, policy.User)
+	sources, err := j.Layers.Sources(j.Governor.PolicyDir, policy.User)
 	if err != nil {
 		return err
 	}
@@ -154,16 +157,10 @@ func (j *job) load() error {
 	return nil
 }
 
-func (j *job) layers() *load.Stack {
-	layers := load.New(j.governor.PolicyDir, j.governor.StateDir)
-	layers.Managed.Dir = j.governor.ManagedDir
-	return layers
-}
-
 // retry decides the call again, in its session as that was.
 func (j *job) retry(f *folder) (engine.Likeness, error) {
 	rehearsal := f.engine.Rehearse()
-	if err := rehearsal.Resume(j.log, j.record.Event.Session, j.record.Seq); err != nil {
+	if err := rehearsal.Resume(j.Log, j.record.Event.Session, j.record.Seq); err != nil {
 		return engine.Likeness{}, err
 	}
 	return rehearsal.Liken(rehearsal.Recorded(j.record))
@@ -235,13 +232,13 @@ func (j *job) settle() (rule string, after *folder, err error) {
 
 // changes returns the other calls, among the log's latest records, that the new folder decides differently.
 func (j *job) changes(after *folder, records int64) (*diff.Diff, error) {
-	end, err := explain.End(j.log)
+	end, err := explain.End(j.Log)
 	if err != nil {
 		return nil, err
 	}
 	changes := &diff.Diff{Keep: 5, Groups: []*diff.Group{}}
-	comparison := diff.Comparison{Old: j.before.Side, New: after.Side, Governor: j.governor}
-	return changes, comparison.Log(j.log, store.Filter{After: max(0, end-records)}, func(pair diff.Pair) {
+	comparison := diff.Comparison{Old: j.before.Side, New: after.Side, Governor: j.Governor}
+	return changes, comparison.Log(j.Log, store.Filter{After: max(0, end-records)}, func(pair diff.Pair) {
 		if j.record == nil || pair.Record.Seq != j.record.Seq {
 			changes.Add(pair)
 		}
