@@ -33,7 +33,7 @@ func (s *Store) Append(r *engine.Record) error {
 	if err != nil {
 		return err
 	}
-	b := s.writer.queue.add(entry{r, string(body)})
+	b := s.writer.queue.add(entry{r, string(body), outlineOf(r)})
 	if b == nil {
 		return errClosed
 	}
@@ -48,8 +48,9 @@ func (s *Store) Append(r *engine.Record) error {
 }
 
 type entry struct {
-	record *engine.Record
-	body   string
+	record  *engine.Record
+	body    string
+	outline outline
 }
 
 // A batch is the records of one commit.
@@ -162,7 +163,7 @@ func (a *arrears) add(e entry, dir string) {
 	}
 	markOwed(dir, r.Event.Session)
 	columns := &engine.Record{Time: r.Time, Change: r.Change, Event: wire.Event{Type: r.Event.Type, Session: r.Event.Session}}
-	a.entries, a.size = append(a.entries, entry{columns, e.body}), a.size+len(e.body)+len(r.Change)+1024
+	a.entries, a.size = append(a.entries, entry{columns, e.body, e.outline}), a.size+len(e.body)+len(r.Change)+1024
 }
 
 func (w *writer) insert(e entry) error {
@@ -178,6 +179,7 @@ func (w *writer) insert(e entry) error {
 	if r.Seq, err = result.LastInsertId(); err != nil {
 		return err
 	}
+	w.inserted[r.Seq%int64(len(w.inserted))] = row{seq: r.Seq, micros: r.Time.UnixMicro(), outline: e.outline}
 	w.logged += len(e.body) + len(r.Change)
 	for _, evidence := range r.Evidence {
 		if _, err := w.putEvidence(evidence, always); err != nil {

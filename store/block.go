@@ -9,7 +9,6 @@ import (
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
-	"github.com/bdsl-lang/bdsl/runtime/engine"
 )
 
 // A block is consecutive rows, compressed together: alone, a record has too little in it that repeats.
@@ -35,7 +34,11 @@ var (
 var errBadBlock = fmt.Errorf("%w: a block of records cannot be read", ErrDamaged)
 
 func encodeBlock(rows []row) (block, error) {
-	var outlines, bodies, changes []byte
+	var bodySize, changeSize int
+	for i := range rows {
+		bodySize, changeSize = bodySize+len(rows[i].body)+4, changeSize+len(rows[i].change)+4
+	}
+	outlines, bodies, changes := []byte{}, make([]byte, 0, bodySize), make([]byte, 0, changeSize)
 	known := map[string]int64{}
 	number := func(n int64) { outlines = binary.AppendVarint(outlines, n) }
 	text := func(text string) {
@@ -49,7 +52,7 @@ func encodeBlock(rows []row) (block, error) {
 		if err := r.sketch(); err != nil {
 			return block{}, err
 		}
-		kind, err := wirejson.Marshal(&body{Event: &r.kind.Event, Reply: &r.kind.Reply})
+		kind, err := wirejson.Marshal(r.kind)
 		if err != nil {
 			return block{}, err
 		}
@@ -63,7 +66,7 @@ func encodeBlock(rows []row) (block, error) {
 		text(r.session)
 		text(r.id)
 		text(string(kind))
-		if r.kind.Event.Type == wire.Usage {
+		if r.kind.Type == wire.Usage {
 			for _, n := range r.used {
 				number(n)
 			}
@@ -82,7 +85,7 @@ func appendString[S string | []byte](data []byte, s S) []byte {
 type unpacker struct {
 	rows   []row
 	buffer []byte
-	kinds  map[string]*engine.Record
+	kinds  map[string]*kind
 
 	rest []byte // of buffer
 	torn bool
@@ -94,7 +97,7 @@ const keptKinds = 4096
 func (u *unpacker) outlines(data []byte) ([]row, error) {
 	u.open(data)
 	if u.kinds == nil || len(u.kinds) > keptKinds {
-		u.kinds = map[string]*engine.Record{}
+		u.kinds = map[string]*kind{}
 	}
 	all, texts := string(u.rest), []string{""}
 	text := func() string {
@@ -108,14 +111,14 @@ func (u *unpacker) outlines(data []byte) ([]row, error) {
 	}
 	u.rows = u.rows[:0]
 	for r := (row{}); len(u.rest) > 0 && !u.torn; u.rows = append(u.rows, r) {
-		r = row{seq: r.seq + u.number(), micros: r.micros + u.number(), expired: u.number() != 0, session: text(), id: text()}
-		kind := text()
-		if r.kind = u.kinds[kind]; r.kind == nil {
-			r.kind = new(engine.Record)
-			u.kinds[kind], u.torn = r.kind, u.torn || decodeBody([]byte(kind), r.kind) != nil
+		r = row{seq: r.seq + u.number(), micros: r.micros + u.number(), expired: u.number() != 0, session: text(), outline: outline{id: text()}}
+		described := text()
+		if r.kind = u.kinds[described]; r.kind == nil {
+			r.kind = new(kind)
+			u.kinds[described], u.torn = r.kind, u.torn || wirejson.Unmarshal([]byte(described), r.kind) != nil
 		}
-		if r.kind.Event.Type == wire.Usage {
-			r.used = usage{u.number(), u.number(), u.number(), u.number(), u.number()}
+		if r.kind.Type == wire.Usage {
+			r.used = [...]int64{u.number(), u.number(), u.number(), u.number(), u.number()}
 		}
 	}
 	u.torn = u.torn || len(u.rows) == 0

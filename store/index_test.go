@@ -111,7 +111,7 @@ func longLog(t testing.TB, calls int) *Store {
 			}
 			body, err := encodeBody(r)
 			require.NoError(t, err)
-			require.NoError(t, w.insert(entry{r, string(body)}))
+			require.NoError(t, w.insert(entry{r, string(body), outlineOf(r)}))
 		}
 		return nil
 	}))

@@ -11,21 +11,67 @@ import (
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 )
 
-// A row is a record as it is stored: its outline, which is enough to pick it or to count it, and its contents.
-// Outlines are kept and not sums, since a later answer changes what a stop counts as, and a report may start anywhere.
+// A row is a record as it is stored.
 type row struct {
 	seq, micros int64
-	session, id string         // see shortID
-	kind        *engine.Record // shared by all that differ only in the other fields
-	used        usage
+	session     string
 	expired     bool // only its change is left, for a session that goes on
+	outline
 
 	body, change []byte
 	decoded      *engine.Record
 }
 
-// usage is the bits of a turn's price, and its four counts of tokens.
-type usage [5]int64
+// An outline is as much more of a record as it takes to pick it or to count it.
+// Outlines are kept and not sums, since a later answer changes what a stop counts as, and a report may start anywhere.
+type outline struct {
+	id   string   // see shortID
+	used [5]int64 // the bits of a turn's price, and its four counts of tokens
+	kind *kind
+}
+
+// A kind is what many records have in common.
+type kind struct {
+	Type     string           `json:"type"`
+	Shadow   bool             `json:"shadow,omitzero"`
+	Tool     string           `json:"tool,omitzero"`
+	Decision string           `json:"decision,omitzero"`
+	Model    string           `json:"model,omitzero"`
+	Models   []wire.Candidate `json:"models,omitzero"`
+	Approve  *bool            `json:"approve,omitzero"`
+	Correct  *bool            `json:"correct,omitzero"`
+	Withdraw bool             `json:"withdraw,omitzero"`
+
+	Action  string        `json:"action,omitzero"`
+	Cause   string        `json:"cause,omitzero"`
+	Rule    string        `json:"rule,omitzero"`
+	Chosen  string        `json:"chosen,omitzero"`
+	Would   *wire.Verdict `json:"would,omitzero"`
+	Managed *wire.Verdict `json:"managed,omitzero"`
+}
+
+func outlineOf(r *engine.Record) outline {
+	e, reply := &r.Event, &r.Reply
+	return outline{
+		id:   shortID(e.Session, e.ID),
+		used: [...]int64{int64(math.Float64bits(e.USD)), int64(e.InputTokens), int64(e.OutputTokens), int64(e.CacheRead), int64(e.CacheWrite)},
+		kind: &kind{
+			e.Type, e.Shadow, e.Tool, e.Decision, e.Model, e.Models, e.Approve, e.Correct, e.Withdraw,
+			reply.Action, reply.Cause, reply.Rule, reply.Model, reply.Would.Unreasoned(), reply.Managed.Unreasoned(),
+		},
+	}
+}
+
+// showOutline sets the fields of a record that the row has outside its contents.
+func (r *row) showOutline(in *engine.Record) {
+	e, reply, k := &in.Event, &in.Reply, r.kind
+	in.Seq, in.Time, e.Session, e.ID = r.seq, time.UnixMicro(r.micros).UTC(), r.session, r.id
+	e.USD, e.InputTokens, e.OutputTokens, e.CacheRead, e.CacheWrite =
+		math.Float64frombits(uint64(r.used[0])), int(r.used[1]), int(r.used[2]), int(r.used[3]), int(r.used[4])
+	e.Type, e.Shadow, e.Tool, e.Decision, e.Model, e.Models = k.Type, k.Shadow, k.Tool, k.Decision, k.Model, k.Models
+	e.Approve, e.Correct, e.Withdraw = k.Approve, k.Correct, k.Withdraw
+	reply.Action, reply.Cause, reply.Rule, reply.Model, reply.Would, reply.Managed = k.Action, k.Cause, k.Rule, k.Chosen, k.Would, k.Managed
+}
 
 // whole returns the row's record.
 func (r *row) whole() (*engine.Record, error) {
@@ -45,32 +91,10 @@ func (r *row) sketch() error {
 		return nil
 	}
 	record, err := r.whole()
-	if err != nil {
-		return err
+	if err == nil {
+		r.outline = outlineOf(record)
 	}
-	e, reply := &record.Event, &record.Reply
-	r.id = shortID(r.session, e.ID)
-	r.used = usage{int64(math.Float64bits(e.USD)), int64(e.InputTokens), int64(e.OutputTokens), int64(e.CacheRead), int64(e.CacheWrite)}
-	r.kind = &engine.Record{
-		Event: wire.Event{
-			Type: e.Type, Shadow: e.Shadow, Tool: e.Tool, Decision: e.Decision, Model: e.Model, Models: e.Models,
-			Approve: e.Approve, Correct: e.Correct, Withdraw: e.Withdraw,
-		},
-		Reply: wire.Reply{
-			Action: reply.Action, Cause: reply.Cause, Rule: reply.Rule, Model: reply.Model,
-			Would: reply.Would.Unreasoned(), Managed: reply.Managed.Unreasoned(),
-		},
-	}
-	return nil
-}
-
-// outline returns the row's outline as a record, which lasts until the next of its kind is asked for.
-func (r *row) outline() *engine.Record {
-	record, e := r.kind, &r.kind.Event
-	record.Seq, record.Time, e.Session, e.ID = r.seq, time.UnixMicro(r.micros).UTC(), r.session, r.id
-	e.USD, e.InputTokens, e.OutputTokens, e.CacheRead, e.CacheWrite =
-		math.Float64frombits(uint64(r.used[0])), int(r.used[1]), int(r.used[2]), int(r.used[3]), int(r.used[4])
-	return record
+	return err
 }
 
 // shortID keeps ids apart in eight bytes. One that is also its session's name stays so.

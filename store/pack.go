@@ -39,6 +39,7 @@ func (w *writer) pack(ctx context.Context, through int64) error {
 		rows, err := readWaiting(s.readers, scan{before: last + 1})
 		var packed block
 		if err == nil {
+			w.recallOutlines(rows)
 			packed, err = encodeBlock(rows)
 		}
 		if err != nil {
@@ -49,6 +50,16 @@ func (w *writer) pack(ctx context.Context, through int64) error {
 		}
 	}
 	return ctx.Err()
+}
+
+func (w *writer) recallOutlines(rows []row) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for i, r := range rows {
+		if known := &w.inserted[r.seq%int64(len(w.inserted))]; known.seq == r.seq && known.micros == r.micros {
+			rows[i].outline = known.outline
+		}
+	}
 }
 
 // dropOldIndex removes what finds a session among store 1's records, once they have all been packed.

@@ -32,9 +32,9 @@ func (f *Filter) scan() scan {
 		q.since = f.Since.UnixMicro()
 	}
 	q.picks = func(r *row) bool {
-		e, reply := &r.kind.Event, &r.kind.Reply
-		return !r.expired && is(f.Tool, e.Tool) && among(f.Types, e.Type) && is(f.Cause, reply.Cause) && among(f.Actions, reply.Action) &&
-			(is(f.Rule, reply.Rule) || reply.Would != nil && reply.Would.Rule == f.Rule) && (f.ID == "" || r.hasID(f.ID))
+		k := r.kind
+		return !r.expired && is(f.Tool, k.Tool) && among(f.Types, k.Type) && is(f.Cause, k.Cause) && among(f.Actions, k.Action) &&
+			(is(f.Rule, k.Rule) || k.Would != nil && k.Would.Rule == f.Rule) && (f.ID == "" || r.hasID(f.ID))
 	}
 	return q
 }
@@ -43,16 +43,16 @@ func (f *Filter) scan() scan {
 func (s *Store) Records(f Filter) iter.Seq2[*engine.Record, error] { return s.read(f.scan()) }
 
 // Outlines is [Store.Records] for counting, and is far quicker on a long log. A record comes with only its number, time,
-// session, usage and what [row.sketch] keeps. Its id is good only for telling it from others, and it lasts until the next.
+// session, usage and [kind]. Its id is good only for telling it from others, and it lasts until the next.
 func (s *Store) Outlines(f Filter) iter.Seq2[*engine.Record, error] {
 	q := f.scan()
-	q.outlines = true
+	q.shown = new(engine.Record)
 	return s.read(q)
 }
 
 // Session implements [engine.Log].
 func (s *Store) Session(part engine.Part) iter.Seq2[*engine.Record, error] {
-	picks := func(r *row) bool { return r.session == part.Session && part.Has(r.kind.Event.Type, r.hasID(part.ID)) }
+	picks := func(r *row) bool { return r.session == part.Session && part.Has(r.kind.Type, r.hasID(part.ID)) }
 	return func(yield func(*engine.Record, error) bool) {
 		for record, err := range s.read(scan{session: part.Session, after: part.After, before: part.Before, picks: picks}) {
 			if !yield(record, err) || err != nil {

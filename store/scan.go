@@ -19,7 +19,7 @@ type scan struct {
 	after, before int64  // both exclusive; 0 for no bound
 	picks         func(*row) bool
 	newestFirst   bool
-	outlines      bool // are enough
+	shown         *engine.Record // takes each outline in turn, if outlines are enough
 	limit         int
 }
 
@@ -71,8 +71,9 @@ func (s *Store) read(whole scan) iter.Seq2[*engine.Record, error] {
 func (q *scan) take(r *row) (*engine.Record, error) {
 	if err := r.sketch(); err != nil || !q.wants(r) {
 		return nil, err
-	} else if q.outlines {
-		return r.outline(), nil
+	} else if q.shown != nil {
+		r.showOutline(q.shown)
+		return q.shown, nil
 	}
 	return r.whole()
 }
@@ -159,7 +160,7 @@ func (c *cursor) nextPacked(tx *sql.Tx) (rows []row, more bool, err error) {
 		if err := blocks.Scan(&last, &data); err != nil {
 			return nil, false, err
 		}
-		if rows, err = c.unpacker.outlines(data); err != nil {
+		if rows, err = c.outlines(data); err != nil {
 			return nil, false, err
 		}
 		c.passed(rows[0].seq, last)
@@ -167,7 +168,7 @@ func (c *cursor) nextPacked(tx *sql.Tx) (rows []row, more bool, err error) {
 			more = looked == rowsPerPage
 			continue
 		}
-		if !c.scan.outlines {
+		if c.shown == nil {
 			err = c.readContents(tx, last)
 		}
 		if c.newestFirst {

@@ -35,7 +35,8 @@ type writer struct {
 	mu         sync.Mutex // held for a transaction
 	conn       *sql.Conn
 	statements map[string]*sql.Stmt
-	logged     int // an estimate of the bytes logged since the last checkpoint
+	inserted   [4 * blockLength]row // the latest outlines, by number, so that packing need not decode their records
+	logged     int                  // an estimate of the bytes logged since the last checkpoint
 
 	packing      sync.Mutex // held to make blocks
 	oldIndexGone bool
