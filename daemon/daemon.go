@@ -2,7 +2,7 @@
 //
 // An event passes the guard (internal/guard), is read within limits (body.go), and goes to the
 // engine, which commits it to the store before it replies. A save is noticed by internal/watch and
-// compiled aside (reload.go). Each group of routes mounts itself from its own file (routes.go).
+// compiled aside (reload.go). routes.go lists every route.
 package daemon
 
 import (

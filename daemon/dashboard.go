@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"net/http"
@@ -10,24 +11,18 @@ import (
 //go:embed dashboard/*.html dashboard/*.css dashboard/*.js dashboard/*.svg
 var dashboardFiles embed.FS
 
-var _ = mount(func(d *Daemon, mux *http.ServeMux) {
-	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { serveDashboard(w, r, "index.html") })
-	mux.HandleFunc("GET /dashboard/{file}", func(w http.ResponseWriter, r *http.Request) { serveDashboard(w, r, r.PathValue("file")) })
-	mux.HandleFunc("GET /v1/changes", d.streamChanges)
-})
-
 // The page shows an agent's text. With trusted types required and none allowed, no script can turn text into markup.
 const dashboardPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
-func serveDashboard(w http.ResponseWriter, r *http.Request, name string) {
+func serveDashboard(w http.ResponseWriter, r *http.Request) {
 	header := w.Header()
 	header.Set("Content-Security-Policy", dashboardPolicy)
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Cache-Control", "no-store")
 	// The address holds the token. Under no-referrer some browsers send "Origin: null", which the guard refuses.
 	header.Set("Referrer-Policy", "same-origin")
-	http.ServeFileFS(w, r, dashboardFiles, "dashboard/"+name)
+	http.ServeFileFS(w, r, dashboardFiles, "dashboard/"+cmp.Or(r.PathValue("file"), "index.html"))
 }
 
 // lockedPage stands alone, since without the token it could load nothing.

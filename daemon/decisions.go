@@ -11,10 +11,6 @@ import (
 
 const maxBatch = 10_000
 
-var _ = mount(func(d *Daemon, mux *http.ServeMux) {
-	mux.Handle("POST /v1/decisions/{name}", jsonRoute(d.postDecision))
-})
-
 // postDecision decides the body, or ranks its items if it is an array.
 func (d *Daemon) postDecision(r *http.Request) (any, error) {
 	event := wire.Event{Type: wire.Decide, Decision: r.PathValue("name"), Client: clientOf(r)}

@@ -9,8 +9,6 @@ import (
 	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
 )
 
-var _ = mount(func(d *Daemon, mux *http.ServeMux) { mux.Handle("POST /v1/events", jsonRoute(d.postEvent)) })
-
 // Handle gives an event to the engine, and times it.
 func (d *Daemon) Handle(event *wire.Event) (wire.Reply, error) {
 	start := time.Now()

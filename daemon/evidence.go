@@ -9,11 +9,6 @@ import (
 	"github.com/bdsl-lang/bdsl/store"
 )
 
-var _ = mount(func(d *Daemon, mux *http.ServeMux) {
-	mux.Handle("POST /v1/evidence", jsonRoute(d.postEvidence))
-	mux.Handle("POST /v1/forget", jsonRoute(d.postForget))
-})
-
 func (d *Daemon) postForget(r *http.Request) (any, error) {
 	var forgetting engine.Forgetting
 	if err := d.readJSON(r, &forgetting); err != nil {

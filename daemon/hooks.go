@@ -15,8 +15,6 @@ import (
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 )
 
-var _ = mount(func(d *Daemon, mux *http.ServeMux) { mux.Handle("POST /v1/hooks/{format}", jsonRoute(d.postHook)) })
-
 // postHook answers a host's own bytes in the host's own terms. After any error, the hook decides in-process.
 func (d *Daemon) postHook(r *http.Request) (any, error) {
 	hook, err := caller.ReadHook(r.PathValue("format"), r.Header.Get)

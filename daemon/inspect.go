@@ -13,18 +13,6 @@ import (
 	"github.com/bdsl-lang/bdsl/store"
 )
 
-// These routes serve the dashboard and bdsl explain.
-var _ = mount(func(d *Daemon, mux *http.ServeMux) {
-	mux.Handle("GET /v1/log", jsonRoute(d.getLog))
-	mux.Handle("GET /v1/sessions", jsonRoute(d.getSessions))
-	mux.Handle("GET /v1/explain/{seq}", jsonRoute(d.getExplanation))
-	mux.Handle("POST /v1/explain", jsonRoute(d.postExplanation))
-	mux.Handle("POST /v1/feedback/{seq}", jsonRoute(d.postFeedback))
-	mux.Handle("GET /v1/beliefs", jsonRoute(func(*http.Request) (any, error) { return d.engine.Rehearse().Survey(), nil }))
-	mux.Handle("GET /v1/dials", jsonRoute(func(*http.Request) (any, error) { return explain.DialsOf(d.engine.Policy()), nil }))
-	mux.Handle("GET /v1/report", jsonRoute(d.getReport))
-})
-
 func (d *Daemon) getLog(r *http.Request) (_ any, err error) {
 	query := r.URL.Query()
 	search := store.Search{

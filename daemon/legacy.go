@@ -9,17 +9,6 @@ import (
 	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
 )
 
-var _ = mount(func(d *Daemon, mux *http.ServeMux) {
-	server := legacy.New(d.Handle, d.store)
-	d.cleanups = append(d.cleanups, server.Close)
-	mux.HandleFunc("POST /sensor", func(w http.ResponseWriter, r *http.Request) {
-		status, acknowledgement := d.sense(server, r)
-		writeJSON(w, status, acknowledgement)
-	})
-	mux.HandleFunc("GET /signals", server.Signals)
-	mux.Handle("GET /report", jsonRoute(func(*http.Request) (any, error) { return server.Report(), nil }))
-})
-
 func (d *Daemon) sense(server *legacy.Server, r *http.Request) (status int, acknowledgement map[string]any) {
 	var event legacy.Event
 	err := d.readJSON(r, &event)

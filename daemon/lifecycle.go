@@ -16,15 +16,14 @@ import (
 // ErrRestart is what [Daemon.Serve] returns when the process is to run its command line again.
 var ErrRestart = errors.New("asked to restart")
 
-var _ = mount(func(d *Daemon, mux *http.ServeMux) {
-	mux.Handle("POST /v1/stop", jsonRoute(func(r *http.Request) (any, error) { return d.endFor(r, nil) }))
-	mux.Handle("POST /v1/restart", jsonRoute(func(r *http.Request) (any, error) {
-		if _, err := os.Stat(d.options.Program); err != nil {
-			return nil, &requestError{http.StatusUnprocessableEntity, "it cannot run its program again; restart it where it was started"}
-		}
-		return d.endFor(r, ErrRestart)
-	}))
-})
+func (d *Daemon) postStop(r *http.Request) (any, error) { return d.endFor(r, nil) }
+
+func (d *Daemon) postRestart(r *http.Request) (any, error) {
+	if _, err := os.Stat(d.options.Program); err != nil {
+		return nil, &requestError{http.StatusUnprocessableEntity, "it cannot run its program again; restart it where it was started"}
+	}
+	return d.endFor(r, ErrRestart)
+}
 
 // endFor begins the drain, which waits for this reply too.
 func (d *Daemon) endFor(r *http.Request, why error) (any, error) {

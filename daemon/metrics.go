@@ -1,7 +1,6 @@
 package daemon
 
 import (
-	"net/http"
 	"regexp"
 	"strconv"
 	"time"
@@ -9,15 +8,10 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 )
-
-var _ = mount(func(d *Daemon, mux *http.ServeMux) {
-	mux.Handle("GET /metrics", promhttp.HandlerFor(d.metrics.registry, promhttp.HandlerOpts{}))
-})
 
 // No label of these metrics takes text from an event: it could be a secret, and could take any number of values.
 type metrics struct {

@@ -1,103 +1,57 @@
 package daemon
 
 import (
-	"errors"
 	"io"
 	"net/http"
-	"strconv"
-	"strings"
 
-	"github.com/bdsl-lang/bdsl/inspect/ruling"
-	"github.com/bdsl-lang/bdsl/internal/wire/wirejson"
-	"github.com/bdsl-lang/bdsl/runtime/engine"
-	"github.com/bdsl-lang/bdsl/store"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/bdsl-lang/bdsl/daemon/legacy"
+	"github.com/bdsl-lang/bdsl/inspect/explain"
 )
 
-var mounts []func(*Daemon, *http.ServeMux)
+// routes are behind the guard, which removes any /t/TOKEN. A stream must end with its request's context, or it holds up the drain.
+func (d *Daemon) routes(reference *legacy.Server) map[string]http.HandlerFunc {
+	return map[string]http.HandlerFunc{
+		// For agents and their adapters.
+		"POST /v1/events":           jsonRoute(d.postEvent),
+		"POST /v1/hooks/{format}":   jsonRoute(d.postHook),
+		"POST /v1/decisions/{name}": jsonRoute(d.postDecision),
 
-// mount lets a file add its own routes, behind the guard and with any /t/TOKEN removed. addRoutes
-// runs once the daemon has started. A stream must end with its request's context, or it holds up the drain.
-func mount(addRoutes func(*Daemon, *http.ServeMux)) bool {
-	mounts = append(mounts, addRoutes)
-	return true
-}
+		// For whoever runs the daemon.
+		"GET /ready":       func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") },
+		"GET /metrics":     promhttp.HandlerFor(d.metrics.registry, promhttp.HandlerOpts{}).ServeHTTP,
+		"GET /v1/status":   jsonRoute(func(*http.Request) (any, error) { return d.Status(), nil }),
+		"POST /v1/stop":    jsonRoute(d.postStop),
+		"POST /v1/restart": jsonRoute(d.postRestart),
 
-var _ = mount(func(_ *Daemon, mux *http.ServeMux) {
-	mux.HandleFunc("GET /ready", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
-})
+		// For the dashboard and the commands to read.
+		"GET /{$}":              serveDashboard,
+		"GET /dashboard/{file}": serveDashboard,
+		"GET /v1/changes":       d.streamChanges,
+		"GET /v1/log":           jsonRoute(d.getLog),
+		"GET /v1/sessions":      jsonRoute(d.getSessions),
+		"GET /v1/report":        jsonRoute(d.getReport),
+		"GET /v1/explain/{seq}": jsonRoute(d.getExplanation),
+		"POST /v1/explain":      jsonRoute(d.postExplanation),
+		"GET /v1/beliefs":       jsonRoute(func(*http.Request) (any, error) { return d.engine.Rehearse().Survey(), nil }),
+		"GET /v1/dials":         jsonRoute(func(*http.Request) (any, error) { return explain.DialsOf(d.engine.Policy()), nil }),
 
-// A requestError is a fault of the request, with the status to send.
-type requestError struct {
-	status  int
-	message string
-}
+		// For them to change things.
+		"POST /v1/feedback/{seq}": jsonRoute(d.postFeedback),
+		"POST /v1/evidence":       jsonRoute(d.postEvidence),
+		"POST /v1/forget":         jsonRoute(d.postForget),
+		"POST /v1/rulings/{seq}":  jsonRoute(d.postRuling),
+		"POST /v1/dials":          jsonRoute(d.postDials),
+		"POST /v1/undo/{edit}":    jsonRoute(d.postUndo),
+		"POST /v1/restore/{set}":  jsonRoute(d.postRestore),
 
-func (e *requestError) Error() string { return e.message }
-
-func badRequest(message string) error { return &requestError{http.StatusBadRequest, message} }
-
-// jsonRoute makes a handler that sends what answer returns, or its error.
-func jsonRoute(answer func(*http.Request) (any, error)) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		if value, err := answer(r); err != nil {
-			writeError(w, statusOf(err), err.Error())
-		} else {
-			writeJSON(w, http.StatusOK, value)
-		}
+		// For credence-pi's clients.
+		"POST /sensor": func(w http.ResponseWriter, r *http.Request) {
+			status, acknowledgement := d.sense(reference, r)
+			writeJSON(w, status, acknowledgement)
+		},
+		"GET /signals": reference.Signals,
+		"GET /report":  jsonRoute(func(*http.Request) (any, error) { return reference.Report(), nil }),
 	}
-}
-
-func statusOf(err error) int {
-	if failure, ok := errors.AsType[*requestError](err); ok {
-		return failure.status
-	}
-	switch {
-	case errors.As(err, new(ruling.Refusal)):
-		return http.StatusUnprocessableEntity
-	case errors.Is(err, engine.ErrInvalid), errors.Is(err, store.ErrBadEvidence):
-		return http.StatusBadRequest
-	case errors.Is(err, engine.ErrUnknownID), errors.Is(err, store.ErrNoRecord):
-		return http.StatusNotFound
-	case errors.Is(err, engine.ErrNotKept):
-		return http.StatusServiceUnavailable
-	}
-	return http.StatusInternalServerError
-}
-
-func writeJSON(w http.ResponseWriter, status int, value any) {
-	text, err := wirejson.Marshal(value)
-	if err != nil {
-		writeError(w, http.StatusInternalServerError, "the reply cannot be written as JSON: "+err.Error())
-		return
-	}
-	header := w.Header()
-	header["Content-Type"], header["Content-Length"] = []string{"application/json"}, []string{strconv.Itoa(len(text) + 1)}
-	w.WriteHeader(status)
-	_, _ = w.Write(append(text, '\n')) // the client has gone
-}
-
-func writeError(w http.ResponseWriter, status int, message string) {
-	writeJSON(w, status, map[string]string{"error": message})
-}
-
-// withJSONErrors gives the mux's own 404 and 405 the shape of every other error.
-func withJSONErrors(mux *http.ServeMux) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if _, pattern := mux.Handler(r); pattern == "" {
-			w = unrouted{w}
-		}
-		mux.ServeHTTP(w, r)
-	})
-}
-
-type unrouted struct{ http.ResponseWriter }
-
-func (u unrouted) Write(text []byte) (int, error) { return len(text), nil }
-
-func (u unrouted) WriteHeader(status int) {
-	message := strings.ToLower(http.StatusText(status))
-	if allowed := u.Header().Get("Allow"); allowed != "" {
-		message += "; use " + allowed
-	}
-	writeError(u.ResponseWriter, status, message)
 }

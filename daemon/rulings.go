@@ -6,11 +6,6 @@ import (
 	"github.com/bdsl-lang/bdsl/inspect/ruling"
 )
 
-var _ = mount(func(d *Daemon, mux *http.ServeMux) {
-	mux.Handle("POST /v1/rulings/{seq}", jsonRoute(d.postRuling))
-	mux.Handle("POST /v1/dials", jsonRoute(d.postDials))
-})
-
 func (d *Daemon) editor() ruling.Editor {
 	return ruling.Editor{Governor: d.governor(), Layers: d.layers, Log: d.store}
 }

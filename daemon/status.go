@@ -1,7 +1,6 @@
 package daemon
 
 import (
-	"net/http"
 	"os"
 	"time"
 
@@ -10,10 +9,6 @@ import (
 	"github.com/bdsl-lang/bdsl/store"
 	"github.com/bdsl-lang/bdsl/store/fleet"
 )
-
-var _ = mount(func(d *Daemon, mux *http.ServeMux) {
-	mux.Handle("GET /v1/status", jsonRoute(func(*http.Request) (any, error) { return d.Status(), nil }))
-})
 
 // A Status is what GET /v1/status returns.
 type Status struct {

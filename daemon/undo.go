@@ -11,11 +11,6 @@ import (
 	"github.com/bdsl-lang/bdsl/store/saved"
 )
 
-var _ = mount(func(d *Daemon, mux *http.ServeMux) {
-	mux.Handle("POST /v1/undo/{edit}", jsonRoute(d.postUndo))
-	mux.Handle("POST /v1/restore/{set}", jsonRoute(d.postRestore))
-})
-
 // edited makes an edit of the user's folder live, and returns the name by which it can be undone. The caller holds d.ruling.
 func (d *Daemon) edited(edit ruling.Edit) (name string) {
 	d.reload(&d.user, watch.State(d.read(d.user.Folder)))
