@@ -63,14 +63,10 @@ func (f *callFlags) adjust(event *wire.Event) {
 		event.Features = f.Feature
 	}
 	for name, text := range f.Dial {
-		var value any
-		if json.Unmarshal([]byte(text), &value) != nil {
-			value = text
-		}
 		if event.Dials == nil {
 			event.Dials = map[string]any{}
 		}
-		event.Dials[name] = value
+		event.Dials[name] = dialValue(text)
 	}
 }
 
@@ -95,4 +91,12 @@ func (f *callFlags) readInput(into any) error {
 		return fmt.Errorf("%s is not the JSON expected: %w", name, err)
 	}
 	return nil
+}
+
+// dialValue reads a number or a boolean as such, and anything else as a word.
+func dialValue(text string) (value any) {
+	if json.Unmarshal([]byte(text), &value) != nil {
+		return text
+	}
+	return value
 }

@@ -3,121 +3,22 @@ package main
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/compiler/load"
-	"github.com/bdsl-lang/bdsl/compiler/pack"
 	"github.com/bdsl-lang/bdsl/hosts"
 	"github.com/bdsl-lang/bdsl/hosts/relay"
 	"github.com/bdsl-lang/bdsl/internal/atomicfile"
-	"github.com/bdsl-lang/bdsl/internal/dirs"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/lang"
 	"github.com/bdsl-lang/bdsl/runtime/engine"
 	"github.com/bdsl-lang/bdsl/runtime/policy"
 	"github.com/bdsl-lang/bdsl/store"
 )
-
-// folderArgs are the arguments of the commands that examine a policy folder.
-type folderArgs struct {
-	policyFlag
-	stateFlag
-	JSON  bool   `help:"Print the result as JSON."`
-	Layer string `enum:",managed,user,project" default:"" placeholder:"LAYER" help:"Take the folder for a managed, a user or a trusted project folder; by default, for what it is."`
-	Dir   string `arg:"" optional:"" help:"The policy folder; by default --policy, and that of the project here."`
-}
-
-// folders reads those that are to be examined, each over the layers below it.
-func (a *folderArgs) folders(layers *load.Stack) ([]compiler.Sources, error) {
-	dir := cmp.Or(a.Dir, a.Policy)
-	if missing(dir) && (a.Dir != "" || dir != dirs.Policy()) {
-		return nil, fmt.Errorf("there is no folder %s", dir)
-	}
-	layer, stated := map[string]policy.Layer{"managed": policy.Managed, "user": policy.User, "project": policy.Project}[a.Layer]
-	if !stated {
-		layer = layers.LayerOf(dir)
-	}
-	sources, err := layers.Sources(dir, layer)
-	sources.Untrusted = sources.Untrusted && !stated
-	project := projectHere(layers)
-	if a.Dir != "" {
-		project = filepath.Join(a.Dir, load.ProjectFolder)
-	}
-	if err != nil || stated || layer != policy.User || project == "" || missing(project) || layers.LayerOf(project) != policy.Project {
-		return []compiler.Sources{sources}, err
-	}
-	above, err := layers.Sources(project, policy.Project)
-	if a.Dir != "" && len(sources.Files) == 0 { // it is the repository that was named
-		return []compiler.Sources{above}, err
-	}
-	return []compiler.Sources{sources, above}, err
-}
-
-// projectHere returns the project folder that governs the working directory, or "".
-func projectHere(layers *load.Stack) string {
-	here, _ := os.Getwd() // no folder governs one that is gone
-	return layers.FolderAt(here)
-}
-
-// examine compiles each folder, gives a sound policy to inspect, and reports what either found.
-// inspect may add to the JSON result.
-func (a *folderArgs) examine(inspect func(compiler.Sources, *policy.Policy, map[string]any) (lang.Diagnostics, string)) error {
-	layers := load.New(a.Policy, a.State)
-	folders, err := a.folders(layers)
-	if err != nil {
-		return err
-	}
-	found, result := lang.Diagnostics{}, map[string]any{"policy": ""}
-	var summaries []string
-	for _, sources := range folders {
-		analysis := layers.Examine(sources)
-		for _, d := range analysis.Diagnostics {
-			// A folder that sets out to weaken a managed rule still serves, but does not do what it says.
-			d.Warning = d.Warning && d.Code != compiler.Managed
-			if !slices.ContainsFunc(found, func(seen *lang.Diagnostic) bool { return seen.Error() == d.Error() }) {
-				found = append(found, d)
-			}
-		}
-		if sources.Layer != policy.User {
-			result["layer"] = sources.Layer.String()
-		}
-		if found.Failed() {
-			break
-		}
-		more, summary := inspect(sources, analysis.Policy, result)
-		if result["policy"], found = analysis.Policy.Hash, append(found, more...); summary != "" {
-			first, _, _ := strings.Cut(summary, "\n")
-			summaries = append(summaries, first+layerRemark(sources)+summary[len(first):])
-		}
-	}
-	if a.JSON {
-		result["ok"], result["diagnostics"] = !found.Failed(), found
-		err = printJSON(result)
-	} else if printDiagnostics(found); summaries != nil {
-		fmt.Println(strings.Join(summaries, "\n"))
-	}
-	if found.Failed() {
-		return exitCode(1)
-	}
-	return err
-}
-
-func layerRemark(sources compiler.Sources) string {
-	switch {
-	case sources.Layer == policy.User:
-		return ""
-	case sources.Untrusted:
-		return " (project layer, untrusted)"
-	}
-	return fmt.Sprintf(" (%s layer)", sources.Layer)
-}
 
 type checkCmd struct {
 	folderArgs
@@ -189,72 +90,4 @@ func (c *checkCmd) fix() error {
 		}
 	}
 	return nil
-}
-
-type testCmd struct{ folderArgs }
-
-func (testCmd) Help() string { return "Example:\n\n  bdsl test examples/night-shift" }
-
-func (c *testCmd) Run() error {
-	var passed, failed int
-	return c.examine(func(sources compiler.Sources, p *policy.Policy, result map[string]any) (found lang.Diagnostics, summary string) {
-		count := func(tests int, failures lang.Diagnostics) string {
-			found, passed, failed = append(found, failures...), passed+tests-len(failures), failed+len(failures)
-			result["passed"], result["failed"] = passed, failed
-			return fmt.Sprintf("%d passed, %d failed", tests-len(failures), len(failures))
-		}
-		summary = count(len(p.Tests), engine.RunTests(p))
-		lock, _ := sources.Lock() // it has compiled
-		for _, name := range lock.Names() {
-			summary += fmt.Sprintf("\npack %s: %s", name, count(pack.Test(sources, name)))
-		}
-		return found, summary
-	})
-}
-
-// openFolder compiles a folder as the layer that it is, and prints its errors if it has any.
-func openFolder(layers *load.Stack, dir string) (*compiler.Analysis, error) {
-	if missing(dir) && dir != dirs.Policy() {
-		fmt.Fprintf(os.Stderr, "bdsl: there is no folder %s, so only the shipped policy applies\n", dir)
-	}
-	analysis, err := layers.Open(dir)
-	if found, ok := errors.AsType[lang.Diagnostics](err); ok {
-		printDiagnostics(found)
-		return nil, exitCode(1)
-	}
-	return analysis, err
-}
-
-// loadLayers returns the policy of a user's folder, and the layers around it.
-func loadLayers(dir, state string) (*policy.Policy, *load.Stack, error) {
-	layers := load.New(dir, state)
-	analysis, err := openFolder(layers, dir)
-	if err != nil {
-		return nil, nil, err
-	}
-	return analysis.Policy, layers, nil
-}
-
-// loadPolicy is loadLayers for a command that has no use for projects.
-func loadPolicy(dir string) (*policy.Policy, error) {
-	p, _, err := loadLayers(dir, "")
-	return p, err
-}
-
-// missing is no fault in the default folder, but one that was named may be misspelt.
-func missing(dir string) bool {
-	_, err := os.Stat(dir)
-	return errors.Is(err, os.ErrNotExist)
-}
-
-func printDiagnostics(found lang.Diagnostics) {
-	if len(found) > 0 {
-		fmt.Fprintln(os.Stderr, found.String())
-	}
-}
-
-func printJSON(v any) error {
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(v)
 }

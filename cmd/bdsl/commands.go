@@ -7,6 +7,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/bdsl-lang/bdsl/hosts"
+	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/store/fleet"
 )
 
@@ -21,7 +22,7 @@ func commands() []kong.Option {
 	)
 	return []kong.Option{
 		kong.Vars{"fleet_cap": fmt.Sprint(fleet.UsualCap), "fleet_interval": fleet.UsualInterval.String()},
-		kong.Vars{"governed": strings.Join(hosts.Governed(), ","), "hooked": strings.Join(hosts.Hooked(), ",")},
+		kong.Vars{"types": strings.Join(wire.Types(), ","), "governed": strings.Join(hosts.Governed(), ","), "hooked": strings.Join(hosts.Hooked(), ",")},
 
 		kong.DynamicCommand("serve", "Run the daemon, and reload the policy when it is saved.", govern, &serveCmd{}),
 		kong.DynamicCommand("status", "Say whether the daemon runs, and what it serves.", govern, &statusCmd{}),

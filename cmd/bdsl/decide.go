@@ -98,7 +98,7 @@ func (c *decideCmd) print(event *wire.Event, replies []engine.Ranked) error {
 			fmt.Println(remedy)
 		}
 		if reply.Notice != "" {
-			fmt.Fprintln(os.Stderr, "bdsl:", safetext.Line(reply.Notice))
+			warn(reply.Notice)
 		}
 	}
 	return nil

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/bdsl-lang/bdsl/compiler"
@@ -22,18 +21,13 @@ func (evalCmd) Help() string {
 }
 
 func (c *evalCmd) Run() error {
-	name, input := "<stdin>", os.Stdin
-	if c.File != "-" {
-		file, err := os.Open(c.File)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		name, input = c.File, file
-	}
-	src, err := io.ReadAll(io.LimitReader(input, lang.MaxSize+1))
+	src, err := readSource(c.File)
 	if err != nil {
 		return err
+	}
+	name := c.File
+	if name == "-" {
+		name = "<stdin>"
 	}
 	opts := compiler.ScriptOptions{Output: os.Stdout, JSON: c.JSON}
 	if c.JSON {
@@ -41,7 +35,7 @@ func (c *evalCmd) Run() error {
 	}
 	value, err := compiler.RunScript(name, src, opts)
 	if faults, ok := errors.AsType[lang.Diagnostics](err); ok {
-		fmt.Fprintln(os.Stderr, faults.String())
+		printDiagnostics(faults)
 		return exitCode(1)
 	}
 	if err != nil {

@@ -60,21 +60,26 @@ func (c *fmtCmd) Run() error {
 }
 
 func (c *fmtCmd) path(path string) error {
-	source := os.Stdin
-	if path != "-" {
-		info, err := os.Stat(path)
-		if err == nil && info.IsDir() {
-			return c.folder(path)
-		}
-		if source, err = os.Open(path); err != nil {
-			return err
-		}
+	if info, err := os.Stat(path); path != "-" && err == nil && info.IsDir() {
+		return c.folder(path)
 	}
-	src, err := io.ReadAll(io.LimitReader(source, lang.MaxSize+1))
-	if err := errors.Join(err, source.Close()); err != nil {
+	src, err := readSource(path)
+	if err != nil {
 		return err
 	}
 	return c.file(path, src)
+}
+
+// readSource reads a file, or standard input for "-", only as far as shows that it is too large to parse.
+func readSource(path string) (_ []byte, err error) {
+	source := os.Stdin
+	if path != "-" {
+		if source, err = os.Open(path); err != nil {
+			return nil, err
+		}
+		defer source.Close()
+	}
+	return io.ReadAll(io.LimitReader(source, lang.MaxSize+1))
 }
 
 func (c *fmtCmd) folder(dir string) error {

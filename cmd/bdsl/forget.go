@@ -1,11 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/bdsl-lang/bdsl/inspect/explain"
 	"github.com/bdsl-lang/bdsl/inspect/feedback"
@@ -49,7 +47,7 @@ func (c *forgetCmd) Run() error {
 		return printJSON(forgotten)
 	}
 	if record != nil {
-		fmt.Println(strings.TrimSpace(explain.EntryOf(record).Line()))
+		announce(record)
 	}
 	if forgotten.Answers == 0 {
 		fmt.Println("There was nothing to forget.")
@@ -63,9 +61,9 @@ func (c *forgetCmd) Run() error {
 }
 
 func (c *forgetCmd) scope() (f engine.Forgetting, record *engine.Record, err error) {
-	s, err := store.OpenLog(c.State)
-	if s == nil {
-		return f, nil, cmp.Or(err, fmt.Errorf("nothing has been decided in %s yet", c.State))
+	s, err := openLog(c.State)
+	if err != nil {
+		return f, nil, err
 	}
 	defer s.Close()
 	here, err := os.Getwd()

@@ -35,18 +35,9 @@ func (f *logFlags) filter() store.Filter {
 	return filter
 }
 
-// show prints a value as JSON, or else its text.
-func show(value any, text func() string, asJSON bool) error {
-	if asJSON {
-		return printJSON(value)
-	}
-	_, err := io.WriteString(os.Stdout, text())
-	return err
-}
-
 type logCmd struct {
 	logFlags
-	Type     []string `enum:"user,call,result,answer,allow,route,outcome,usage,decide,end" help:"Only events of these types, such as call,answer."`
+	Type     []string `enum:"${types}" help:"Only events of these types, such as call,answer."`
 	Action   []string `help:"Only these verdicts, such as block."`
 	Stops    bool     `help:"Only asks and blocks."`
 	Cause    string   `help:"Only this cause: rule, harm, waste, doubt, error or none."`

@@ -79,14 +79,6 @@ func (c *replayCmd) Run() (err error) {
 
 func (c *replayCmd) summarising() bool { return c.Summary || !c.JSON && !c.Stops }
 
-// dialValue reads a number or a boolean as such, and anything else as a word.
-func dialValue(text string) (value any) {
-	if json.Unmarshal([]byte(text), &value) != nil {
-		return text
-	}
-	return value
-}
-
 // sweep checks the settings, and returns the sweep that is wanted, if any.
 func (c *replayCmd) sweep() (*replay.Sweep, error) {
 	_, dials, err := c.policy.Settings(c.Profile, c.settings.Dials)

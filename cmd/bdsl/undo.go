@@ -115,7 +115,7 @@ func (u undoer) restore(set *saved.Set) error {
 		fmt.Printf("Saved %s in the way first; bdsl undo %s goes back.\n", page.Count(o.Files, "file"), o.Name)
 	}
 	for _, err := range restored.Failed {
-		fmt.Fprintln(os.Stderr, "bdsl:", safetext.Line(err.Error()))
+		warn(err.Error())
 	}
 	if restored.Failed != nil {
 		return exitCode(1)

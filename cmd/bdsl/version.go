@@ -1,9 +1,7 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
-	"os"
 	"runtime"
 	"runtime/debug"
 )
@@ -19,7 +17,7 @@ func (versionCmd) Help() string {
 func (c *versionCmd) Run() error {
 	platform := runtime.GOOS + "/" + runtime.GOARCH
 	if c.JSON {
-		return json.NewEncoder(os.Stdout).Encode(map[string]string{"version": version(), "go": runtime.Version(), "platform": platform})
+		return printJSON(map[string]string{"version": version(), "go": runtime.Version(), "platform": platform})
 	}
 	_, err := fmt.Println("bdsl", version(), runtime.Version(), platform)
 	return err
