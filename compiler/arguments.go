@@ -2,7 +2,9 @@ package compiler
 
 import (
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/google/cel-go/common/types"
 
@@ -206,4 +208,22 @@ func typeNames(want []*types.Type) string {
 		names[i] = strings.Replace(t.String(), "double", "number", 1)
 	}
 	return strings.Join(names, " or ")
+}
+
+// duration reads a time such as "90m", "12h" or "30d".
+func (d *definition) duration(n *lang.Node) time.Duration {
+	const longest = 100 * 365 * 24 * time.Hour
+	if n == nil {
+		return 0
+	}
+	text, _ := d.known(n).(string)
+	length, _ := time.ParseDuration(text) // 0 if it cannot be read
+	if number, inDays := strings.CutSuffix(text, "d"); inDays {
+		days, _ := strconv.ParseFloat(number, 64)
+		length = time.Duration(min(days*24, 2*longest.Hours()) * float64(time.Hour))
+	}
+	if length < time.Second || length > longest {
+		d.reject(n.Span, "type", `expected a time such as "90m", "12h" or "30d", from a second to 100 years`)
+	}
+	return length.Truncate(time.Second)
 }

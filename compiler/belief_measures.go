@@ -3,9 +3,6 @@ package compiler
 import (
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
 
 	"github.com/bdsl-lang/bdsl/compiler/partial"
 	"github.com/bdsl-lang/bdsl/internal/wire"
@@ -116,24 +113,6 @@ func (d *definition) yesOrNo(n *lang.Node) *policy.Belief {
 		return nil
 	}
 	return b
-}
-
-// duration reads a time such as "90m", "12h" or "30d".
-func (d *definition) duration(n *lang.Node) time.Duration {
-	const longest = 100 * 365 * 24 * time.Hour
-	if n == nil {
-		return 0
-	}
-	text, _ := d.known(n).(string)
-	length, _ := time.ParseDuration(text) // 0 if it cannot be read
-	if number, inDays := strings.CutSuffix(text, "d"); inDays {
-		days, _ := strconv.ParseFloat(number, 64)
-		length = time.Duration(min(days*24, 2*longest.Hours()) * float64(time.Hour))
-	}
-	if length < time.Second || length > longest {
-		d.reject(n.Span, "type", `expected a time such as "90m", "12h" or "30d", from a second to 100 years`)
-	}
-	return length.Truncate(time.Second)
 }
 
 // chanceForm evaluates (chance BELIEF OUTCOME).

@@ -14,7 +14,7 @@ import (
 func beliefForms() []Form {
 	return []Form{
 		{
-			Name: "belief", Usage: "(belief NAME :features (FEATURE ...) :prior (measure unit :beta 2 2))", Space: valueSpace, compile: compileBelief,
+			Name: "belief", Usage: "(belief NAME :features (FEATURE ...) :prior (measure unit :beta 2 2))", Space: ValueSpace, compile: compileBelief,
 			Doc: "Learns how often something is true, how it turns out or how large it is, averaging over which features matter. Its name stands for its measure in the event's context.",
 			Options: []Option{
 				{Name: "features", Doc: "Its features, besides those that say that they inform it."},
@@ -106,7 +106,7 @@ func (d *definition) beliefFeatures() []*policy.Feature {
 	}
 	if extend := d.options["extend"]; extend != nil {
 		at := extend.Span
-		if list := d.compiler.byName[qualifiedName{valueSpace, extend.Text}]; list != nil {
+		if list := d.compiler.byName[qualifiedName{ValueSpace, extend.Text}]; list != nil {
 			at = list.Place
 		}
 		v := d.eval(extend)

@@ -43,7 +43,7 @@ func RuleClauses() []Form {
 func (d *definition) clauses(when cellib.Occasion) []policy.Clause {
 	written := []clause{d.clause}
 	for _, n := range d.args {
-		if form := formAmong(RuleClauses(), n.Head()); form != nil {
+		if form := FormAmong(RuleClauses(), n.Head()); form != nil {
 			written = append(written, d.parseClause(form, n, n.Items[1:]))
 		} else {
 			d.reject(n.Span, "syntax", "this does not belong here: write %s", d.form.Usage)
@@ -82,7 +82,7 @@ func (r *clauseReader) rangeOver() {
 		r.reject(cmp.Or(each, in).Span, "missing-option", ":each and :in go together, as in :each c :in call.commands")
 		return
 	}
-	name := celName(each.Text)
+	name := CELName(each.Text)
 	if each.Kind != lang.Symbol || strings.ContainsFunc(name, isNotInName) || name == FoundName {
 		r.reject(each.Span, "syntax", ":each takes a plain name other than %s, such as c or path", FoundName)
 		return

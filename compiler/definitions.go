@@ -67,7 +67,7 @@ func (c *compiler) cycle(members []*definition, at lang.Span) *lang.Diagnostic {
 		at = members[i].Place
 	}
 	d := lang.Errorf(at, "cycle", "%s depends on itself: %s → %[1]s", names[0], strings.Join(names, " → "))
-	if len(members) == 1 && members[0].replaced != nil && members[0].form.Space == valueSpace {
+	if len(members) == 1 && members[0].replaced != nil && members[0].form.Space == ValueSpace {
 		d.Message += "; the value that it replaces is (shipped " + names[0] + ")"
 	}
 	return d

@@ -12,7 +12,7 @@ import (
 func dialForms() []Form {
 	return []Form{
 		{
-			Name: "dial", Usage: "(dial NAME DEFAULT :min LEAST :max MOST)", Space: valueSpace, least: 1, most: 1, compile: compileDial,
+			Name: "dial", Usage: "(dial NAME DEFAULT :min LEAST :max MOST)", Space: ValueSpace, least: 1, most: 1, compile: compileDial,
 			Doc: "Declares a setting that each profile may give its own value.",
 			Options: []Option{
 				{Name: "min", Doc: "The least value allowed."},

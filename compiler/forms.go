@@ -9,8 +9,8 @@ import (
 	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
-// valueSpace is the namespace of define, dial, belief and fragment. Other forms have their own.
-const valueSpace = "value"
+// ValueSpace is the namespace of define, dial, belief and fragment. Other forms have their own.
+const ValueSpace = "value"
 
 // A Form is a kind of top-level definition, or of clause within one.
 type Form struct {
@@ -51,9 +51,10 @@ func Forms() []Form {
 	return forms.all
 }
 
-func formNamed(name string) *Form { return formAmong(Forms(), name) }
+func formNamed(name string) *Form { return FormAmong(Forms(), name) }
 
-func formAmong(forms []Form, name string) *Form {
+// FormAmong returns the form of a name, or nil.
+func FormAmong(forms []Form, name string) *Form {
 	if i := slices.IndexFunc(forms, func(f Form) bool { return f.Name == name }); i >= 0 {
 		return &forms[i]
 	}

@@ -60,7 +60,7 @@ func (c *compiler) index() {
 }
 
 func (d *definition) typeName() string {
-	if d.form.Space != valueSpace {
+	if d.form.Space != ValueSpace {
 		return ""
 	}
 	switch v := d.asValue().(type) {

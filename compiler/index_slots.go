@@ -89,11 +89,11 @@ func (s *slotFinder) test(n *lang.Node) {
 		case option == "profile", option == "rule":
 			s.name(unquoted(item), option)
 		case option == "belief":
-			s.add(unquoted(item), valueSpace, func() []string { return policy.Names(s.Policy.Beliefs) })
+			s.add(unquoted(item), ValueSpace, func() []string { return policy.Names(s.Policy.Beliefs) })
 		case option == "dials":
 			for _, key := range quotedIn(item.Span) {
 				if strings.HasPrefix(strings.TrimSpace(item.File.Text[key.End+1:item.End]), ":") {
-					s.add(key, valueSpace, func() []string { return policy.Names(s.Policy.Dials) })
+					s.add(key, ValueSpace, func() []string { return policy.Names(s.Policy.Dials) })
 				}
 			}
 		case option == "features":

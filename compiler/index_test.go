@@ -13,7 +13,7 @@ func TestMentionsSpellTheirNames(t *testing.T) {
 	count := 0
 	for _, file := range analysis.Files {
 		for _, mention := range analysis.Mentions(file) {
-			assert.Equal(t, celName(mention.Name), celName(mention.Source()), mention.String())
+			assert.Equal(t, CELName(mention.Name), CELName(mention.Source()), mention.String())
 			count++
 		}
 	}

@@ -79,7 +79,7 @@ func (d *definition) judgeOption(name string) *lang.Node {
 	if given := d.options[name]; given != nil {
 		return given
 	}
-	fallback := d.compiler.byName[qualifiedName{valueSpace, "judge-" + name}]
+	fallback := d.compiler.byName[qualifiedName{ValueSpace, "judge-" + name}]
 	return &lang.Node{Kind: lang.Symbol, Text: fallback.Name, Span: fallback.Place}
 }
 

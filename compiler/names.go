@@ -58,10 +58,10 @@ func (c *compiler) find(space, name string, at lang.Span) *definition {
 	if d := c.private[privateName{author{layer: by.layer}, key}]; d != nil && d.introducedBy() == by {
 		return d // an untrusted pack's public name
 	}
-	if d := c.byName[key]; d != nil && (space != valueSpace || d.introducedBy() == by || d.introducedBy().before(by)) {
+	if d := c.byName[key]; d != nil && (space != ValueSpace || d.introducedBy() == by || d.introducedBy().before(by)) {
 		return d
 	}
-	if c.sources.lenient(by.layer) && space == valueSpace && c.evaluator.library[name] == nil {
+	if c.sources.lenient(by.layer) && space == ValueSpace && c.evaluator.library[name] == nil {
 		return c.helper(name)
 	}
 	return nil
@@ -87,7 +87,7 @@ func (c *compiler) below(space, name string, at lang.Span) *definition {
 
 // helper returns the shipped policy's private value of a name, or nil.
 func (c *compiler) helper(name string) *definition {
-	d := c.private[privateName{shippedAuthor, qualifiedName{valueSpace, name}}]
+	d := c.private[privateName{shippedAuthor, qualifiedName{ValueSpace, name}}]
 	for d != nil && d.replaced != nil {
 		d = d.replaced
 	}
@@ -96,17 +96,17 @@ func (c *compiler) helper(name string) *definition {
 
 // spelt returns the value that a name in CEL means at a place, or nil.
 func (c *compiler) spelt(name string, at lang.Span) *definition {
-	if d := c.find(valueSpace, name, at); d != nil {
+	if d := c.find(ValueSpace, name, at); d != nil {
 		return d
 	}
 	for _, defined := range c.spellings(name) {
-		if d := c.find(valueSpace, defined, at); d != nil {
+		if d := c.find(ValueSpace, defined, at); d != nil {
 			return d
 		}
 	}
 	if rest, ok := strings.CutPrefix(name, shippedSpelling); ok {
 		for _, defined := range c.spellings(rest) {
-			if d := c.below(valueSpace, defined, at); d != nil && (d.is("define") || d.is("fragment")) {
+			if d := c.below(ValueSpace, defined, at); d != nil && (d.is("define") || d.is("fragment")) {
 				return d
 			}
 		}
@@ -119,8 +119,8 @@ func (c *compiler) spellings(name string) []string {
 	if c.celNames == nil {
 		c.celNames = map[string][]string{}
 		for _, d := range slices.Concat(c.definitions, c.ignored) {
-			if d.form.Space == valueSpace {
-				c.celNames[celName(d.Name)] = append(c.celNames[celName(d.Name)], d.Name)
+			if d.form.Space == ValueSpace {
+				c.celNames[CELName(d.Name)] = append(c.celNames[CELName(d.Name)], d.Name)
 			}
 		}
 	}
@@ -130,7 +130,7 @@ func (c *compiler) spellings(name string) []string {
 // privateUse explains a name that means nothing where it stands, if it is a shipped helper's.
 // The fix is the way to reach that on purpose.
 func (c *compiler) privateUse(name string, at lang.Span, fix string) error {
-	for _, defined := range c.spellings(celName(name)) {
+	for _, defined := range c.spellings(CELName(name)) {
 		if c.helper(defined) != nil {
 			problem := lang.Errorf(at, "private-name", "%s is private to the shipped policy, and may change in any release; to use it even so, write %s", defined, fix)
 			if strings.Trim(at.Source(), `:"'`) == name {
@@ -162,7 +162,7 @@ func (c *compiler) suggestible(unknown string) []*definition {
 
 func (c *compiler) valueNames(unknown string) (names []string) {
 	for _, d := range c.suggestible(unknown) {
-		if d.form.Space == valueSpace {
+		if d.form.Space == ValueSpace {
 			names = append(names, d.Name)
 		}
 	}

@@ -68,7 +68,7 @@ func (c *compiler) keptInPack(d *definition) bool {
 	if !d.is("define") && !d.is("fragment") || d.deliberate || c.packs[d.author()].public[d.Name] {
 		return false
 	}
-	key := privateName{d.author(), qualifiedName{valueSpace, d.Name}}
+	key := privateName{d.author(), qualifiedName{ValueSpace, d.Name}}
 	if earlier := c.private[key]; earlier != nil {
 		_ = c.report(duplicate(d, earlier))
 	} else {
@@ -79,23 +79,16 @@ func (c *compiler) keptInPack(d *definition) bool {
 
 // fillsPack reports whether d extends a table of one of its own layer's packs.
 func (c *compiler) fillsPack(d *definition) bool {
-	table := c.find(valueSpace, d.Name, d.Place)
+	table := c.find(ValueSpace, d.Name, d.Place)
 	return d.is("extend") && table != nil && table.Layer == d.Layer && table.introducedBy().pack != ""
 }
 
 // packHelperUse explains a name that means nothing where it stands, if it is a pack's helper.
 func (c *compiler) packHelperUse(name string, at lang.Span) error {
 	for _, d := range c.definitions {
-		if d.private && d.Pack != "" && d.author() != c.authorAt(at) && d.form.Space == valueSpace && celName(d.Name) == celName(name) && at.File != nil {
+		if d.private && d.Pack != "" && d.author() != c.authorAt(at) && d.form.Space == ValueSpace && CELName(d.Name) == CELName(name) && at.File != nil {
 			return lang.Errorf(at, "pack-private", "%s is private to the pack %s", d.Name, d.Pack)
 		}
 	}
 	return nil
-}
-
-// checkUnusedInPack catches a helper that was meant to set a dial or a value of an earlier layer.
-func (c *compiler) checkUnusedInPack(d *definition) {
-	if d.private && c.below(valueSpace, d.Name, d.Place) != nil {
-		c.warn(d.Place, "unused", "this %s is private to its pack, and nothing uses it; to set the earlier one, add (public %[1]s)", d.Name)
-	}
 }

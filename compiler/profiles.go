@@ -92,7 +92,7 @@ func (c *compiler) linkDials() {
 }
 
 func (c *compiler) defaultProfile() *policy.Profile {
-	d, err := c.lookup(valueSpace, "default-profile", lang.Span{})
+	d, err := c.lookup(ValueSpace, "default-profile", lang.Span{})
 	if d == nil || err != nil {
 		return nil
 	}
@@ -144,7 +144,7 @@ func (c *compiler) applyProfileFile(file profileFile) {
 	var earlier *scope
 	for _, d := range file.defines {
 		v := d.evalIn(d.args[0], earlier)
-		shared, err := c.lookup(valueSpace, d.Name, d.Place)
+		shared, err := c.lookup(ValueSpace, d.Name, d.Place)
 		if v == nil || err != nil {
 			continue
 		}

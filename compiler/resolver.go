@@ -19,7 +19,7 @@ import (
 type resolver struct{ *compiler }
 
 // tableSpaces gives the namespace of each of CEL's tables.
-var tableSpaces = map[string]string{"features": "feature", "counters": "counter", "memories": "memory", "judges": "judge", "dials": valueSpace, "lists": valueSpace}
+var tableSpaces = map[string]string{"features": "feature", "counters": "counter", "memories": "memory", "judges": "judge", "dials": ValueSpace, "lists": ValueSpace}
 
 func (r resolver) Variable(name string, at lang.Span) (*runtime.Node, error) {
 	table, key, isEntry := celgraph.SplitEntry(name)
@@ -64,7 +64,7 @@ func (r resolver) value(name string, at lang.Span) (*definition, error) {
 	if d := r.spelt(name, at); d != nil {
 		return r.use(d, at)
 	}
-	return nil, r.privateUse(name, at, shippedSpelling+celName(name))
+	return nil, r.privateUse(name, at, shippedSpelling+CELName(name))
 }
 
 // variable returns the node that CEL reads for a definition's value, or nil if it cannot hold one.
@@ -111,8 +111,8 @@ func (r resolver) HasFragment(name string, at lang.Span) bool {
 func (r resolver) Names(unknown string) []string {
 	names := append(slices.Collect(maps.Keys(cellib.Inputs())), flowsInput)
 	for _, d := range r.suggestible(unknown) {
-		if d.form.Space == valueSpace {
-			names = append(names, celName(d.Name))
+		if d.form.Space == ValueSpace {
+			names = append(names, CELName(d.Name))
 		}
 		for table, space := range tableSpaces {
 			if space == d.form.Space && (table != "dials" || d.is("dial")) {
@@ -152,39 +152,4 @@ func (c *compiler) input(name string, at lang.Span) (*runtime.Node, error) {
 	}
 	c.variables[name], c.inputs[node] = node, input
 	return node, nil
-}
-
-// required returns the node of a definition that the engine itself reads.
-func (c *compiler) required(name string, when cellib.Occasion, want ...*types.Type) *runtime.Node {
-	d, err := c.lookup(valueSpace, name, lang.Span{})
-	if d == nil || err != nil {
-		return nil
-	}
-	at := d.node
-	if d.is("define") {
-		at = d.args[0]
-	}
-	return d.lower(d.asValue(), at, when, want...)
-}
-
-// requiredConstant is required for a value that is known before any event.
-func (c *compiler) requiredConstant(name, what string, want *types.Type) runtime.Value {
-	node := c.required(name, anyOccasion, want)
-	if node == nil {
-		return runtime.Value{}
-	}
-	v, known := node.Constant()
-	if !known {
-		_ = c.report(lang.Errorf(c.byName[qualifiedName{valueSpace, name}].Place, "type", "%s must be %s that does not depend on the event or on a dial", name, what))
-	}
-	return v
-}
-
-func (c *compiler) requiredText(name string) string {
-	return c.requiredConstant(name, "a string", runtime.TextType).Text()
-}
-
-func (c *compiler) requiredTable(name string) []string {
-	table, _ := cellib.StringsOf(c.requiredConstant(name, "a table", cellib.StringsType).CEL())
-	return table
 }

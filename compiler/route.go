@@ -99,7 +99,7 @@ func (d *definition) roster(n *lang.Node) []wire.Candidate {
 		return nil
 	}
 	at := n.Span
-	if list := d.compiler.byName[qualifiedName{valueSpace, n.Text}]; list != nil {
+	if list := d.compiler.byName[qualifiedName{ValueSpace, n.Text}]; list != nil {
 		at = list.Place
 	}
 	entries, isList := declared.([]any)

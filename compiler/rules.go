@@ -68,7 +68,7 @@ func (d *definition) strings(seen map[*definition]bool) (texts []string) {
 		}
 	})
 	for _, read := range d.reads {
-		if _, isTable := read.value.(partial.List); !seen[read] && read.form.Space == valueSpace && (isTable || !read.Shipped()) {
+		if _, isTable := read.value.(partial.List); !seen[read] && read.form.Space == ValueSpace && (isTable || !read.Shipped()) {
 			seen[read] = true
 			texts = append(texts, read.strings(seen)...)
 		}

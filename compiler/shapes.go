@@ -28,7 +28,7 @@ func (c *compiler) shapes() *policy.Shapes {
 		Untaught: number("chance-minded"), AfterRefusal: number("chance-minded-again"),
 		Weight: number("approval-weight"), Borrowed: number("borrowed-weight"),
 	}
-	if d, err := c.lookup(valueSpace, "shape-of-found", lang.Span{}); err == nil && d != nil {
+	if d, err := c.lookup(ValueSpace, "shape-of-found", lang.Span{}); err == nil && d != nil {
 		if fragment, ok := d.value.(*celgraph.Fragment); ok {
 			c.shapesRead.Found = fragment.Call
 		}

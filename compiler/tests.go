@@ -87,7 +87,7 @@ func compileTest(d *definition) any {
 	}
 	steps := Steps()
 	for _, n := range d.args {
-		form := formAmong(steps, n.Head())
+		form := FormAmong(steps, n.Head())
 		if form == nil {
 			d.check(unknownForm(n, steps, "a step of a test"))
 		} else if step := d.parseClause(form, n, n.Items[1:]); len(step.args) >= form.least {
@@ -145,7 +145,7 @@ func (t *testBuilder) add(kind string, step clause) {
 func (t *testBuilder) answer(step clause, event *wire.Event) {
 	n := step.args[0]
 	event.Belief = t.word(step.options["belief"])
-	if n.Kind == lang.Symbol && n.Text != "true" && n.Text != "false" && t.compiler.byName[qualifiedName{valueSpace, n.Text}] == nil {
+	if n.Kind == lang.Symbol && n.Text != "true" && n.Text != "false" && t.compiler.byName[qualifiedName{ValueSpace, n.Text}] == nil {
 		event.Outcome = n.Text
 		return
 	}

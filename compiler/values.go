@@ -19,11 +19,11 @@ import (
 func valueForms() []Form {
 	return []Form{
 		{
-			Name: "define", Usage: "(define NAME VALUE)", Space: valueSpace, least: 1, most: 1, compile: compileDefine,
+			Name: "define", Usage: "(define NAME VALUE)", Space: ValueSpace, least: 1, most: 1, compile: compileDefine,
 			Doc: "Names a value, or sets a dial. CEL sees it with _ for -, and it is computed at most once an event.",
 		},
 		{
-			Name: "fragment", Usage: "(fragment NAME ((PARAMETER TYPE) ...) `CEL`)", Space: valueSpace, least: 2, most: 2, compile: compileFragment,
+			Name: "fragment", Usage: "(fragment NAME ((PARAMETER TYPE) ...) `CEL`)", Space: ValueSpace, least: 2, most: 2, compile: compileFragment,
 			Doc: "Names a CEL function. CEL calls it with _ for -.",
 		},
 	}
@@ -40,8 +40,8 @@ func compileDefine(d *definition) any {
 }
 
 func compileFragment(d *definition) any {
-	if celgraph.Reserved(celName(d.Name)) {
-		d.reject(d.Place, "duplicate", "CEL already has a function %s", celName(d.Name))
+	if celgraph.Reserved(CELName(d.Name)) {
+		d.reject(d.Place, "duplicate", "CEL already has a function %s", CELName(d.Name))
 	}
 	params, body := d.args[0], d.args[1]
 	if len(params.Items) == 0 || body.Kind != lang.CEL {
@@ -54,7 +54,7 @@ func compileFragment(d *definition) any {
 			return d.reject(param.Span, "syntax", "a parameter is written (NAME TYPE)")
 		}
 		typ := known[d.oneOf(param.Items[1], slices.Sorted(maps.Keys(known))...)]
-		declared = append(declared, celgraph.Param{Name: celName(d.word(param.Items[0])), Type: typ})
+		declared = append(declared, celgraph.Param{Name: CELName(d.word(param.Items[0])), Type: typ})
 	}
 	if d.failed {
 		return nil
@@ -77,7 +77,7 @@ func parameterTypes() map[string]*types.Type {
 
 // global resolves a name for the evaluator.
 func (c *compiler) global(name *lang.Node) (partial.Value, bool, error) {
-	d, err := c.lookup(valueSpace, name.Text, name.Span)
+	d, err := c.lookup(ValueSpace, name.Text, name.Span)
 	if d == nil && c.evaluator.library[name.Text] == nil && c.evaluator.forms[name.Text] == nil && c.helper(name.Text) != nil {
 		err = c.privateUse(name.Text, name.Span, "(shipped "+name.Text+")")
 	}
@@ -85,7 +85,7 @@ func (c *compiler) global(name *lang.Node) (partial.Value, bool, error) {
 		return nil, d != nil, err
 	}
 	if _, ok := d.value.(*celgraph.Fragment); ok {
-		return nil, true, lang.Errorf(name.Span, "type", "%s is a fragment: call it from CEL, as `%s(...)`", d.Name, celName(d.Name))
+		return nil, true, lang.Errorf(name.Span, "type", "%s is a fragment: call it from CEL, as `%s(...)`", d.Name, CELName(d.Name))
 	}
 	return d.asValue(), true, nil
 }
@@ -107,7 +107,7 @@ func (c *compiler) shippedForm(n *lang.Node, _ *scope) (partial.Value, error) {
 		return nil, lang.Errorf(n.Span, "syntax", "shipped is written (shipped NAME)")
 	}
 	name := n.Items[1]
-	space := valueSpace
+	space := ValueSpace
 	if last := len(c.evaluating) - 1; last >= 0 && c.evaluating[last].is("rule") && c.evaluating[last].Name == name.Text {
 		space = "rule"
 	}
@@ -174,4 +174,5 @@ func (c *compiler) nodeOf(v partial.Value) *runtime.Node {
 	return node
 }
 
-func celName(name string) string { return strings.ReplaceAll(name, "-", "_") }
+// CELName returns a name as CEL spells it.
+func CELName(name string) string { return strings.ReplaceAll(name, "-", "_") }

@@ -75,5 +75,3 @@ func qualifier(text string, offset int) string {
 	}
 	return text[len(strings.TrimRightFunc(text[:offset], func(r rune) bool { return r == '.' || isCELWordCharacter(r) })):offset]
 }
-
-func celName(name string) string { return strings.ReplaceAll(name, "-", "_") }

@@ -93,7 +93,7 @@ func methodsBeside(fields []string) (methods []entry) {
 func (c *cursor) choiceEntry(p *probe, what, name string) entry {
 	switch what {
 	case "form":
-		if form := cmp.Or(formNamed(compiler.Forms(), name), formNamed(compiler.Steps(), name)); form != nil {
+		if form := cmp.Or(compiler.FormAmong(compiler.Forms(), name), compiler.FormAmong(compiler.Steps(), name)); form != nil {
 			return formEntry(form)
 		}
 	case "option":
@@ -103,9 +103,9 @@ func (c *cursor) choiceEntry(p *probe, what, name string) entry {
 	case "field":
 		return fieldEntry(name)
 	case "list":
-		what = valueSpace
+		what = compiler.ValueSpace
 	}
-	if form := formNamed(compiler.Forms(), what); form != nil {
+	if form := compiler.FormAmong(compiler.Forms(), what); form != nil {
 		what = form.Space
 	}
 	if d := c.byName[qualifiedName{what, name}]; d != nil {
@@ -119,7 +119,7 @@ func (c *cursor) expressionCompletions(p *probe, names []string) (entries []entr
 		entries = append(entries, entry{label: local.Text, kind: protocol.CompletionItemKindVariable})
 	}
 	for _, d := range c.Definitions {
-		if d.Space == valueSpace && d.Node.Head() != "fragment" {
+		if d.Space == compiler.ValueSpace && d.Node.Head() != "fragment" {
 			entries = append(entries, c.definitionEntry(d))
 		}
 	}
@@ -130,7 +130,7 @@ func (c *cursor) expressionCompletions(p *probe, names []string) (entries []entr
 		names = append(names, "cases", "else")
 	}
 	for _, name := range names {
-		if c.byName[qualifiedName{valueSpace, name}] == nil {
+		if c.byName[qualifiedName{compiler.ValueSpace, name}] == nil {
 			entries = append(entries, entry{label: name, kind: protocol.CompletionItemKindKeyword})
 		}
 	}
@@ -146,8 +146,8 @@ func (c *cursor) celCompletions(p *probe, names []string) (entries []entry) {
 	before := qualifier(typed, len(typed))
 	values := map[string]*compiler.Definition{}
 	for _, d := range c.Definitions {
-		if d.Space == valueSpace {
-			values[celName(d.Name)] = d
+		if d.Space == compiler.ValueSpace {
+			values[compiler.CELName(d.Name)] = d
 		}
 	}
 	if before == "" {
@@ -176,7 +176,7 @@ func (c *cursor) celCompletions(p *probe, names []string) (entries []entry) {
 func fragmentParameters(form *lang.Node) (names []string) {
 	if form.Head() == "fragment" && len(form.Items) > 2 {
 		for _, parameter := range form.Items[2].Items {
-			names = append(names, celName(parameter.Head()))
+			names = append(names, compiler.CELName(parameter.Head()))
 		}
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
@@ -191,7 +191,7 @@ func (p path) ranged() []string {
 	case each < 0 || each+1 >= len(items) || at < 1 || items[at-1].Text == "in":
 		return nil
 	case items[at-1].Text == "reason":
-		return []string{celName(items[each+1].Text), compiler.FoundName}
+		return []string{compiler.CELName(items[each+1].Text), compiler.FoundName}
 	}
-	return []string{celName(items[each+1].Text)}
+	return []string{compiler.CELName(items[each+1].Text)}
 }

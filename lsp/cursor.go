@@ -90,18 +90,11 @@ func (p path) form() *compiler.Form {
 	}
 	switch {
 	case len(p) == 2:
-		return formNamed(compiler.Forms(), p[0].Head())
+		return compiler.FormAmong(compiler.Forms(), p[0].Head())
 	case len(p) == 3 && p[0].Head() == "test":
-		return formNamed(compiler.Steps(), p[1].Head())
+		return compiler.FormAmong(compiler.Steps(), p[1].Head())
 	case len(p) == 3 && p[0].Head() == "rule":
-		return formNamed(compiler.RuleClauses(), p[1].Head())
-	}
-	return nil
-}
-
-func formNamed(forms []compiler.Form, name string) *compiler.Form {
-	if i := slices.IndexFunc(forms, func(f compiler.Form) bool { return f.Name == name }); i >= 0 {
-		return &forms[i]
+		return compiler.FormAmong(compiler.RuleClauses(), p[1].Head())
 	}
 	return nil
 }

@@ -146,7 +146,7 @@ func isScript(text []byte) bool {
 		switch head := n.Head(); {
 		case head == "define" && len(n.Items) > 1:
 			known[n.Items[1].Text], endsInExpression = true, false
-		case formNamed(compiler.Forms(), head) != nil:
+		case compiler.FormAmong(compiler.Forms(), head) != nil:
 			return false
 		case head == "do", head == "effector":
 			endsInExpression = false

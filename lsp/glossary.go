@@ -17,10 +17,7 @@ import (
 	"github.com/bdsl-lang/bdsl/runtime/policy"
 )
 
-const (
-	valueSpace   = "value"
-	longestQuote = 600 // characters of a definition's source in a hover
-)
+const longestQuote = 600 // characters of a definition's source in a hover
 
 // An entry describes a word, for hover and for completion. The zero entry is an unknown word.
 type entry struct {

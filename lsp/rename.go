@@ -10,6 +10,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/lang"
 )
 
@@ -56,7 +57,7 @@ func (s *server) Rename(_ context.Context, p *protocol.RenameParams) (*protocol.
 		}
 		file, written := c.uriOf(at.File), p.NewName
 		if pathTo(at.File, at.Start).last().Kind == lang.CEL && !strings.ContainsAny(at.File.Text[at.Start-1:at.Start], `'"`) {
-			written = celName(written)
+			written = compiler.CELName(written)
 		}
 		if texts[at.File] == "" {
 			texts[at.File] = at.File.Text
@@ -86,16 +87,16 @@ func (c *cursor) checkNewName(t *target, name string, places []lang.Span) error 
 	taken := false
 	if t.definition != nil {
 		for _, d := range c.Definitions {
-			taken = taken || d != t.definition && d.Space == t.definition.Space && celName(d.Name) == celName(name)
+			taken = taken || d != t.definition && d.Space == t.definition.Space && compiler.CELName(d.Name) == compiler.CELName(name)
 		}
 	}
-	if t.definition == nil || t.definition.Space == valueSpace {
+	if t.definition == nil || t.definition.Space == compiler.ValueSpace {
 		taken = taken || libraryWords()[name].label != ""
 		for _, at := range places {
 			eachAtom(pathTo(at.File, at.Start)[:1], nil, func(p path) {
 				n := p.last()
 				taken = taken || n.Kind == lang.Symbol && n.Text == name && (t.definition == nil || p.binder() != nil) ||
-					n.Kind == lang.CEL && t.definition != nil && slices.Contains(celLocals(n.Text), celName(name))
+					n.Kind == lang.CEL && t.definition != nil && slices.Contains(celLocals(n.Text), compiler.CELName(name))
 			})
 		}
 	}

@@ -9,10 +9,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.lsp.dev/protocol"
+
+	"github.com/bdsl-lang/bdsl/compiler"
 )
 
 func TestDiagnosticsCountUTF16InsideCEL(t *testing.T) {
@@ -150,7 +151,7 @@ func TestRename(t *testing.T) {
 		at := e.open("definitions.bdsl", strings.Replace(definitions, name, "‸"+name, 1))
 		edit, err := e.Rename(e.ctx, &protocol.RenameParams{TextDocumentPositionParams: at, NewName: "new-name"})
 		require.NoError(t, err, name)
-		want := strings.NewReplacer("!= 'tickets'", "!= 'tickets'", name, "new-name", celName(name), "new_name")
+		want := strings.NewReplacer("!= 'tickets'", "!= 'tickets'", name, "new-name", compiler.CELName(name), "new_name")
 		assert.Equal(t, want.Replace(definitions), e.edited(at.TextDocument.URI, edit.Changes[at.TextDocument.URI]))
 		assert.Equal(t, want.Replace(usesOfEverything), e.edited(e.uri("uses.bdsl"), edit.Changes[e.uri("uses.bdsl")]))
 	}

@@ -1,7 +1,6 @@
 package load
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -115,9 +114,9 @@ func (s *Status) test(p *policy.Policy, lastGood func() *layered, firstMet bool)
 func (f *Folder) fillEmpty(found Files) (files Files, filled []string) {
 	files = Files{}
 	for name, text := range found {
-		if !isBlank(text) {
+		if !compiler.IsBlank(text) {
 			files[name] = text
-		} else if kept := f.LastGood[name]; !isBlank(kept) {
+		} else if kept := f.LastGood[name]; !compiler.IsBlank(kept) {
 			files[name], filled = kept, append(filled, name)
 		} else if name == compiler.LockFile {
 			files[name] = text // without it, the packs would pass for the folder's own files
@@ -127,6 +126,20 @@ func (f *Folder) fillEmpty(found Files) (files Files, filled []string) {
 	return files, filled
 }
 
-func isBlank(text []byte) bool {
-	return len(bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff")))) == 0
+func firstError(found lang.Diagnostics) error {
+	if i := slices.IndexFunc(found, func(d *lang.Diagnostic) bool { return !d.Warning }); i >= 0 {
+		return found[i]
+	}
+	return nil
+}
+
+// A Reading is what a folder held at one moment.
+type Reading struct {
+	Files Files
+	Err   error // why it could not be read
+}
+
+// Same reports whether nothing changed between two readings.
+func (r Reading) Same(other Reading) bool {
+	return fmt.Sprint(r.Err) == fmt.Sprint(other.Err) && compiler.SameFiles(r.Files, other.Files)
 }

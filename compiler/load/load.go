@@ -5,9 +5,6 @@ package load
 
 import (
 	"errors"
-	"fmt"
-	"path/filepath"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -157,80 +154,4 @@ func (s *Stack) analyze(sources compiler.Sources, options compiler.Options) (ana
 	analysis = compiler.Analyze(sources, options)
 	s.spare.Store(options.Cache)
 	return analysis
-}
-
-// LayerOf returns the layer that a folder is, or would be.
-func (s *Stack) LayerOf(dir string) policy.Layer {
-	absolute, _ := filepath.Abs(dir)
-	switch {
-	case SameFolder(dir, s.Managed.Dir):
-		return policy.Managed
-	case filepath.Base(absolute) == ProjectFolder && !SameFolder(dir, s.User.Dir):
-		return policy.Project
-	}
-	return policy.User
-}
-
-// Sources reads a folder as the given layer, over the layers below it as they are on disk.
-func (s *Stack) Sources(dir string, layer policy.Layer) (sources compiler.Sources, err error) {
-	reading := (&Folder{Dir: dir, Layer: layer}).Read()
-	sources = compiler.Sources{Dir: dir, Files: reading.Files, Layer: layer}
-	var below compiler.Sources
-	switch layer {
-	case policy.Project:
-		sources.Untrusted = !s.trusted.Has(dir, reading.Files)
-		below, err = s.Sources(s.User.Dir, policy.User)
-		sources.Below = &below
-	case policy.User:
-		if below, err = s.Sources(s.Managed.Dir, policy.Managed); len(below.Files) > 0 {
-			sources.Below = &below
-		}
-	default:
-	}
-	return sources, errors.Join(reading.Err, err)
-}
-
-// Examine compiles sources as they are. If they are sound and no project's, projects are laid over them from then on.
-func (s *Stack) Examine(sources compiler.Sources) *compiler.Analysis {
-	analysis := s.analyze(sources, compiler.Options{})
-	if !analysis.Diagnostics.Failed() && sources.Layer != policy.Project {
-		s.base.Store(&layered{policy: analysis.Policy, sources: sources})
-	}
-	return analysis
-}
-
-// Open is [Stack.Examine] for a folder, as the layer that it is. An error in the policy is a [lang.Diagnostics].
-func (s *Stack) Open(dir string) (*compiler.Analysis, error) {
-	sources, err := s.Sources(dir, s.LayerOf(dir))
-	if err != nil {
-		return nil, err
-	}
-	analysis := s.Examine(sources)
-	if analysis.Diagnostics.Failed() {
-		return nil, analysis.Diagnostics
-	}
-	return analysis, nil
-}
-
-func firstError(found lang.Diagnostics) error {
-	if i := slices.IndexFunc(found, func(d *lang.Diagnostic) bool { return !d.Warning }); i >= 0 {
-		return found[i]
-	}
-	return nil
-}
-
-// SameFolder reports whether two paths lead to one folder.
-func SameFolder(a, b string) bool {
-	return filepath.Clean(a) == filepath.Clean(b) || dirs.Same(a, b)
-}
-
-// A Reading is what a folder held at one moment.
-type Reading struct {
-	Files Files
-	Err   error // why it could not be read
-}
-
-// Same reports whether nothing changed between two readings.
-func (r Reading) Same(other Reading) bool {
-	return fmt.Sprint(r.Err) == fmt.Sprint(other.Err) && compiler.SameFiles(r.Files, other.Files)
 }

@@ -1,7 +1,6 @@
 package pack
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -15,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bdsl-lang/bdsl/compiler"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
 )
 
@@ -90,8 +90,7 @@ func (r *repository) policyFiles(tree string) (map[string][]byte, error) {
 		case len(files) == maxFiles || size > maxBytes-total:
 			return nil, fmt.Errorf("a pack holds at most %d policy files and %d KiB", maxFiles, maxBytes>>10)
 		default:
-			// A folder is loaded without its empty files.
-			if text := r.git("cat-file", "blob", object); len(bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff")))) > 0 {
+			if text := r.git("cat-file", "blob", object); !compiler.IsBlank(text) {
 				files[name], total = text, total+size
 			}
 		}
