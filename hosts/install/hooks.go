@@ -1,16 +1,9 @@
 package install
 
 import (
-	"cmp"
 	"encoding/json"
-	"os"
-	"path/filepath"
 	"reflect"
-	"regexp"
-	"runtime"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/bdsl-lang/bdsl/internal/jsonedit"
 )
@@ -91,50 +84,4 @@ func sameHandler(old *jsonedit.Value, want any) bool {
 // HasOnly reports whether an object has no key but these.
 func HasOnly(object *jsonedit.Value, keys ...string) bool {
 	return len(slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return object.At(key) == nil })) == len(object.Items)
-}
-
-// callOperator makes PowerShell run a quoted path.
-const callOperator = "& "
-
-// ShellLine is [Setup.HookLine] for a host that runs hooks in sh or, on Windows, in PowerShell.
-func (s Setup) ShellLine(host string) string {
-	if runtime.GOOS != "windows" {
-		return s.HookLine(host)
-	}
-	s = Setup{filepath.ToSlash(s.Binary), filepath.ToSlash(s.Policy), filepath.ToSlash(s.State)}
-	return callOperator + strings.ReplaceAll(s.HookLine(host), `'\''`, "''")
-}
-
-// WroteShellLine returns a [Hooks.Wrote] for handlers that have these keys, and whose command is a [Setup.ShellLine].
-func WroteShellLine(host string, shared bool, keys ...string) func(*jsonedit.Value) bool {
-	return func(handler *jsonedit.Value) bool {
-		return HasOnly(handler, keys...) && IsHookLine(forSh(handler.At("command").Text()), host, shared)
-	}
-}
-
-// BinaryIn returns the path that a [Setup.ShellLine] runs, or "" if it leaves that to the PATH.
-func BinaryIn(line string) string {
-	word := leadingPath().FindString(forSh(line))
-	return strings.ReplaceAll(strings.TrimPrefix(strings.TrimSuffix(word, "'"), "'"), `'\''`, "'")
-}
-
-var leadingPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^" + quotedPath) })
-
-// forSh respells a [Setup.ShellLine] that is for PowerShell.
-func forSh(line string) string {
-	if line, windows := strings.CutPrefix(line, callOperator); windows {
-		return strings.ReplaceAll(line, "''", `'\''`)
-	}
-	return line
-}
-
-// MachineDir returns a folder of settings for the whole machine, given its names on Linux, macOS and Windows.
-func MachineDir(linux, mac, windows string) string {
-	switch runtime.GOOS {
-	case "darwin":
-		return mac
-	case "windows":
-		return filepath.Join(cmp.Or(os.Getenv("ProgramData"), `C:\ProgramData`), windows)
-	}
-	return linux
 }

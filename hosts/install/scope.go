@@ -1,12 +1,14 @@
 package install
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"os/user"
 	"path/filepath"
+	"runtime"
 
 	"github.com/bdsl-lang/bdsl/compiler/load"
 	"github.com/bdsl-lang/bdsl/internal/dirs"
@@ -88,4 +90,15 @@ func inSomeHome(path string) bool {
 		}
 	}
 	return false
+}
+
+// MachineDir returns a folder of settings for the whole machine, given its names on Linux, macOS and Windows.
+func MachineDir(linux, mac, windows string) string {
+	switch runtime.GOOS {
+	case "darwin":
+		return mac
+	case "windows":
+		return filepath.Join(cmp.Or(os.Getenv("ProgramData"), `C:\ProgramData`), windows)
+	}
+	return linux
 }

@@ -3,8 +3,6 @@ package install
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
-	"strings"
 
 	"github.com/bdsl-lang/bdsl/hosts/settings"
 	"github.com/bdsl-lang/bdsl/internal/dirs"
@@ -50,34 +48,6 @@ func (s Setup) HookArgs(host string) []string {
 		return []string{"hook", host}
 	}
 	return []string{"hook", host, "--policy", s.Policy, "--state", s.State}
-}
-
-// HookLine returns a host's hook as a line for sh.
-func (s Setup) HookLine(host string) string {
-	if s.Binary != onPath {
-		s.Binary = shellWord(s.Binary)
-	}
-	if !s.Shared() {
-		s.Policy, s.State = shellWord(s.Policy), shellWord(s.State)
-	}
-	return s.Binary + " " + strings.Join(s.HookArgs(host), " ")
-}
-
-// IsHookLine reports whether a line has just the form that [Setup.HookLine] gives, for any setup that is shared or is not.
-func IsHookLine(line, host string, shared bool) bool {
-	form := `^PATH hook HOST --policy PATH --state PATH$`
-	if shared {
-		form = `^(?:PATH|` + onPath + `) hook HOST$`
-	}
-	return regexp.MustCompile(strings.NewReplacer("PATH", quotedPath, "HOST", host).Replace(form)).MatchString(line)
-}
-
-// quotedPath matches what [shellWord] makes of an absolute path.
-const quotedPath = `'(?:\w:)?/(?:[^']|'\\'')*'`
-
-// shellWord quotes a path for sh.
-func shellWord(path string) string {
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }
 
 func (s Setup) module() []byte {

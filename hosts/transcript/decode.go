@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json"
@@ -87,13 +88,7 @@ func (f File) decodeSession(l line) (*replay.Session, error) {
 	return s, nil
 }
 
-func isEventType(name string) bool {
-	switch name {
-	case wire.User, wire.Call, wire.Result, wire.Answer, wire.Route, wire.Outcome, wire.Usage, wire.End, wire.Decide, wire.Allow:
-		return true
-	}
-	return false
-}
+func isEventType(name string) bool { return slices.Contains(wire.Types(), name) }
 
 func checkEvent(ev *wire.Event) error {
 	switch {
