@@ -26,7 +26,7 @@ type CountsOptions struct {
 
 // ReadCounts turns a counts file into evidence. The reference's files have no fixed layout, so it takes
 // every {ctx, n1, n0} that it finds, for the model that the nearest enclosing object names.
-func ReadCounts(text []byte, policy *policy.Policy, options CountsOptions) ([]engine.Evidence, error) {
+func ReadCounts(text []byte, p *policy.Policy, options CountsOptions) ([]engine.Evidence, error) {
 	var file object
 	if err := json.Unmarshal(text, &file); err != nil {
 		return nil, err
@@ -45,7 +45,7 @@ func ReadCounts(text []byte, policy *policy.Policy, options CountsOptions) ([]en
 	if features == nil {
 		features = featureNames(file["features"])
 	}
-	belief, err := pickBelief(policy, named, features, rows[0].Subject != "")
+	belief, err := pickBelief(p, named, features, rows[0].Subject != "")
 	if err != nil {
 		return nil, err
 	}
@@ -64,6 +64,9 @@ func ReadCounts(text []byte, policy *policy.Policy, options CountsOptions) ([]en
 		// A key names the context and not the file, so that a copy or a later version replaces it.
 		key := fmt.Sprintf("counts/%.16x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", belief.Name, row.Subject, tally.Context)))
 		tally.Yes, tally.No = sums[key].Yes+row.Yes, sums[key].No+row.No
+		if tally.Yes+tally.No > policy.MaxCounted {
+			return nil, fmt.Errorf("row %d takes the counts past their limit of %g", i+1, policy.MaxCounted)
+		}
 		sums[key] = engine.Evidence{Key: key, Time: options.Time, Tally: tally}
 	}
 	evidence := slices.Collect(maps.Values(sums))
