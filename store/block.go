@@ -86,9 +86,15 @@ type unpacker struct {
 	rows   []row
 	buffer []byte
 	kinds  map[string]*kind
+	texts  []blockText
 
 	rest []byte // of buffer
 	torn bool
+}
+
+type blockText struct {
+	text string
+	kind *kind // once it has been read as one
 }
 
 const keptKinds = 4096
@@ -99,30 +105,40 @@ func (u *unpacker) outlines(data []byte) ([]row, error) {
 	if u.kinds == nil || len(u.kinds) > keptKinds {
 		u.kinds = map[string]*kind{}
 	}
-	all, texts := string(u.rest), []string{""}
-	text := func() string {
-		if known := u.number(); known > 0 && known < int64(len(texts)) {
-			return texts[known]
+	all := string(u.rest)
+	text := func() *blockText {
+		if known := u.number(); known > 0 && known <= int64(len(u.texts)) {
+			return &u.texts[known-1]
 		}
 		size := len(u.string())
 		end := len(all) - len(u.rest)
-		texts = append(texts, all[end-size:end])
-		return all[end-size : end]
+		u.texts = append(u.texts, blockText{text: all[end-size : end]})
+		return &u.texts[len(u.texts)-1]
 	}
-	u.rows = u.rows[:0]
-	for r := (row{}); len(u.rest) > 0 && !u.torn; u.rows = append(u.rows, r) {
-		r = row{seq: r.seq + u.number(), micros: r.micros + u.number(), expired: u.number() != 0, session: text(), outline: outline{id: text()}}
-		described := text()
-		if r.kind = u.kinds[described]; r.kind == nil {
-			r.kind = new(kind)
-			u.kinds[described], u.torn = r.kind, u.torn || wirejson.Unmarshal([]byte(described), r.kind) != nil
-		}
-		if r.kind.Type == wire.Usage {
+	u.rows, u.texts = u.rows[:0], u.texts[:0]
+	for seq, micros := int64(0), int64(0); len(u.rest) > 0 && !u.torn; {
+		u.rows = append(u.rows, row{})
+		r := &u.rows[len(u.rows)-1]
+		seq, micros = seq+u.number(), micros+u.number()
+		r.seq, r.micros, r.expired = seq, micros, u.number() != 0
+		r.session = text().text
+		r.id = text().text
+		if r.kind = u.kindOf(text()); r.kind.Type == wire.Usage {
 			r.used = [...]int64{u.number(), u.number(), u.number(), u.number(), u.number()}
 		}
 	}
 	u.torn = u.torn || len(u.rows) == 0
 	return u.rows, u.err()
+}
+
+func (u *unpacker) kindOf(t *blockText) *kind {
+	if t.kind == nil {
+		if t.kind = u.kinds[t.text]; t.kind == nil {
+			t.kind = new(kind)
+			u.kinds[t.text], u.torn = t.kind, u.torn || wirejson.Unmarshal([]byte(t.text), t.kind) != nil
+		}
+	}
+	return t.kind
 }
 
 // fill gives the latest block's rows their contents.

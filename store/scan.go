@@ -27,6 +27,15 @@ func (q *scan) wants(r *row) bool {
 	return r.seq > q.after && r.seq < q.before && r.micros >= q.since && (q.session == "" || q.session == r.session) && q.picks(r)
 }
 
+func (q *scan) wantsAny(rows []row) bool {
+	for i := range rows { // slices.ContainsFunc would copy each to the heap
+		if q.wants(&rows[i]) {
+			return true
+		}
+	}
+	return false
+}
+
 // passed narrows the scan to what lies beyond some numbers.
 func (q *scan) passed(lowest, highest int64) {
 	if q.newestFirst {
@@ -82,7 +91,8 @@ func (q *scan) take(r *row) (*engine.Record, error) {
 type cursor struct {
 	scan
 	unpacker
-	done bool
+	gathered []row // the outlines of several blocks
+	done     bool
 }
 
 // next returns the next rows among which some may be wanted. It is one transaction, or packing could hide a record from it.
@@ -141,7 +151,8 @@ func readWaiting(db querier, q scan) ([]row, error) {
 	})
 }
 
-// nextPacked returns the next block that has a wanted row, unless it must look through many for it.
+// nextPacked returns the next block that has a wanted row, unless it must look through many for it. Where outlines are
+// enough, a query costs more than a block, so it returns ever more such blocks at once.
 func (c *cursor) nextPacked(tx *sql.Tx) (rows []row, more bool, err error) {
 	from, number := `blocks WHERE`, `last`
 	if c.session != "" {
@@ -153,7 +164,8 @@ func (c *cursor) nextPacked(tx *sql.Tx) (rows []row, more bool, err error) {
 		return nil, false, err
 	}
 	defer blocks.Close()
-	within := c.scan
+	within, enough := c.scan, min(2*len(c.gathered)+1, 16*blockLength)
+	c.gathered = c.gathered[:0]
 	for looked := 1; blocks.Next(); looked++ {
 		var last int64
 		var data sql.RawBytes
@@ -164,8 +176,7 @@ func (c *cursor) nextPacked(tx *sql.Tx) (rows []row, more bool, err error) {
 			return nil, false, err
 		}
 		c.passed(rows[0].seq, last)
-		if !slices.ContainsFunc(rows, func(r row) bool { return within.wants(&r) }) {
-			more = looked == rowsPerPage
+		if more = looked == rowsPerPage; !within.wantsAny(rows) {
 			continue
 		}
 		if c.shown == nil {
@@ -174,9 +185,14 @@ func (c *cursor) nextPacked(tx *sql.Tx) (rows []row, more bool, err error) {
 		if c.newestFirst {
 			slices.Reverse(rows)
 		}
-		return rows, true, err
+		if c.shown == nil {
+			return rows, true, err
+		}
+		if c.gathered = append(c.gathered, rows...); len(c.gathered) >= enough {
+			break
+		}
 	}
-	return nil, more, blocks.Err()
+	return c.gathered, more || len(c.gathered) > 0, blocks.Err()
 }
 
 func (u *unpacker) readContents(db rowQuerier, last int64) error {
