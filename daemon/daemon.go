@@ -151,10 +151,10 @@ func (d *Daemon) startEngine() error {
 	if err != nil {
 		return err
 	}
-	var tallies []engine.Tally
+	var learned engine.Sums
 	var reading errgroup.Group
 	reading.Go(func() (err error) {
-		tallies, err = d.store.Tallies()
+		learned, err = d.store.Sums()
 		return err
 	})
 	policy, err := d.watchPolicy()
@@ -172,7 +172,7 @@ func (d *Daemon) startEngine() error {
 		Observe:    d.observe,
 		Warn:       func(warning string) { d.log.Warn(warning) },
 	})
-	d.engine.Learn(tallies)
+	d.engine.LearnSums(learned)
 	d.collect()
 	return nil
 }

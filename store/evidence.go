@@ -22,10 +22,27 @@ const (
 )
 
 // Tallies returns all evidence, summed by context.
-func (s *Store) Tallies() ([]engine.Tally, error) {
+func (s *Store) Tallies() (all []engine.Tally, err error) {
+	err = s.eachTally(func(t engine.Tally) { all = append(all, t) })
+	return all, err
+}
+
+// Sums returns the same for an engine to learn, without ever holding it as a list.
+func (s *Store) Sums() (sums engine.Sums, err error) {
+	err = s.eachTally(sums.Add)
+	return sums, err
+}
+
+func (s *Store) eachTally(visit func(engine.Tally)) error {
 	rows, err := s.readers.Query(`SELECT belief, subject, context, yes, no FROM tallies WHERE yes + no > ?`, negligible)
-	tallies, err := collect(rows, err, func(rows *sql.Rows) (engine.Tally, error) { return scanTally(rows) })
-	return tallies, s.failed(err)
+	_, err = collect(rows, err, func(rows *sql.Rows) (struct{}, error) {
+		t, err := scanTally(rows)
+		if err == nil {
+			visit(t)
+		}
+		return struct{}{}, err
+	})
+	return s.failed(err)
 }
 
 // Evidence yields every piece of evidence, in order of key, and stops after an error.

@@ -124,14 +124,15 @@ func (e *Engine) refit(policy *policy.Policy) {
 }
 
 // Learn adds the user's own evidence, as stored earlier. Negative counts withdraw some.
-func (e *Engine) Learn(own []Tally) {
-	news := tallied(own)
+func (e *Engine) Learn(own []Tally) { e.LearnSums(summed(own)) }
+
+// LearnSums is [Engine.Learn] for more evidence than is worth holding as a list.
+func (e *Engine) LearnSums(own Sums) {
+	news := own.fitted
 	e.learning.Lock()
 	defer e.learning.Unlock()
-	for _, tally := range own {
-		if tally.Kind == Shape {
-			e.precedents.count(tally, e.storedHash(tally.Context[shapeKey]))
-		}
+	for _, tally := range own.shapes {
+		e.precedents.count(tally, e.storedHash(tally.Context[shapeKey]))
 	}
 	for key, counts := range news {
 		e.known.own.count(key, counts)

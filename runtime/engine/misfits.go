@@ -38,8 +38,9 @@ func Misfit(policy *policy.Policy, b *policy.Belief, tally Tally) bool {
 }
 
 func misfit(compiled *policy.Policy, b *policy.Belief, context wire.Features) string {
+	idle := context.Get(idleFeatures)
 	for _, f := range context {
-		if why := lacks(compiled, b, f.Name, f.Value, context.Get(idleFeatures)); why != "" {
+		if why := lacks(compiled, b, f.Name, f.Value, idle); why != "" {
 			return why
 		}
 	}

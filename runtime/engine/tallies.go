@@ -16,16 +16,32 @@ type tallies map[string]belief.Counts
 // separator is in no name or value, since JSON and BDSL hold only valid UTF-8.
 const separator = "\xff"
 
-// tallied sums the kinds that models are fitted to.
-func tallied(list []Tally) tallies {
-	sums := make(tallies, len(list))
+// Sums are tallies in the form that an engine learns them, which is much smaller. The zero value is empty.
+type Sums struct {
+	fitted tallies // the kinds that models are fitted to
+	shapes []Tally
+}
+
+// Add counts a tally.
+func (s *Sums) Add(t Tally) {
+	if t.Kind == Shape {
+		s.shapes = append(s.shapes, t)
+		return
+	} else if s.fitted == nil {
+		s.fitted = tallies{}
+	}
+	s.fitted.count(t.current().key(), belief.Counts{Yes: t.Yes, No: t.No})
+}
+
+func summed(list []Tally) Sums {
+	sums := Sums{fitted: make(tallies, len(list))}
 	for _, t := range list {
-		if t.Kind != Shape {
-			sums.count(t.current().key(), belief.Counts{Yes: t.Yes, No: t.No})
-		}
+		sums.Add(t)
 	}
 	return sums
 }
+
+func tallied(list []Tally) tallies { return summed(list).fitted }
 
 func (t Tally) key() string {
 	names := make([]string, 0, 32)

@@ -13,7 +13,7 @@ func Inspect(policy *policy.Policy, projects engine.Projects, governor engine.Go
 	if s == nil {
 		return engine.New(policy, options), nil
 	}
-	learned, err := s.Tallies()
+	learned, err := s.Sums()
 	if err != nil {
 		return nil, err
 	}
@@ -22,6 +22,6 @@ func Inspect(policy *policy.Policy, projects engine.Projects, governor engine.Go
 	}
 	options.Archive = s
 	e := engine.New(policy, options)
-	e.Learn(learned)
+	e.LearnSums(learned)
 	return e, nil
 }

@@ -68,12 +68,12 @@ func Open(o Options) *Engine {
 		}
 	}
 	e.Engine = engine.New(o.Policy, options)
-	e.Learn(learned)
+	e.LearnSums(learned)
 	e.collect()
 	return e
 }
 
-func (e *Engine) openState(options *engine.Options) (learned []engine.Tally, err error) {
+func (e *Engine) openState(options *engine.Options) (learned engine.Sums, err error) {
 	if e.release, err = store.Claim(e.dir); err == nil {
 		e.store, err = store.Open(e.dir)
 		options.Journal = e.store
@@ -87,14 +87,14 @@ func (e *Engine) openState(options *engine.Options) (learned []engine.Tally, err
 		options.Key, err = store.Key(e.dir)
 	}
 	if err != nil || e.store == nil {
-		return nil, err
+		return learned, err
 	}
 	options.Archive = e.store
 	options.OmitInputs = options.OmitInputs || e.store.OmitsInputs()
 	if err := e.Layers.Recall(e.store); err != nil {
-		return nil, err
+		return learned, err
 	}
-	return e.store.Tallies()
+	return e.store.Sums()
 }
 
 // HandleContext is the engine's, but takes no session for whole that the state folder cannot vouch for.
