@@ -3,9 +3,11 @@ package compiler
 import (
 	"crypto/sha256"
 	"io/fs"
+	"slices"
 	"sync"
 
 	shipped "github.com/bdsl-lang/bdsl/bdsl"
+	"github.com/bdsl-lang/bdsl/internal/parallel"
 	"github.com/bdsl-lang/bdsl/lang"
 )
 
@@ -23,6 +25,7 @@ type shippedFiles struct {
 var shippedPolicy = sync.OnceValue(func() *shippedFiles {
 	s := &shippedFiles{sources: Sources{Files: map[string][]byte{}}}
 	sum := sha256.New()
+	var names []string
 	// Embedded files cannot fail to be read. Of rules that are equally strict, the first in this order is named.
 	_ = fs.WalkDir(shipped.Files, ".", func(name string, entry fs.DirEntry, _ error) error {
 		if entry.IsDir() {
@@ -32,11 +35,16 @@ var shippedPolicy = sync.OnceValue(func() *shippedFiles {
 		s.sources.Files[name] = text
 		_, _ = sum.Write(text)
 		if isBDSL(name) {
-			file, problems := lang.Parse(ShippedPrefix+name, text)
-			s.parsed, s.problems = append(s.parsed, file), append(s.problems, problems...)
+			names = append(names, name)
 		}
 		return nil
 	})
+	for parsed := range parallel.Map(slices.Values(names), func(name string) parsedFile {
+		file, problems := lang.Parse(ShippedPrefix+name, s.sources.Files[name])
+		return parsedFile{file, problems}
+	}) {
+		s.parsed, s.problems = append(s.parsed, parsed.file), append(s.problems, parsed.problems...)
+	}
 	s.digest, s.public = sum.Sum(nil), publicNames(s.parsed)
 	return s
 })

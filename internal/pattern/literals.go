@@ -252,11 +252,17 @@ func withoutExtensions(texts []string) (kept []string) {
 // withoutSupersets drops each text that holds another.
 func withoutSupersets(texts []string) []string {
 	texts = withoutExtensions(texts)
-	var kept []string
-	for _, text := range texts {
-		if !slices.ContainsFunc(texts, func(other string) bool { return other != text && strings.Contains(text, other) }) {
-			kept = append(kept, text)
-		}
+	// None now starts with another, so only the last that sorts no later than a string can be its start.
+	startsWithOne := func(s string) bool {
+		at, found := slices.BinarySearch(texts, s)
+		return found || at > 0 && strings.HasPrefix(s, texts[at-1])
 	}
-	return kept
+	return slices.DeleteFunc(slices.Clone(texts), func(text string) bool {
+		for i := 1; i < len(text); i++ {
+			if startsWithOne(text[i:]) {
+				return true
+			}
+		}
+		return false
+	})
 }

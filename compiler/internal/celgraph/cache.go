@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"github.com/google/cel-go/common/ast"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
 )
@@ -13,34 +12,39 @@ import (
 // A Cache keeps parsed and checked CEL, and compiled tables, from one compilation to the next, so that a save pays
 // only for what it changed. Its zero value is empty.
 type Cache struct {
-	parsed  generations[*syntax]
+	parsed  generations[func() *syntax]
 	checked generations[*ast.AST]
 	tables  generations[cellib.Prepared]
 }
 
-// Begin starts a compilation of the given expressions, and parses the new ones in parallel.
+// Begin starts a compilation of the given expressions. It takes one core, so the others parse them ahead of it.
 // What the last two compilations did not use is dropped.
 func (c *Cache) Begin(expressions []string) {
 	c.parsed.age()
 	c.checked.age()
 	c.tables.age()
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	ahead := make(chan func() *syntax, len(expressions))
 	for _, text := range expressions {
-		if _, ok := c.parsed.get(text); !ok {
-			group.Go(func() error { c.parse(text); return nil })
-		}
+		ahead <- c.parser(text)
 	}
-	_ = group.Wait()
+	close(ahead)
+	for range runtime.GOMAXPROCS(0) - 1 {
+		go func() {
+			for parse := range ahead {
+				parse()
+			}
+		}()
+	}
 }
 
-func (c *Cache) parse(text string) *syntax {
-	s, ok := c.parsed.get(text)
+// parser returns a function that parses text for whoever asks first.
+func (c *Cache) parser(text string) func() *syntax {
+	once, ok := c.parsed.get(text)
 	if !ok {
-		s = parse(text, nil)
-		c.parsed.put(text, s)
+		once = sync.OnceValue(func() *syntax { return parse(text, nil) })
+		c.parsed.put(text, once)
 	}
-	return s
+	return once
 }
 
 type generations[V any] struct {

@@ -62,14 +62,25 @@ func (c *Compiler) check(source *lang.Node, params []Param) (*unit, error) {
 	if len(problems.GetErrors()) > 0 {
 		return nil, u.typeErrors(problems.GetErrors(), tree)
 	}
-	u.tree, c.units = tree, append(c.units, u)
-	c.cache.checked.put(key, tree)
+	u.tree, c.units = pared(tree), append(c.units, u)
+	c.cache.checked.put(key, u.tree)
 	return u, nil
+}
+
+// pared leaves out of a checked tree, which a policy keeps, its copy of the places and what its names refer to.
+func pared(tree *ast.AST) *ast.AST {
+	calls := map[int64]*ast.ReferenceInfo{}
+	for id, reference := range tree.ReferenceMap() {
+		if len(reference.OverloadIDs) > 0 {
+			calls[id] = reference
+		}
+	}
+	return ast.NewCheckedAST(ast.NewAST(tree.Expr(), nil), tree.TypeMap(), calls)
 }
 
 // parse reads an expression so that the policy's fragments come before the library's functions, to which any release may add.
 func (c *Compiler) parse(source *lang.Node) *syntax {
-	parsed := c.cache.parse(source.Text)
+	parsed := c.cache.parser(source.Text)()
 	var hidden []string
 	for _, m := range parsed.library {
 		if c.names.HasFragment(m.name, source.Span) {

@@ -188,7 +188,7 @@ func (c *Compiler) Strings(source *lang.Node) (texts []string) {
 		}
 		children(e, nil, visit)
 	}
-	if tree := c.cache.parse(source.Text).tree; tree != nil {
+	if tree := c.cache.parser(source.Text)().tree; tree != nil {
 		visit(tree.Expr(), nil)
 	}
 	return texts
