@@ -17,7 +17,7 @@ var (
 	corpus     = flag.String("corpus", "", "a folder of recorded coding sessions, for varied calls")
 	bdslBinary = flag.String("bdsl", "../bin/bdsl", "the bdsl binary")
 	opaBinary  = flag.String("opa", "../bin/opa", "the opa binary")
-	only       = flag.String("run", "", "run only the parts that match this regular expression: gate, thousand, unindexed, http, beliefs, shipped, scan, hook and start")
+	only       = flag.String("run", "", "run only the parts that match this regular expression: gate, thousand, unindexed, http, beliefs, shipped, scan, hook, start, store and resume")
 	rounds     = flag.Int("rounds", 9, "how many turns each contender takes")
 	cpuProfile = flag.String("cpuprofile", "", "write a CPU profile to this file")
 	emptyOn    = flag.String("empty", "", "serve an empty handler on this address, and do nothing else")
@@ -43,7 +43,7 @@ func main() {
 	}{
 		{"gate", benchGate}, {"thousand", benchIndexed}, {"unindexed", benchUnindexed},
 		{"http", benchHTTP}, {"beliefs", benchBeliefs}, {"shipped", benchShipped}, {"scan", benchScan},
-		{"hook", benchHook}, {"start", benchStart},
+		{"hook", benchHook}, {"start", benchStart}, {"store", benchStore}, {"resume", benchResume},
 	} {
 		if regexp.MustCompile(*only).MatchString(part.name) {
 			part.run(recorded)

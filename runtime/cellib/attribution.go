@@ -56,8 +56,7 @@ func (s *Scope) behind(texts []string, common *taint.Common) ref.Val {
 	if err := s.Deadline.Spend(ReadingWork(size)); err != nil {
 		return types.NewErr("%v", err)
 	}
-	known := s.Scanner.Vocabulary(s.Session.Vocabulary, s.Session.Prompts, common)
-	s.Session.Vocabulary = known
+	known := s.Session.Vocabulary(s.Scanner, common)
 	query := s.Scanner.NewQuery(texts, known)
 	if query.Empty() {
 		return Empty

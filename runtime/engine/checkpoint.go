@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"bytes"
+	"encoding/gob"
 	"maps"
 	"slices"
 
@@ -13,15 +15,12 @@ const (
 	// A checkpoint of any other version is passed over. Change it with the fields of [memory] or of [session.State].
 	checkpointVersion = 1
 
-	// A checkpoint is made after so many events, or one for each so many bytes of the session if that is more.
+	// A checkpoint is made after so many events, and holds so many of the latest verdicts.
 	checkpointEvents   = 512
-	checkpointBytes    = 8 << 10
 	checkpointVerdicts = 32
 )
 
-func (c *conversation) checkpointDue() bool {
-	return c.sinceCheckpoint >= checkpointEvents && c.sinceCheckpoint >= c.Size()/checkpointBytes
-}
+func (c *conversation) checkpointDue() bool { return c.sinceCheckpoint >= checkpointEvents }
 
 // checkpointIfDue has one made in the background. That is done from the records and not from the session in memory,
 // which holds what may not be stored.
@@ -37,18 +36,22 @@ func (s *sessions) checkpointIfDue(c *conversation) {
 	}(&conversation{id: c.id})
 }
 
-// A snapshot is a [memory] with nothing hidden from JSON.
+// A snapshot is a [memory] with nothing hidden from gob.
 type snapshot struct {
-	Version         int
-	State, Ended    *session.Snapshot
-	Decided, Routes []storedVerdict // those that are pending come first, in order
-	Replaced        []storedVerdict
-	Accrued         []Evidence
+	Version      int
+	State, Ended *session.Snapshot
+	Verdicts     []byte // storedVerdicts as JSON, since inputs may be any JSON
 
 	Retired, Seen, Allowed, Refused, Told flags
 
-	Verdicts, Era   int
+	Decisions, Era  int
 	Begun, Finished bool
+}
+
+type storedVerdicts struct {
+	Decided, Routes []storedVerdict // those that are pending come first, in order
+	Replaced        []storedVerdict
+	Accrued         []Evidence
 }
 
 // flags are the keys of a map whose values are true, and the others.
@@ -120,11 +123,7 @@ func (v *storedVerdict) restore() *decided {
 func (c *conversation) save() ([]byte, error) {
 	c.retire(checkpointVerdicts)
 	c.sinceCheckpoint = 0
-	x := snapshot{
-		Version: checkpointVersion, State: c.Snapshot(), Ended: c.ended.Snapshot(), Accrued: c.accrued,
-		Retired: flagsOf(c.retired), Seen: flagsOf(c.seen), Allowed: flagsOf(c.allowed), Refused: flagsOf(c.refused), Told: flagsOf(c.told),
-		Verdicts: c.verdicts, Era: c.era, Begun: c.begun, Finished: c.finished,
-	}
+	x := storedVerdicts{Accrued: c.accrued}
 	for _, d := range c.pending {
 		v := d.stored()
 		v.Superseded = c.decided[d.id] != d
@@ -141,21 +140,32 @@ func (c *conversation) save() ([]byte, error) {
 	for v, taught := range c.replaced {
 		x.Replaced = append(x.Replaced, (&decided{verdict: v, taught: taught}).stored())
 	}
-	return wirejson.Marshal(&x)
+	text, err := wirejson.Marshal(&x)
+	if err != nil {
+		return nil, err
+	}
+	var data bytes.Buffer
+	err = gob.NewEncoder(&data).Encode(snapshot{
+		Version: checkpointVersion, State: c.Snapshot(), Ended: c.ended.Snapshot(), Verdicts: text,
+		Retired: flagsOf(c.retired), Seen: flagsOf(c.seen), Allowed: flagsOf(c.allowed), Refused: flagsOf(c.refused), Told: flagsOf(c.told),
+		Decisions: c.verdicts, Era: c.era, Begun: c.begun, Finished: c.finished,
+	})
+	return data.Bytes(), err
 }
 
 // load reports whether data was a checkpoint's. If not, it changes nothing.
 func (c *conversation) load(data []byte) bool {
 	var x snapshot
-	if data == nil || wirejson.Unmarshal(data, &x) != nil || x.Version != checkpointVersion {
+	var verdicts storedVerdicts
+	if data == nil || gob.NewDecoder(bytes.NewReader(data)).Decode(&x) != nil || x.Version != checkpointVersion || wirejson.Unmarshal(x.Verdicts, &verdicts) != nil {
 		return false
 	}
 	c.memory = memory{
-		State: *x.State.Restore(), ended: x.Ended.Restore(), accrued: x.Accrued,
+		State: *x.State.Restore(), ended: x.Ended.Restore(), accrued: verdicts.Accrued,
 		retired: x.Retired.restore(), seen: x.Seen.restore(), allowed: x.Allowed.restore(), refused: x.Refused.restore(), told: x.Told.restore(),
-		verdicts: x.Verdicts, era: x.Era, begun: x.Begun, finished: x.Finished,
+		verdicts: x.Decisions, era: x.Era, begun: x.Begun, finished: x.Finished,
 	}
-	for _, v := range x.Decided {
+	for _, v := range verdicts.Decided {
 		d := v.restore()
 		if !v.Superseded {
 			put(&c.decided, d.id, d)
@@ -164,10 +174,10 @@ func (c *conversation) load(data []byte) bool {
 			c.pending, c.held = append(c.pending, d), c.held+d.size
 		}
 	}
-	for _, v := range x.Routes {
+	for _, v := range verdicts.Routes {
 		put(&c.routes, v.ID, v.restore())
 	}
-	for _, v := range x.Replaced {
+	for _, v := range verdicts.Replaced {
 		put(&c.replaced, v.restore().verdict, v.Taught)
 	}
 	return true

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bdsl-lang/bdsl/internal/wire"
+	"github.com/bdsl-lang/bdsl/runtime/session"
 )
 
 const remembering = tickets + "(counter n :add true) (rule red :then ask :when `call.tool == 'red'`)"
@@ -71,9 +72,11 @@ func TestACheckpointStandsForItsRecords(t *testing.T) {
 		for id := range replayed.decided {
 			require.NoError(t, resumed.bringBack(id, before))
 		}
+		assert.Equal(t, replayed.Snapshot().Sightings, resumed.Snapshot().Sightings)
 		resumed.retired, resumed.sinceCheckpoint = nil, replayed.sinceCheckpoint
 		assert.Empty(t, cmp.Diff(replayed.memory, resumed.memory,
 			cmp.Exporter(func(reflect.Type) bool { return true }), cmpopts.EquateEmpty(), cmpopts.IgnoreFields(decided{}, "nth"),
+			cmpopts.IgnoreFields(session.Taint{}, "values"),
 			cmpopts.SortSlices(func(a, b wire.Feature) bool { return a.Name < b.Name })), "before %d", before)
 	}
 }

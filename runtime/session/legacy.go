@@ -33,8 +33,9 @@ func (s *State) Legacy(name string) Legacy {
 	}
 	byOrigin := tainted[len(t.Sources):]
 	for _, values := range t.values {
-		for value, origin := range values {
-			byOrigin[origin].Values = append(byOrigin[origin].Values, value)
+		values = values.sorted()
+		for i, origin := range values.Origins {
+			byOrigin[origin].Values = append(byOrigin[origin].Values, values.Values[i])
 		}
 	}
 	tainted = append(tainted, t.read...)

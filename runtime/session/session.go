@@ -40,11 +40,9 @@ type State struct {
 	// Managed is the session as managed rules have read it; nil until they have read any of it.
 	Managed *State
 
-	// Vocabulary is worked out from Prompts when it is needed, and may be nil or out of date.
-	Vocabulary *taint.Vocabulary
-
 	promptTime time.Time
 	readings   consent.Memo
+	vocabulary *taint.Vocabulary // may be out of date
 }
 
 // A Change is what one event did to a session.
@@ -157,6 +155,12 @@ func (s *State) Prompt() string {
 		return ""
 	}
 	return s.Prompts[len(s.Prompts)-1]
+}
+
+// Vocabulary returns the words that need no accounting for, which are worked out once for each prompt.
+func (s *State) Vocabulary(scanner *taint.Scanner, common *taint.Common) *taint.Vocabulary {
+	s.vocabulary = scanner.Vocabulary(s.vocabulary, s.Prompts, common)
+	return s.vocabulary
 }
 
 // SincePrompt returns the seconds from the latest prompt to now, or -1 if either time is unknown.

@@ -18,7 +18,7 @@ type Taint struct {
 	// Overflowed means that values went unrecorded. Earlier ones are never pushed out.
 	Overflowed bool
 
-	values  []map[uint64]int32 // for each of Sources, the index in origins of a value's first sighting
+	values  []sightings // for each of Sources
 	origins []Origin
 	read    []Tainted // with words, and no values
 	trusted map[uint64]struct{}
@@ -46,16 +46,17 @@ func (t *Taint) Read() []Tainted { return t.read }
 // Origins yields where a value came from, for each source that saw all of its hashes: nowhere, if the user wrote it.
 func (t *Taint) Origins(hashes ...uint64) iter.Seq[Origin] {
 	return func(yield func(Origin) bool) {
-		if holdsAll(t.trusted, hashes) {
+		if all(hashes, t.Trusts) {
 			return
 		}
 		for _, values := range t.values {
-			if !holdsAll(values, hashes) {
+			if !all(hashes, values.has) {
 				continue
 			}
-			var complete int32
+			var complete uint32
 			for _, hash := range hashes {
-				complete = max(complete, values[hash])
+				origin, _ := values.origin(hash)
+				complete = max(complete, origin)
 			}
 			if !yield(t.origins[complete]) {
 				return
@@ -70,11 +71,8 @@ func (t *Taint) Trusts(hash uint64) bool {
 	return trusted
 }
 
-func holdsAll[V any](values map[uint64]V, hashes []uint64) bool {
-	return !slices.ContainsFunc(hashes, func(hash uint64) bool {
-		_, held := values[hash]
-		return !held
-	})
+func all(hashes []uint64, holds func(uint64) bool) bool {
+	return !slices.ContainsFunc(hashes, func(hash uint64) bool { return !holds(hash) })
 }
 
 // Unseen drops the values that source has already tainted, so that a change holds only news.
@@ -83,10 +81,7 @@ func (t *Taint) Unseen(source string, values []uint64) Hashes {
 	if i < 0 {
 		return values
 	}
-	return slices.DeleteFunc(values, func(value uint64) bool {
-		_, seen := t.values[i][value]
-		return seen
-	})
+	return slices.DeleteFunc(values, t.values[i].has)
 }
 
 func (t *Taint) add(tainted Tainted) {
@@ -94,7 +89,7 @@ func (t *Taint) add(tainted Tainted) {
 	if i < 0 {
 		i = len(t.Sources)
 		t.Sources = append(t.Sources, tainted.Source)
-		t.values = append(t.values, make(map[uint64]int32, min(len(tainted.Values), MaxValues)))
+		t.values = append(t.values, sightings{})
 	}
 	t.keepWords(tainted)
 	if len(tainted.Values) == 0 || t.count >= MaxValues && t.Overflowed {
@@ -102,14 +97,14 @@ func (t *Taint) add(tainted Tainted) {
 	}
 	t.origins = append(t.origins, tainted.Origin)
 	for _, value := range tainted.Values {
-		if _, seen := t.values[i][value]; seen {
+		if t.values[i].has(value) {
 			continue
 		}
 		if t.count >= MaxValues {
 			t.Overflowed = true
 			return
 		}
-		t.values[i][value] = int32(len(t.origins) - 1)
+		put(&t.values[i].newer, value, uint32(len(t.origins)-1))
 		t.count++
 	}
 }
