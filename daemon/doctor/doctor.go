@@ -52,6 +52,7 @@ type Report struct {
 type checkup struct {
 	install.Setup
 	version string
+	layers  *load.Stack
 	Report
 
 	wanted, required settings.Daemon // by the user, and by the managed folder
@@ -68,7 +69,7 @@ func Examine(setup install.Setup, version string) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	c := &checkup{Setup: setup, version: version, Report: Report{OK: true}}
+	c := &checkup{Setup: setup, version: version, layers: load.New(setup.Policy, setup.State), Report: Report{OK: true}}
 	c.checkPolicy()
 	if err := relay.CheckSettings(c.Policy, hosts.Governed()); err != nil {
 		c.found(fault, "settings", "%v; until this is mended, every call that it applies to gets an ask", err)
@@ -89,12 +90,11 @@ func Examine(setup install.Setup, version string) (Report, error) {
 }
 
 func (c *checkup) checkPolicy() {
-	layers := load.New(c.Policy, c.State)
 	if s, _ := store.OpenLog(c.State); s != nil { // what is wrong with it is found below
-		_ = layers.Recall(s)
+		_ = c.layers.Recall(s)
 		_ = s.Close()
 	}
-	_, status := layers.LoadNow()
+	_, status := c.layers.LoadNow()
 	if notice := status.Notice(); notice != "" {
 		c.found(fault, "policy", "%s", notice)
 	} else {
@@ -106,7 +106,7 @@ func (c *checkup) checkPolicy() {
 		c.foundRemarks("managed", managed)
 	}
 	here, _ := os.Getwd()
-	if project := layers.ProjectAt(engine.Whereabouts{Cwd: here}); project != nil {
+	if project := c.layers.ProjectAt(engine.Whereabouts{Cwd: here}); project != nil {
 		c.checkProject(project)
 	}
 }

@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"github.com/bdsl-lang/bdsl/compiler"
-	"github.com/bdsl-lang/bdsl/compiler/load"
 	"github.com/bdsl-lang/bdsl/store"
 	"github.com/bdsl-lang/bdsl/store/local"
 )
@@ -10,7 +9,7 @@ import (
 // checkEvidence finds the counts and answers that the policy sets aside. A running daemon's status tells of
 // its answers, the fleet's among them. Whatever else is wrong with the policy or the store, other checks find.
 func (c *checkup) checkEvidence(reachable bool) {
-	analysis, err := load.New(c.Policy, "").Open(c.Policy)
+	analysis, err := c.layers.Sibling().Open(c.Policy)
 	if err != nil {
 		return
 	}
