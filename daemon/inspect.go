@@ -92,8 +92,8 @@ func (d *Daemon) mayAllowOnce(record *engine.Record) error {
 	} else if latest.Event.Type == wire.End {
 		return &requestError{http.StatusConflict, "this session has ended, so there is no call to let through"}
 	}
-	rows, err := explain.Rows(d.store, store.Search{After: record.Seq - 1, Before: record.Seq + 1})
-	if len(rows.Items) > 0 && rows.Items[0].Allowance != nil && rows.Items[0].Allowance.State == engine.Used {
+	row, err := explain.RowOf(d.store, record)
+	if row.Allowance != nil && row.Allowance.State == engine.Used {
 		return &requestError{http.StatusConflict, "this was allowed once already, and that has been used"}
 	}
 	return err

@@ -5,6 +5,7 @@
 package explain
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -38,13 +39,13 @@ func Logged(e *engine.Engine, s *store.Store, record *engine.Record) (*Explanati
 		return nil, fmt.Errorf("%w: record %d is not a decision: its type is %s", engine.ErrInvalid, record.Seq, record.Event.Type)
 	}
 	rehearsal := e.Rehearse()
-	err := rehearsal.Resume(s, record.Event.Session, record.Seq)
-	x := &Explanation{Entry: EntryOf(record), Input: record.Event.Input, Trimmed: record.Event.Trimmed, Recorded: &record.Reply}
-	if err == nil {
-		x.Feedback, err = feedbackOn(s, record)
-	}
-	if err != nil {
+	feedback, err := feedbackOn(s, record)
+	if err = cmp.Or(err, rehearsal.Resume(s, record.Event.Session, record.Seq)); err != nil {
 		return nil, err
+	}
+	x := &Explanation{Entry: EntryOf(record), Input: record.Event.Input, Trimmed: record.Event.Trimmed, Recorded: &record.Reply}
+	for _, said := range feedback {
+		x.Feedback = append(x.Feedback, EntryOf(said))
 	}
 	if x.Reasoning, err = rehearsal.Explain(rehearsal.Recorded(record)); err != nil {
 		x.Notes = []string{"The policy can no longer decide this: " + err.Error() + "."}
@@ -100,7 +101,7 @@ func tried(rehearsal engine.Rehearsal, event wire.Event) (*Explanation, error) {
 // FeedbackTypes returns the types of the events that say something of a decision.
 func FeedbackTypes() []string { return []string{wire.Answer, wire.Outcome, wire.Allow} }
 
-func feedbackOn(s *store.Store, about *engine.Record) (feedback []Entry, _ error) {
+func feedbackOn(s *store.Store, about *engine.Record) (feedback []*engine.Record, _ error) {
 	if about.Event.ID == "" {
 		return nil, nil
 	}
@@ -109,7 +110,7 @@ func feedbackOn(s *store.Store, about *engine.Record) (feedback []Entry, _ error
 		if err != nil || record.Event.Type == about.Event.Type { // the id now means another decision
 			return feedback, err
 		}
-		feedback = append(feedback, EntryOf(record))
+		feedback = append(feedback, record)
 	}
 	return feedback, nil
 }

@@ -52,6 +52,15 @@ func Rows(s *store.Store, search store.Search) (l Listing[Row], err error) {
 	return l, err
 }
 
+// RowOf returns one decision's row by the log alone, which the index may lag behind.
+func RowOf(s *store.Store, record *engine.Record) (Row, error) {
+	feedback, err := feedbackOn(s, record)
+	if err != nil {
+		return Row{}, err
+	}
+	return rowOf(s, store.Hit{Record: record, Feedback: feedback})
+}
+
 func rowOf(s *store.Store, hit store.Hit) (row Row, err error) {
 	event := &hit.Event
 	text, key := keyedHeadline(event)
