@@ -60,15 +60,11 @@ func newDesk(b *testing.B, scale int) *desk {
 	page, _ := json.Marshal(strings.Repeat("Line 12 of src/app/main.go: see https://example.org/guide here.\n", 1000*scale))
 	put("result", `{"jsonrpc":"2.0","id":1,"result":{"content":[{"type":"text","text":`+string(page)+"}]}}\n")
 
-	var packs []*pack.Pack
+	var packs []string
 	for i := range 10 * scale {
-		name := fmt.Sprintf("pack%dx", i)
-		files := map[string][]byte{"rules.bdsl": []byte(rulesNamed(name, 1))}
-		packs = append(packs, &pack.Pack{Name: name, Pin: compiler.Pin{Content: compiler.ContentHash(files)}, Files: files})
+		packs = append(packs, fmt.Sprintf("pack%dx", i))
 	}
-	folder, err := pack.With(compiler.Sources{Dir: d.policy}, packs...)
-	require.NoError(b, err)
-	require.NoError(b, pack.Save(folder, packs))
+	d.pin(b, packs...)
 	d.write("my.bdsl", rulesNamed("mine", 10*scale)+"(rule shredding :then ask :when `call.tool == 'shred'` :unless-saved `call.input.paths`)")
 
 	log, err := store.Open(d.state)
@@ -95,6 +91,20 @@ func newDesk(b *testing.B, scale int) *desk {
 		require.NoError(b, d.daemon.exchange(http.MethodGet, "/v1/sessions", "", &listing))
 	}
 	return d
+}
+
+// pin gives the user packs of one rule each.
+func (d *desk) pin(b *testing.B, names ...string) {
+	var packs []*pack.Pack
+	for _, name := range names {
+		files := map[string][]byte{"rules.bdsl": []byte(rulesNamed(name, 1))}
+		packs = append(packs, &pack.Pack{Name: name, Pin: compiler.Pin{Content: compiler.ContentHash(files)}, Files: files})
+	}
+	folder, err := compiler.ReadFolder(d.policy)
+	require.NoError(b, err)
+	folder, err = pack.With(folder, packs...)
+	require.NoError(b, err)
+	require.NoError(b, pack.Save(folder, packs))
 }
 
 func (d *desk) command(args ...string) *exec.Cmd {
@@ -235,12 +245,10 @@ func (d *desk) measureAlone(b *testing.B) {
 		d.run(b, "undo")
 	})
 	d.measure(b, "pack add", d.running("pack add stay-inside"), d.running("pack remove stay-inside"))
-	d.run(b, "pack add stay-inside")
-	edit := func(*testing.B) { d.write("packs/stay-inside/edit.bdsl", rulesNamed("edit", 1)) }
-	edit(b)
-	d.measure(b, "pack update", d.running("pack update stay-inside --yes"), edit)
-	d.run(b, "pack update stay-inside --yes")
-	d.measure(b, "pack remove", d.running("pack remove stay-inside"), d.running("pack add stay-inside"))
+	outdate := func(b *testing.B) { d.pin(b, "stay-inside") }
+	outdate(b)
+	d.measure(b, "pack update", d.running("pack update stay-inside --yes"), outdate)
+	d.measure(b, "pack remove", d.running("pack remove stay-inside"), outdate)
 	for _, verb := range []string{"allow", "deny"} {
 		d.measure(b, verb, d.running(verb+" stop"), d.removing(filepath.Join(d.policy, "rulings")))
 	}

@@ -153,4 +153,10 @@ func BenchmarkLongLog(b *testing.B) {
 			return err
 		})
 	}
+
+	cutoff := time.Now().Add(-logPeriod)
+	timed("expire an hour", func() error {
+		cutoff = cutoff.Add(time.Hour)
+		return log.Expire(b.Context(), cutoff)
+	})
 }
