@@ -26,8 +26,8 @@ func (s *Store) Hold(seq int64) { s.held.Store(seq) }
 
 // CountAfter returns how many records of these types follow the one numbered seq, and the last number that it looked at.
 func (s *Store) CountAfter(seq int64, types []string) (count int, last int64, err error) {
-	if last = s.end(); last <= seq {
-		return 0, seq, nil
+	if last, err = s.End(); err != nil || last <= seq {
+		return 0, seq, err
 	}
 	for _, err := range s.Outlines(Filter{After: seq, Before: last + 1, Types: types}) {
 		if err != nil {

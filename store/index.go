@@ -155,7 +155,8 @@ func (s *Store) Index() (left int64, err error) {
 			batch = append(batch, x)
 		}
 		if len(batch) == indexBatch {
-			left = max(0, s.end()-batch[indexBatch-1].seq)
+			end, _ := s.End() // damage there is for a later batch to meet
+			left = max(1, end-batch[indexBatch-1].seq)
 		}
 		return addToIndex(db, batch)
 	})

@@ -82,14 +82,15 @@ func (s *Store) Latest(f Filter) (*engine.Record, error) {
 	return nil, ErrNoRecord
 }
 
-// end returns the number of the latest record, or 0 if there is none to be read.
-func (s *Store) end() int64 {
+// End returns the number of the latest record, or 0.
+func (s *Store) End() (int64, error) {
 	for latest, err := range s.Outlines(Filter{NewestFirst: true, Limit: 1}) {
-		if err == nil {
-			return latest.Seq
+		if err != nil {
+			return 0, err
 		}
+		return latest.Seq, nil
 	}
-	return 0
+	return 0, nil
 }
 
 // numbered returns those of some records that are still there. It reads each block once.

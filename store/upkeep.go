@@ -16,7 +16,8 @@ func (s *Store) KeepIndexed(ctx context.Context, interval time.Duration, failed 
 		}
 		start := time.Now()
 		left, err := s.Index()
-		took, end := time.Since(start), s.end()
+		end, _ := s.End()
+		took := time.Since(start)
 		switch {
 		case err != nil:
 			failed(err)

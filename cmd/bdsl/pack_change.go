@@ -18,7 +18,6 @@ import (
 	"github.com/bdsl-lang/bdsl/compiler/load"
 	"github.com/bdsl-lang/bdsl/compiler/pack"
 	"github.com/bdsl-lang/bdsl/inspect/diff"
-	"github.com/bdsl-lang/bdsl/inspect/explain"
 	"github.com/bdsl-lang/bdsl/internal/page"
 	"github.com/bdsl-lang/bdsl/internal/safetext"
 	"github.com/bdsl-lang/bdsl/lang"
@@ -146,7 +145,7 @@ func (c *packChange) compare() error {
 		fmt.Println("Verdicts cannot be compared, since your policy does not load as it is.")
 		return nil
 	}
-	end, err := explain.End(log)
+	end, err := log.End()
 	if err != nil {
 		return err
 	}

@@ -29,7 +29,7 @@ func (q *Query) KeepLast(s *store.Store, n int) error {
 
 // Advance visits the records that the query picks, oldest first, and moves it to the end of the log.
 func (q *Query) Advance(s *store.Store, visit func(*engine.Record) error) error {
-	end, err := End(s)
+	end, err := s.End()
 	if err != nil {
 		return err
 	}
@@ -44,17 +44,6 @@ func (q *Query) Advance(s *store.Store, visit func(*engine.Record) error) error 
 		}
 	}
 	return nil
-}
-
-// End returns the number of the newest record, or 0.
-func End(s *store.Store) (int64, error) {
-	newest, err := s.Latest(store.Filter{})
-	if errors.Is(err, store.ErrNoRecord) {
-		return 0, nil
-	} else if err != nil {
-		return 0, err
-	}
-	return newest.Seq, nil
 }
 
 // Find returns the decision that a user means by a number or an id, or by "" the latest stop.

@@ -232,7 +232,7 @@ func (j *job) settle() (rule string, after *folder, err error) {
 
 // changes returns the other calls, among the log's latest records, that the new folder decides differently.
 func (j *job) changes(after *folder, records int64) (*diff.Diff, error) {
-	end, err := explain.End(j.Log)
+	end, err := j.Log.End()
 	if err != nil {
 		return nil, err
 	}
