@@ -63,7 +63,8 @@ func TestACheckpointStandsForItsRecords(t *testing.T) {
 
 	for _, before := range []int64{0, 700, 1500, 2300, 3100} {
 		var replayed conversation
-		for record := range journal.Session(Part{Session: "s", Before: before}) {
+		for record, err := range journal.Session(Part{Session: "s", Before: before}) {
+			require.NoError(t, err)
 			require.NoError(t, replayed.replay(record))
 		}
 		resumed := conversation{id: "s"}

@@ -20,7 +20,7 @@ import (
 type folder struct {
 	*testing.T
 	root  string
-	loads []string
+	loads chan string
 
 	// The clock would stand still for a watcher that waited on the system, so the test passes the events on.
 	fromSystem, toWatcher chan fsnotify.Event
@@ -48,7 +48,9 @@ func readInto(files Files, dir, prefix string) error {
 	return err
 }
 
-func newFolder(t *testing.T) *folder { return &folder{T: t, root: t.TempDir(), marks: t.TempDir()} }
+func newFolder(t *testing.T) *folder {
+	return &folder{T: t, root: t.TempDir(), marks: t.TempDir(), loads: make(chan string, 1000)}
+}
 
 // watch runs steps while dir is watched.
 func (f *folder) watch(dir string, steps func()) {
@@ -63,7 +65,7 @@ func (f *folder) watch(dir string, steps func()) {
 	require.NoError(f, w.Deaf)
 	require.NoError(f, w.events.Add(f.marks))
 	load := func(s State) {
-		f.loads = append(f.loads, strings.TrimPrefix(fmt.Sprintf("%s", s.Files), "map"))
+		f.loads <- strings.TrimPrefix(fmt.Sprintf("%s", s.Files), "map")
 		w.InUse(s.Files)
 	}
 	load(first)
@@ -86,8 +88,11 @@ func (f *folder) after(pause time.Duration, want ...string) {
 	}
 	time.Sleep(pause)
 	synctest.Wait()
-	require.Equal(f, want, f.loads)
-	f.loads = nil
+	var got []string
+	for len(f.loads) > 0 {
+		got = append(got, <-f.loads)
+	}
+	require.Equal(f, want, got)
 }
 
 // next wants one state, as soon as a save counts as finished.
