@@ -82,7 +82,9 @@ func header(cells ...string) {
 func row(cells ...string) { fmt.Println("| " + strings.Join(cells, " | ") + " |") }
 
 func brief(d time.Duration) string {
-	if d >= 999500*time.Nanosecond {
+	if d >= 999500*time.Microsecond {
+		return fmt.Sprintf("%.3g s", d.Seconds())
+	} else if d >= 999500*time.Nanosecond {
 		return fmt.Sprintf("%.3g ms", d.Seconds()*1e3)
 	}
 	return fmt.Sprintf("%.3g µs", d.Seconds()*1e6)
