@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"iter"
 	"os"
-	"slices"
 )
 
 // How much of a transcript's end a hook reads, in bytes, while a call waits and when the agent has stopped.
@@ -15,10 +14,27 @@ const (
 )
 
 // LastLines yields the lines in the last bytes of a file, latest first, and none if it cannot be read.
+// Most callers stop after a few, so it reads in blocks that start small.
 func LastLines(path string, size int64) iter.Seq[[]byte] {
-	lines := bytes.Split(part(path, func(end int64) (int64, int64) { return end - size, end }), []byte("\n"))
-	slices.Reverse(lines)
-	return slices.Values(lines)
+	return func(yield func([]byte) bool) {
+		file, end := openRegular(path)
+		if file == nil {
+			return
+		}
+		defer func() { _ = file.Close() }()
+		var rest []byte // a line whose start is yet to be read
+		for first, block := max(end-size, 0), int64(4<<10); end > first; block *= 2 {
+			from := max(end-block, first)
+			rest, end = append(between(file, from, end, len(rest)), rest...), from
+			for at := bytes.LastIndexByte(rest, '\n'); at >= 0; at = bytes.LastIndexByte(rest, '\n') {
+				if !yield(rest[at+1:]) {
+					return
+				}
+				rest = rest[:at]
+			}
+		}
+		yield(rest)
+	}
 }
 
 // FirstLine returns as much of a file's first line as any header takes, and nothing if it cannot be read.
@@ -29,7 +45,12 @@ func FirstLine(path string) []byte {
 
 // Part returns as much as it can of the bytes of a file between two offsets.
 func Part(path string, from, to int) []byte {
-	return part(path, func(int64) (int64, int64) { return int64(from), int64(to) })
+	file, size := openRegular(path)
+	if file == nil {
+		return nil
+	}
+	defer func() { _ = file.Close() }()
+	return between(file, max(int64(from), 0), min(int64(to), size), 0)
 }
 
 // Lines yields a file's lines from the first, and none if it cannot be read.
@@ -57,15 +78,10 @@ func openRegular(path string) (file *os.File, size int64) {
 	return file, size
 }
 
-func part(path string, bounds func(size int64) (from, to int64)) []byte {
-	file, size := openRegular(path)
-	if file == nil {
-		return nil
-	}
-	defer func() { _ = file.Close() }()
-	from, to := bounds(size)
-	from = max(from, 0)
-	text := make([]byte, max(min(to, size)-from, 0))
+// between leaves room for so many more bytes.
+func between(file *os.File, from, to int64, room int) []byte {
+	length := int(max(to-from, 0))
+	text := make([]byte, length, length+room)
 	n, _ := file.ReadAt(text, from)
 	return text[:n]
 }
