@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"runtime"
 	"time"
 
 	"github.com/bdsl-lang/bdsl/compiler/load"
@@ -17,6 +18,7 @@ import (
 
 // postHook answers a host's own bytes in the host's own terms. After any error, the hook decides in-process.
 func (d *Daemon) postHook(r *http.Request) (any, error) {
+	growStack()
 	hook, err := caller.ReadHook(r.PathValue("format"), r.Header.Get)
 	if err != nil {
 		return nil, badRequest("only bdsl hook can use this route")
@@ -53,6 +55,15 @@ func (d *Daemon) postHook(r *http.Request) (any, error) {
 			"if it should be, run bdsl install with it set, and stop the daemon (pid %d)", hook.Managed, serving, os.Getpid()))
 	}
 	return d.twins.answer(hook, input, func() (any, error) { return hosts.Answer(passing, input) })
+}
+
+// growStack does at once, and while there are few frames to move, what deciding would do several times over.
+// Each hook is a new connection, and so starts on a small stack.
+//
+//go:noinline
+func growStack() {
+	var room [24 << 10]byte
+	runtime.KeepAlive(&room)
 }
 
 type governor struct{ *Daemon }

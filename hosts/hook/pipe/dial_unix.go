@@ -23,6 +23,9 @@ func dial(network, address string, deadline time.Time) (Connection, error) {
 	if err = syscall.SetNonblock(socket, true); err == nil {
 		err = syscall.Connect(socket, peer)
 	}
+	if err == nil && syscall.SetNonblock(socket, false) == nil {
+		return &blocking{socket: socket}, nil
+	}
 	connection := os.NewFile(uintptr(socket), address)
 	if errors.Is(err, syscall.EINPROGRESS) {
 		err = errors.Join(connection.SetDeadline(deadline), awaitConnection(connection))

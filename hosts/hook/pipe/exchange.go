@@ -1,8 +1,8 @@
 package pipe
 
 import (
-	"cmp"
 	"io"
+	"slices"
 	"strconv"
 	"time"
 
@@ -20,11 +20,13 @@ func (r *Request) Connect(deadline time.Time) (Connection, error) {
 	return reach.Dial(r.State, func(network, address string) (Connection, error) { return dial(network, address, deadline) })
 }
 
-// An Exchange is a request under way. It speaks HTTP/1.0, where a reply is all that comes before the connection closes.
+// An Exchange is a request under way. It speaks HTTP/1.0, where a reply comes in one piece.
 type Exchange struct {
 	connection       Connection
 	unsent, received []byte
 }
+
+const usualHead = 1 << 10 // bytes
 
 // Begin connects, and leaves the rest to [Exchange.Await].
 func (r *Request) Begin(route string, body []byte, deadline time.Time) (*Exchange, error) {
@@ -37,7 +39,6 @@ func (r *Request) Begin(route string, body []byte, deadline time.Time) (*Exchang
 		_ = connection.Close()
 		return nil, err
 	}
-	const usualHead = 1 << 10
 	request := append(make([]byte, 0, usualHead+len(body)),
 		route+" HTTP/1.0\r\nHost: localhost\r\nAuthorization: Bearer "+token+"\r\nContent-Length: "+strconv.Itoa(len(body))+"\r\n"...)
 	return &Exchange{connection: connection, unsent: append(append(r.AppendHeaders(request), "\r\n"...), body...)}, nil
@@ -48,19 +49,23 @@ func (e *Exchange) Close() { _ = e.connection.Close() }
 
 // Await returns the reply. If the deadline comes first, it can be called again with a later one.
 func (e *Exchange) Await(deadline time.Time) (Reply, error) {
-	if reply, whole := replyIn(e.received); whole {
-		return reply, nil
-	} else if err := e.connection.SetDeadline(deadline); err != nil {
-		return Reply{}, err
+	err := e.connection.SetDeadline(deadline)
+	if err == nil && len(e.unsent) > 0 {
+		// A daemon may refuse a request before it has read it all, so a failed write can still have a reply.
+		sent, _ := e.connection.Write(e.unsent)
+		e.unsent = e.unsent[sent:]
 	}
-	// A daemon may refuse a request before it has read it all, so a failed write can still have a reply.
-	sent, _ := e.connection.Write(e.unsent)
-	more, err := io.ReadAll(e.connection)
-	e.unsent, e.received = e.unsent[sent:], append(e.received, more...)
-	if reply, whole := replyIn(e.received); whole {
-		return reply, nil
+	for {
+		if reply, whole := replyIn(e.received); whole {
+			return reply, nil
+		} else if err != nil {
+			return Reply{}, err
+		}
+		var size int
+		e.received = slices.Grow(e.received, usualHead)
+		size, err = e.connection.Read(e.received[len(e.received):cap(e.received)])
+		e.received = e.received[:len(e.received)+size]
 	}
-	return Reply{}, cmp.Or(err, io.ErrUnexpectedEOF)
 }
 
 // A Reply is what the daemon said.
