@@ -43,8 +43,8 @@ func socketAddress(network, address string) (family int, peer syscall.Sockaddr, 
 		return syscall.AF_UNIX, &syscall.SockaddrUnix{Name: address}, nil
 	}
 	for _, host := range []string{"[::1]:", "[::]:"} {
-		if before, after := cut([]byte(address), host); len(before) == 0 {
-			port, err := strconv.ParseUint(string(after), 10, 16)
+		if len(address) > len(host) && address[:len(host)] == host {
+			port, err := strconv.ParseUint(address[len(host):], 10, 16)
 			return syscall.AF_INET6, &syscall.SockaddrInet6{Addr: [16]byte{15: 1}, Port: int(port)}, err
 		}
 	}
@@ -58,7 +58,7 @@ func socketAddress(network, address string) (family int, peer syscall.Sockaddr, 
 		number, err = strconv.ParseUint(string(digits), 10, 8)
 		v4.Addr[i] = byte(number)
 	}
-	if err != nil {
+	if err != nil || len(host) > 0 {
 		return 0, nil, errors.New("adapters cannot reach the address " + strconv.Quote(address))
 	}
 	return syscall.AF_INET, v4, nil
