@@ -13,6 +13,11 @@ const checkpointBudget = 24
 
 // Checkpoint implements [engine.Log].
 func (s *Store) Checkpoint(session string, before int64) (c engine.Checkpoint, err error) {
+	if w := s.writer; w != nil {
+		w.mu.Lock()
+		c.Expiries = w.expiries
+		w.mu.Unlock()
+	}
 	if packed, err := s.hasBlocks(s.readers); !packed {
 		return c, s.failed(err)
 	}
@@ -27,7 +32,7 @@ func (s *Store) Checkpoint(session string, before int64) (c engine.Checkpoint, e
 		return c, s.failed(err)
 	}
 	if c.Data, err = decompressor().DecodeAll(c.Data, nil); err != nil {
-		return engine.Checkpoint{}, nil // the records are enough
+		return engine.Checkpoint{Expiries: c.Expiries}, nil // the records are enough
 	}
 	return c, nil
 }
@@ -36,6 +41,9 @@ func (s *Store) Checkpoint(session string, before int64) (c engine.Checkpoint, e
 func (s *Store) SetCheckpoint(session string, c engine.Checkpoint) error {
 	data := compressor().EncodeAll(c.Data, nil)
 	return s.write(committed, func(w *writer) error {
+		if c.Expiries != w.expiries {
+			return nil // it may hold text that has expired
+		}
 		w.logged += 2 * len(data)
 		if _, err := w.run(`INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?)`, session, c.Seq, c.Records, data); err != nil {
 			return err

@@ -90,6 +90,7 @@ func (x *expiry) block(w *writer, last int64) error {
 		return nil
 	}
 	x.changed = true
+	w.expiries++
 	if err := x.readContents(w.conn, last); err != nil {
 		return err
 	}

@@ -36,6 +36,7 @@ type writer struct {
 	conn       *sql.Conn
 	statements map[string]*sql.Stmt
 	inserted   [4 * blockLength]row // the latest outlines, by number, so that packing need not decode their records
+	expiries   int                  // how many blocks have been rewritten for expiry
 	logged     int                  // an estimate of the bytes logged since the last checkpoint
 
 	packing      sync.Mutex // held to make blocks

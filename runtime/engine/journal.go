@@ -45,6 +45,10 @@ type Checkpoint struct {
 	Seq     int64 // of the last of them
 	Records int   // how many they are
 	Data    []byte
+
+	// Expiries is the log's own count, given even with no checkpoint. The next checkpoint returns it, so that
+	// one made from records that have since expired can be dropped.
+	Expiries int
 }
 
 // A Record is an event as it may be stored: secrets are masked, and a result's output is gone.

@@ -20,12 +20,12 @@ func (c *conversation) resume(log Log, before int64) error {
 		return err
 	}
 	if c.log = log; !c.load(at.Data) {
-		at = Checkpoint{}
+		at = Checkpoint{Expiries: at.Expiries}
 	}
 	leave := func() {
 		if journal, ok := log.(Journal); ok && at.Seq != 0 && c.checkpointDue() {
 			if data, err := c.save(); err == nil {
-				_ = journal.SetCheckpoint(c.id, Checkpoint{at.Seq, at.Records, data}) // the records are enough
+				_ = journal.SetCheckpoint(c.id, Checkpoint{at.Seq, at.Records, data, at.Expiries}) // the records are enough
 			}
 		}
 	}
