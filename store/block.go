@@ -22,7 +22,7 @@ type block struct{ outlines, contents []byte }
 var (
 	compressor = sync.OnceValue(func() *zstd.Encoder {
 		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
-			zstd.WithWindowSize(256<<10), zstd.WithAllLitEntropyCompression(true))
+			zstd.WithWindowSize(256<<10), zstd.WithLowerEncoderMem(true), zstd.WithAllLitEntropyCompression(true))
 		return e
 	})
 	decompressor = sync.OnceValue(func() *zstd.Decoder {

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	goal                      = 32 << 20 // bytes
+	goal                      = 40 << 20 // bytes
 	leastPercent, mostPercent = 25, 300
 )
 

@@ -253,7 +253,7 @@ func (c *conversation) settle(d *decided) {
 
 // estimate returns roughly how many bytes the conversation holds.
 func (c *conversation) estimate() int {
-	return 1024*(1+len(c.decided)+len(c.routes)+len(c.pending)) + c.Size() + c.held + 24*(len(c.seen)+len(c.retired))
+	return 2048*(2+len(c.decided)+len(c.routes)+len(c.pending)) + c.Size() + c.held + 24*(len(c.seen)+len(c.retired))
 }
 
 func put[K comparable, V any](m *map[K]V, key K, value V) {

@@ -11,7 +11,7 @@ import (
 
 const (
 	// With a journal, sessions leave memory when they are idle or over the budget, and come back when next used.
-	sessionBudget = 8 << 20 // bytes
+	sessionBudget = 4 << 20 // bytes
 	sessionIdle   = 30 * time.Minute
 	// A few always stay, or two large sessions would evict each other at every event.
 	sessionsKept = 8
