@@ -51,6 +51,9 @@ func (c *statusCmd) Run() error {
 			row("audit", "%s", trouble)
 		}
 	}
+	if status.Outdated() {
+		row("problem", "%v", client.ErrOutdated)
+	}
 	if status.Error != "" {
 		row("problem", "the policy folder does not load: %s", status.Error)
 	}

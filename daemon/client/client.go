@@ -66,6 +66,11 @@ func (c *Client) Do(ctx context.Context, method, path string, body, reply any) e
 		if response.StatusCode == http.StatusUnprocessableEntity { // it is in the user's own terms
 			return errors.New(refusal.Error)
 		}
+		if response.StatusCode == http.StatusNotFound && path != statusPath {
+			if status, err := StatusOf(c.state); err == nil && status.Outdated() {
+				return ErrOutdated
+			}
+		}
 		return fmt.Errorf("the daemon answered %s: %s", response.Status, refusal.Error)
 	}
 	return json.NewDecoder(response.Body).Decode(reply)

@@ -201,7 +201,9 @@ func (c *checkup) checkStatus(status daemon.Status) {
 	c.foundSetAside(status.SetAside)
 	c.checkAudit(status.Audit)
 	c.checkFleet(status.Fleet)
-	if status.Version != c.version {
+	if said, err := client.StatusOf(c.State); err == nil && said.Outdated() {
+		c.found(remark, "daemon", "%v", client.ErrOutdated)
+	} else if status.Version != c.version {
 		c.found(remark, "daemon", "it is version %s, and this is %s; run bdsl restart", status.Version, c.version)
 	}
 }
