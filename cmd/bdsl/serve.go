@@ -23,6 +23,7 @@ import (
 	"github.com/bdsl-lang/bdsl/internal/dirs"
 	"github.com/bdsl-lang/bdsl/internal/heappace"
 	"github.com/bdsl-lang/bdsl/store/fleet"
+	"github.com/bdsl-lang/bdsl/store/local"
 )
 
 type serveCmd struct {
@@ -74,6 +75,8 @@ func (c *serveCmd) Run() error {
 	d, err := daemon.Start(options)
 	if refused, ok := errors.AsType[daemon.SettingError](err); ok {
 		return usageError(refused)
+	} else if errors.Is(err, local.ErrServed) {
+		return fmt.Errorf("%w; bdsl status shows it, and bdsl stop stops it", err)
 	} else if err != nil {
 		return err
 	}
@@ -146,12 +149,16 @@ func (c *serveCmd) greet(d *daemon.Daemon, state string) {
 	link, flag := d.Link(), ""
 	if othersCanRead(os.Stdout) {
 		base, _, _ := strings.Cut(link, "/t/")
-		link = base + "/t/TOKEN/ (TOKEN is in " + filepath.Join(state, "token") + ")"
+		link = linkWithoutToken(base, state)
 	}
 	if c.State != dirs.State() {
 		flag = " --state " + shellWord(c.State)
 	}
 	fmt.Printf("\nDashboard: %s\nTry, in another terminal:\n\n    %s decide%s 'git push --force'\n\n", link, shellWord(os.Args[0]), flag)
+}
+
+func linkWithoutToken(base, state string) string {
+	return base + "/t/TOKEN/ (TOKEN is in " + filepath.Join(state, "token") + ")"
 }
 
 // othersCanRead is true of a shared log file, and of the socket by which a service manager logs.

@@ -39,9 +39,10 @@ func (c *statusCmd) Run() error {
 		return printJSON(status.All)
 	}
 	row := func(name, format string, args ...any) {
-		fmt.Printf("%-8s %s\n", name, safetext.Line(fmt.Sprintf(format, args...)))
+		fmt.Printf("%-9s %s\n", name, safetext.Line(fmt.Sprintf(format, args...)))
 	}
 	row("daemon", "running at %s, pid %d, since %s", status.URL, status.PID, status.Started.Local().Format(time.DateTime))
+	row("dashboard", "%s", linkWithoutToken(status.URL, status.StateDir))
 	row("version", "%s", status.Version)
 	row("policy", "%s, from %s", status.Policy, status.PolicyDir)
 	row("state", "%s", status.StateDir)
