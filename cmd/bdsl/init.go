@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/bdsl-lang/bdsl/compiler"
+	"github.com/bdsl-lang/bdsl/inspect/ruling"
 )
 
 //go:embed starter.bdsl
@@ -33,7 +35,7 @@ func (c *initCmd) Run() error {
 		return err
 	}
 	for name := range existing.Files {
-		if name != compiler.LockFile && lock.PackOf(name) == "" {
+		if name != compiler.LockFile && lock.PackOf(name) == "" && !strings.HasPrefix(name, ruling.Folder) {
 			return fmt.Errorf("%s already holds a policy; nothing was written", dir)
 		}
 	}

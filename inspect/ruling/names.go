@@ -26,7 +26,10 @@ func verbOf(rule string) string {
 	return ""
 }
 
-func fileOf(rule string) string { return "rulings/" + rule + ".bdsl" }
+// Folder holds the rulings, within a policy folder.
+const Folder = "rulings/"
+
+func fileOf(rule string) string { return Folder + rule + ".bdsl" }
 
 func ruleIn(file string) string {
 	return strings.TrimSuffix(path.Base(filepath.ToSlash(file)), ".bdsl")
