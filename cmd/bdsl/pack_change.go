@@ -97,12 +97,12 @@ func (c *packChange) verify() (err error) {
 		}
 	}
 	analysis := c.layers.Examine(c.after)
-	found := analysis.Diagnostics
-	if !found.Failed() {
-		found = append(found, c.newFailures(analysis.Policy)...)
-	}
-	if printDiagnostics(found); found.Failed() {
+	if printDiagnostics(analysis.Diagnostics); analysis.Diagnostics.Failed() {
 		return fmt.Errorf("%s would not load, so nothing was changed", c.before.Dir)
+	}
+	failures := c.newFailures(analysis.Policy)
+	if printDiagnostics(failures); failures.Failed() {
+		return errors.New("a test of yours would fail, so nothing was changed; change the test first, or delete its file if bdsl allow or deny wrote it")
 	}
 	return nil
 }
