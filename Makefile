@@ -39,7 +39,7 @@ dist: ## Write an archive for each of PLATFORMS, and checksums, to dist/
 	@set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*}; arch=$${platform#*/}; name=bdsl-$$os-$$arch; echo "dist/$$name"; \
 		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -buildvcs=auto -trimpath -ldflags='-s -w' -o dist/$$name/ ./cmd/bdsl; \
-		cp -R LICENSE README.md CHANGELOG.md docs dist/$$name; \
+		cp -R LICENSE README.md CHANGELOG.md docs examples dist/$$name; \
 		if [ $$os = windows ]; then (cd dist && zip -qr $$name.zip $$name); else tar -czf dist/$$name.tar.gz -C dist $$name; fi; \
 		rm -r dist/$$name; \
 	done
