@@ -31,7 +31,7 @@ type probe struct {
 
 	atoms    map[string]*atom
 	equals   map[string][]*atom
-	lengths  uint64     // of the keys of equals, as bits: most other texts need not be hashed
+	lengths  uint64 // of the keys of equals, as bits: most other texts need not be hashed
 	literals []string
 	holders  [][]*atom // for each of literals
 	finder   *pattern.Finder

@@ -3,6 +3,7 @@
 package pipe
 
 import (
+	"errors"
 	"io"
 	"os"
 	"syscall"
@@ -47,7 +48,7 @@ func (b *blocking) transfer(call func(int, []byte) (int, error), timeout int, bu
 		}
 		// macOS refuses this once the other end has closed, and then the call does not wait.
 		_ = syscall.SetsockoptTimeval(b.socket, syscall.SOL_SOCKET, timeout, new(syscall.NsecToTimeval(left.Nanoseconds())))
-		if size, err := call(b.socket, buffer); err != syscall.EAGAIN && err != syscall.EINTR {
+		if size, err := call(b.socket, buffer); !errors.Is(err, syscall.EAGAIN) && !errors.Is(err, syscall.EINTR) {
 			return max(size, 0), err
 		}
 	}
