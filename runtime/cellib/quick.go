@@ -41,6 +41,8 @@ var shortcuts = map[string]shortcut{
 	"sort":             onTexts(func(texts []string, _ []ref.Val) ref.Val { return Strings(sorted(texts)) }),
 	"split":            onASCII(func(text, around string) ref.Val { return Strings(strings.Split(text, around)) }),
 	"lastIndexOf":      onASCII(func(text, part string) ref.Val { return types.Int(strings.LastIndex(text, part)) }),
+	"indexOf":          indexOf,
+	"lowerAscii":       lowerASCII,
 	"substring":        suffix,
 }
 
@@ -83,6 +85,26 @@ func ascii(v ref.Val) (string, bool) {
 		ok = text[i] < utf8.RuneSelf
 	}
 	return string(text), ok
+}
+
+func indexOf(args []ref.Val) ref.Val {
+	text, isText := args[0].(types.String)
+	part, ok := ascii(args[1])
+	if !isText || !ok || len(args) > 2 {
+		return nil
+	}
+	at := strings.Index(string(text), part)
+	if at > 0 {
+		at = utf8.RuneCountInString(string(text[:at]))
+	}
+	return types.Int(at)
+}
+
+func lowerASCII(args []ref.Val) ref.Val {
+	if text, ok := ascii(args[0]); ok {
+		return types.String(strings.ToLower(text))
+	}
+	return nil
 }
 
 func suffix(args []ref.Val) ref.Val {

@@ -42,6 +42,7 @@ type Compiler struct {
 	wells        map[*runtime.Node][]*runtime.Node // see drawnFrom
 	eager        map[*runtime.Node]bool            // a rule ranges over it or over what it leads to, so it is not worth sparing
 	units        []*unit
+	met          map[string]bool         // see metBefore
 	ranges       map[*unit]*runtime.Node // the list whose elements a test is given
 }
 
@@ -51,7 +52,7 @@ func New(graph *runtime.Graph, names Resolver, cache *Cache) *Compiler {
 		graph: graph, names: names, cache: cache,
 		guards: map[*runtime.Node]*guard{}, sources: map[*runtime.Node]source{},
 		probes: map[string]*probe{}, fingerprints: map[*runtime.Node]uint64{}, ranges: map[*unit]*runtime.Node{},
-		wells: map[*runtime.Node][]*runtime.Node{}, eager: map[*runtime.Node]bool{},
+		wells: map[*runtime.Node][]*runtime.Node{}, eager: map[*runtime.Node]bool{}, met: map[string]bool{},
 	}
 }
 
@@ -117,7 +118,7 @@ func (c *Compiler) Fragment(name string, params []Param, body *lang.Node) (*Frag
 
 // Finish completes the index once every expression has been compiled.
 func (c *Compiler) Finish() {
-	c.names, c.cache, c.units, c.ranges = nil, nil, nil, nil // a policy keeps c, and must not keep these
+	c.names, c.cache, c.units, c.ranges, c.met = nil, nil, nil, nil, nil // a policy keeps c, and must not keep these
 	for _, p := range c.probes {
 		p.finish()
 	}

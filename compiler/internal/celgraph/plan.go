@@ -1,6 +1,7 @@
 package celgraph
 
 import (
+	"fmt"
 	"slices"
 	"sync/atomic"
 
@@ -43,6 +44,7 @@ func (p *program) run(f *runtime.Frame, args ...ref.Val) (v ref.Val) {
 // A planner turns one expression into a program.
 type planner struct {
 	*unit
+	root     ast.Expr
 	scope    []string // the names of the locals that can be seen, innermost last
 	reads    []term   // of each of those
 	locals   int
@@ -52,7 +54,7 @@ type planner struct {
 
 // plan binds e's variables, fragments and tables, and reports those that are bad.
 func (u *unit) plan(e ast.Expr, params ...string) (*program, error) {
-	p := &planner{unit: u}
+	p := &planner{unit: u, root: e}
 	for _, name := range params {
 		p.declare(name)
 	}
@@ -122,16 +124,27 @@ func (p *planner) term(e ast.Expr) term {
 	return t
 }
 
-// node returns the node that e names. A condition that reads no local is made one, to run once however long the loop.
+// node returns the node that e names. Two kinds of expression are made one if they read no local: a condition in a loop,
+// to run once however long that is, and a text that is computed elsewhere too.
 func (p *planner) node(e ast.Expr) *runtime.Node {
 	if node := p.variable(e, p.scope); node != nil {
 		return node
 	}
-	if len(p.scope) == 0 || p.graph.Naive || !p.isBool(e) || mentions(e, p.scope) || p.isConstant(e, nil) {
+	inLoop := len(p.scope) > 0 && p.isBool(e)
+	computed := e != p.root && e.Kind() == ast.CallKind && p.tree.GetType(e.ID()).Kind() == types.StringKind
+	if !inLoop && !computed || p.graph.Naive || mentions(e, p.scope) || p.isConstant(e, nil) || computed && !p.metBefore(e) {
 		return nil
 	}
 	node, _ := p.lower(e) // planning it in place reports the problem
 	return node
+}
+
+func (u *unit) metBefore(e ast.Expr) bool {
+	s := u.shape(e)
+	key := s.text + fmt.Sprint(s.ids())
+	met := u.met[key]
+	u.met[key] = true
+	return met
 }
 
 // mentions reports whether e has one of some names in it, even one that it binds again.
