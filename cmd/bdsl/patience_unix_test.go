@@ -4,6 +4,7 @@ package main
 
 import (
 	"encoding/json"
+	"io"
 	"net"
 	"net/http"
 	"os"
@@ -21,6 +22,16 @@ import (
 	"github.com/bdsl-lang/bdsl/internal/wire/caller"
 )
 
+func (s *site) mockDaemon(answer http.HandlerFunc) {
+	require.NoError(s, os.MkdirAll(s.state, 0o700))
+	require.NoError(s, os.WriteFile(filepath.Join(s.state, reach.TokenFile), []byte("token"), 0o600))
+	socket, err := reach.AtSocket(s.state, func(path string) (net.Listener, error) { return net.Listen("unix", path) })
+	require.NoError(s, err)
+	daemon := &http.Server{Handler: answer}
+	go func() { _ = daemon.Serve(socket) }()
+	s.Cleanup(func() { _ = daemon.Close() })
+}
+
 // An event without an id would count twice if it were decided twice.
 func TestASlowDaemonDecidesOnce(t *testing.T) {
 	const delay = 300 * time.Millisecond
@@ -35,13 +46,9 @@ func TestASlowDaemonDecidesOnce(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t)
 			s.write("hosts.json", `{"timeout_ms": 20000, "local_timeout_ms": 5000}`)
-			require.NoError(t, os.MkdirAll(s.state, 0o700))
-			require.NoError(t, os.WriteFile(filepath.Join(s.state, reach.TokenFile), []byte("token"), 0o600))
-			socket, err := reach.AtSocket(s.state, func(path string) (net.Listener, error) { return net.Listen("unix", path) })
-			require.NoError(t, err)
 			sent := wire.Event{Type: wire.Call, Session: "s", Tool: "probe", Text: strings.Repeat("x", c.size)}
 			var decided atomic.Int32
-			daemon := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			s.mockDaemon(func(w http.ResponseWriter, r *http.Request) {
 				time.Sleep(c.before)
 				var got wire.Event
 				assert.NoError(t, json.NewDecoder(r.Body).Decode(&got))
@@ -53,12 +60,23 @@ func TestASlowDaemonDecidesOnce(t *testing.T) {
 				decided.Add(1)
 				time.Sleep(c.after)
 				_ = json.NewEncoder(w).Encode(wire.Reply{Action: wire.Block})
-			})}
-			go func() { _ = daemon.Serve(socket) }()
-			defer daemon.Close()
+			})
 
 			assert.Equal(t, wire.Block, s.hook(sent))
 			assert.EqualValues(t, 1, decided.Load())
 		})
 	}
+}
+
+// Otherwise the host would give up first, and run the call.
+func TestALargeEventWaitsNoLongerThanTheSettingsAllow(t *testing.T) {
+	s := newSite(t)
+	s.write("hosts.json", `{"timeout_ms": 1000, "local_timeout_ms": 10000}`)
+	s.mockDaemon(func(w http.ResponseWriter, r *http.Request) {
+		hook, _ := caller.ReadHook("event", r.Header.Get)
+		assert.Less(t, time.Until(hook.Expires), 11*time.Second)
+		_, _ = io.Copy(io.Discard, r.Body)
+		_ = json.NewEncoder(w).Encode(wire.Reply{Action: wire.Block})
+	})
+	assert.Equal(t, wire.Block, s.hook(wire.Event{Type: wire.Call, Session: "s", Tool: "probe", Text: strings.Repeat("x", 32<<20)}))
 }

@@ -13,7 +13,8 @@ import (
 
 // post waits for the daemon's answer to the input, which it sends unless the pipe has.
 func (r *Request) post(limit time.Time) ([]byte, error) {
-	deadline := time.Now().Add(min(r.Settings.Timeout()+r.ReadingTime(), time.Until(limit)))
+	reading := time.Duration(len(r.Input)) * time.Microsecond // a daemon that is reading a large result has not stalled
+	deadline := time.Now().Add(min(r.Settings.Timeout()+reading, time.Until(limit)))
 	if pending := r.Pending; pending != nil {
 		r.Pending = nil
 		// These refusals answer what the pipe said without the settings, and leave the event undecided.

@@ -16,6 +16,8 @@ import (
 // glance is how long the pipe waits before it is worth reading the settings, which say how long to wait.
 const glance = 50 * time.Millisecond
 
+const largeInput = 1 << 20 // bytes
+
 // Begun is the request that the command line and standard input make, if the pipe has not answered it.
 var Begun *Request
 
@@ -25,10 +27,11 @@ func init() { //nolint:gochecknoinits // see above
 		return
 	}
 	Begun = NewRequest(options, ReadInput())
-	if options.Waited > 0 { // which may have been all the time that the settings allow
+	// The adapter may have used all the time that the settings allow, and a large input needs more than a glance.
+	if options.Waited > 0 || len(Begun.Input) > largeInput {
 		return
 	}
-	exchange, err := Begun.Post(time.Now().Add(glance + Begun.ReadingTime()))
+	exchange, err := Begun.Post(time.Now().Add(glance))
 	if err != nil {
 		return
 	}

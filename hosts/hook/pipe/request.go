@@ -46,9 +46,6 @@ func NewRequest(options Options, input []byte) *Request {
 	return r
 }
 
-// ReadingTime is added to any wait, since a daemon that is reading a large result has not stalled.
-func (r *Request) ReadingTime() time.Duration { return time.Duration(len(r.Input)) * time.Microsecond }
-
 // Post begins to send the input, which the daemon is to refuse if it comes to it only after expires.
 func (r *Request) Post(expires time.Time) (*Exchange, error) {
 	r.Expires = expires
