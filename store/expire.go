@@ -139,6 +139,10 @@ func (r *row) remains() (row, error) {
 	if err != nil {
 		return row{}, err
 	}
-	body, err := encodeBody(&engine.Record{Event: wire.Event{Type: record.Event.Type, Session: record.Event.Session, ID: record.Event.ID}})
+	e := &record.Event
+	body, err := encodeBody(&engine.Record{Event: wire.Event{
+		Type: e.Type, Session: e.Session, ID: e.ID,
+		Incomplete: e.Incomplete, Approve: e.Approve, Belief: e.Belief, Withdraw: e.Withdraw, // which are not in its change
+	}})
 	return row{seq: r.seq, micros: r.micros, session: r.session, expired: true, body: body, change: r.change}, err
 }

@@ -174,6 +174,27 @@ func TestExpiryKeepsEvidenceAndWhatLiveSessionsNeed(t *testing.T) {
 	assert.False(t, bytes.Contains(files, packed[:min(len(packed), 200)]), "and so is what was packed")
 }
 
+func TestExpiryKeepsALossARefusalAndAWithdrawal(t *testing.T) {
+	s := open(t, t.TempDir())
+	events := []wire.Event{
+		{Type: wire.Result, Session: "s", ID: "1", Incomplete: true},
+		{Type: wire.Answer, Session: "s", ID: "2", Approve: new(false)},
+		{Type: wire.Answer, Session: "s", ID: "2", Approve: new(true), Belief: "tidy"},
+		{Type: wire.Allow, Session: "s", ID: "3", Withdraw: true},
+	}
+	for _, event := range events {
+		event.Cwd = "/app"
+		require.NoError(t, s.Append(&engine.Record{Time: noon, Event: event, Change: []byte("{}")}))
+	}
+	require.NoError(t, s.Append(call("s", "new", wire.Ask, noon.Add(48*time.Hour))))
+
+	require.NoError(t, s.Expire(t.Context(), noon.Add(24*time.Hour)))
+	left := sessionIn(t, s, "s")
+	for i, event := range events {
+		assert.Equal(t, event, left[i].Event)
+	}
+}
+
 func TestABadRecordFailsAlone(t *testing.T) {
 	s := open(t, t.TempDir())
 	assert.ErrorIs(t, s.Append(answer(evidence("k", "shell", math.NaN(), 0, noon))), ErrBadEvidence)
