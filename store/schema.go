@@ -99,18 +99,22 @@ func schemaVersion(db rowQuerier) (int, error) {
 }
 
 func (w *writer) migrate() error {
-	if version, err := schemaVersion(w.conn); err != nil || version == len(migrations) {
+	found, err := schemaVersion(w.conn)
+	if err != nil || found == len(migrations) {
 		return err
 	}
 	if err := w.exec(`PRAGMA journal_mode = WAL`); err != nil {
 		return err
 	}
-	defer signal(w.packDue)
-	return w.transact(synced, func() error {
+	err = w.transact(synced, func() error {
 		version, err := schemaVersion(w.conn) // again, since another process may have got here first
 		for ; err == nil && version < len(migrations); version++ {
 			err = w.exec(fmt.Sprintf("%s; PRAGMA user_version = %d", migrations[version], version+1))
 		}
 		return err
 	})
+	if err == nil && found > 0 {
+		signal(w.packDue)
+	}
+	return err
 }

@@ -59,7 +59,7 @@ func Open(dir string) (*Store, error) {
 		return nil, err
 	}
 	if err = s.check(); err == nil {
-		s.writer, err = newWriter(s)
+		err = s.startWriter()
 	}
 	return s.finishOpening(err)
 }

@@ -48,15 +48,15 @@ type writer struct {
 	background    sync.WaitGroup
 }
 
-func newWriter(s *Store) (*writer, error) {
+func (s *Store) startWriter() error {
 	db, err := openDatabase(s.path, "_pragma=synchronous(NORMAL)&_pragma=fullfsync(1)&_pragma=checkpoint_fullfsync(1)"+
 		"&_pragma=wal_autocheckpoint(0)&_pragma=journal_size_limit(67108864)&_pragma=secure_delete(1)")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	conn, err := db.Conn(context.Background())
 	if err != nil {
-		return nil, errors.Join(err, db.Close())
+		return errors.Join(err, db.Close())
 	}
 	running, stop := context.WithCancel(context.Background())
 	w := &writer{
@@ -67,14 +67,14 @@ func newWriter(s *Store) (*writer, error) {
 	if log, err := os.Stat(s.path + "-wal"); err == nil {
 		w.logged = int(min(log.Size(), checkpointBytes))
 	}
-	w.queue.filled = make(chan struct{}, 1)
+	s.writer, w.queue.filled = w, make(chan struct{}, 1)
 	w.background.Go(w.commitQueued)
 	w.background.Go(func() { w.checkpointWhenDue(running) })
 	w.background.Go(func() { w.packWhenDue(running) })
 	if err := keepLog(conn); err != nil {
-		return w, err
+		return err
 	}
-	return w, w.migrate()
+	return w.migrate()
 }
 
 func (w *writer) close() error {
