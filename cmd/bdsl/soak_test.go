@@ -38,13 +38,22 @@ func TestSoakKills(t *testing.T) {
 	eventOf := func(client, n int) *wire.Event {
 		return sessionEvent(client+clients*(n/sessionLength), n%sessionLength)
 	}
+	// A refusal outweighs only the approvals before it, so answers take turns, and the log has their order.
+	var answering sync.Mutex
+	post := func(daemon *served, event *wire.Event) (wire.Reply, error) {
+		if event.Type == wire.Answer {
+			answering.Lock()
+			defer answering.Unlock()
+		}
+		return daemon.post(event)
+	}
 	// Each client goes on from its first event that was not acknowledged, until a request fails or it reaches its end.
 	run := func(daemon *served, features [][]wire.Features, end func(client int) int, acknowledged func()) error {
 		var group errgroup.Group
 		for client := range clients {
 			group.Go(func() error {
 				for len(features[client]) < end(client) {
-					reply, err := daemon.post(eventOf(client, len(features[client])))
+					reply, err := post(daemon, eventOf(client, len(features[client])))
 					if err != nil {
 						return err
 					}
@@ -85,26 +94,24 @@ func TestSoakKills(t *testing.T) {
 	journal, err := store.OpenReadOnly(killed.state)
 	require.NoError(t, err)
 	defer journal.Close()
-	stored, total := map[[3]string]int{}, 0
-	for record, err := range journal.Records(store.Filter{}) {
-		require.NoError(t, err)
-		stored[[3]string{record.Event.Session, record.Event.Type, record.Event.ID}]++
-	}
+	sent := map[[3]string][2]int{}
 	for client := range clients {
 		for n := range ends[client] {
 			event := eventOf(client, n)
-			require.Equal(t, 1, stored[[3]string{event.Session, event.Type, event.ID}], "times that %+v is stored", event)
-			total++
+			sent[[3]string{event.Session, event.Type, event.ID}] = [2]int{client, n}
 		}
 	}
-
-	steady, steadyFeatures := newSite(t).serve(), make([][]wire.Features, clients)
-	require.NoError(t, run(steady, steadyFeatures, end, func() {}))
-	for client := range clients {
-		for n := range ends[client] {
-			require.Equal(t, steadyFeatures[client][n], features[client][n], "features of %+v", eventOf(client, n))
-		}
+	steady, total := newSite(t).serve(), len(sent)
+	for record, err := range journal.Records(store.Filter{}) {
+		require.NoError(t, err)
+		key := [3]string{record.Event.Session, record.Event.Type, record.Event.ID}
+		place, once := sent[key]
+		require.True(t, once, "%v is stored twice", key)
+		delete(sent, key)
+		client, n := place[0], place[1]
+		require.Equal(t, steady.mustPost(t, eventOf(client, n)).Features, features[client][n], "features of %v", key)
 	}
+	require.Empty(t, sent, "these were acknowledged, and not stored")
 	compared := 0
 	for n := 1; n < 200; n += 10 {
 		probe := sessionEvent(-n, 1)
