@@ -56,7 +56,7 @@ func (s *sessions) prepare(c *conversation) error {
 	if !c.restored && s.journal != nil {
 		if err := c.resume(s.journal, 0); err != nil {
 			// Starting afresh would launder its taint.
-			return fmt.Errorf("the session's past could not be read: %w", err)
+			return unreadPast(err)
 		}
 	}
 	c.restored = true
@@ -65,6 +65,8 @@ func (s *sessions) prepare(c *conversation) error {
 	c.catchUp()
 	return nil
 }
+
+func unreadPast(err error) error { return fmt.Errorf("the session's past could not be read: %w", err) }
 
 // postponed is the change of a turn that could not wait for its session.
 type postponed struct {

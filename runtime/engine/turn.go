@@ -198,7 +198,7 @@ func (t *turn) join() error {
 	}
 	t.findCall()
 	if err := t.past.bringBack(t.event.ID, 0); err != nil {
-		return fmt.Errorf("the session's past could not be read: %w", err)
+		return unreadPast(err)
 	}
 	t.past.noteLoss(t.event)
 	if t.scope.Time.IsZero() && !t.options.Frozen {

@@ -1,7 +1,6 @@
 package celgraph
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -161,7 +160,7 @@ const maxConstant = 1 << 22
 
 // fold evaluates an expression that does not depend on the event.
 func (u *unit) fold(e ast.Expr, s shape, run runtime.Run) (*runtime.Node, error) {
-	op := s.text + fmt.Sprint(s.ids())
+	op := s.key()
 	if node := u.graph.Find(op); node != nil {
 		return node, nil
 	}

@@ -1,7 +1,6 @@
 package celgraph
 
 import (
-	"fmt"
 	"slices"
 	"sync/atomic"
 
@@ -140,8 +139,7 @@ func (p *planner) node(e ast.Expr) *runtime.Node {
 }
 
 func (u *unit) metBefore(e ast.Expr) bool {
-	s := u.shape(e)
-	key := s.text + fmt.Sprint(s.ids())
+	key := u.shape(e).key()
 	met := u.met[key]
 	u.met[key] = true
 	return met

@@ -136,3 +136,6 @@ func label(e ast.Expr) string {
 	}
 	return text
 }
+
+// key is the same for expressions that compute the same from the same nodes.
+func (s shape) key() string { return s.text + fmt.Sprint(s.ids()) }
