@@ -23,6 +23,8 @@ for (const step of steps) {
       daemon = (await (await fetch(`http://${readFileSync(`${state}/address`, "utf8").trim()}/v1/status`, { headers })).json()).pid;
     }
     process.kill(daemon, step);
+    // One thread takes the signal, and until it runs the others go on answering.
+    while (step === "SIGSTOP" && !execSync(`ps -o stat= -p ${daemon}`).includes("T"));
   } else if (step.startsWith("!")) {
     execSync(step.slice(1));
   } else if (step === "time") {
