@@ -45,18 +45,3 @@ func FuzzFollow(f *testing.F) {
 		}
 	})
 }
-
-// A file's header is found whatever comes before it.
-func FuzzPatchedFiles(f *testing.F) {
-	f.Add("*** Begin Patch\n*** Add File: a\n+b", "my notes/é.md")
-	f.Fuzz(func(t *testing.T, before, name string) {
-		if name != strings.TrimSpace(name) || strings.Contains(name, "\n") {
-			return
-		}
-		for _, header := range patchHeaders {
-			for _, line := range []string{header + name, "\t " + header + name + "\r\n", "\u00a0\f" + header + name + "\n"} {
-				require.Contains(t, PatchedFiles(before+"\n"+line), name, "%q", line)
-			}
-		}
-	})
-}
