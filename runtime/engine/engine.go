@@ -131,8 +131,8 @@ func (e *Engine) LearnSums(own Sums) {
 	news := own.fitted
 	e.learning.Lock()
 	defer e.learning.Unlock()
-	for _, tally := range own.shapes {
-		e.precedents.count(tally, e.storedHash(tally.Context[shapeKey]))
+	for about, news := range own.shapes {
+		e.precedents.count(about.concern, e.storedHash(about.shape), news)
 	}
 	for key, counts := range news {
 		e.known.own.count(key, counts)

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"unique"
 
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
 )
@@ -18,14 +19,11 @@ const (
 	sessionKey = "(session)" // present if the shape is a destination, and the answer holds for that session alone
 )
 
-// timeLayout sorts as the times do.
-const timeLayout = "2006-01-02T15:04:05.000000000Z"
-
 // precedents holds each answer about a shape of call.
 type precedents struct {
 	mu       sync.RWMutex
 	concerns map[string]*concern
-	latest   string // the time of the last answer
+	latest   time.Time // the time of the last answer
 	used     atomic.Bool
 }
 
@@ -35,19 +33,26 @@ type concern struct {
 }
 
 type precedent struct {
-	at, project, session string
-	approved             bool
+	at               time.Time
+	project, session unique.Handle[string]
+	approved         bool
+	withdrawn        bool // it takes back an equal one, and so is never kept
 }
+
+func (p precedent) forSession() bool { return p.session.Value() != "" }
 
 func (p precedent) sign() int {
 	switch {
-	case p.session != "":
+	case p.forSession():
 		return 0
 	case p.approved:
 		return 1
 	}
 	return -1
 }
+
+// A topic is what precedents are about. Its shape is as it was stored.
+type topic struct{ concern, shape string }
 
 // hashMark starts a shape that is stored as its hash, because its text may not be.
 const hashMark = "#"
@@ -65,31 +70,43 @@ func (e *Engine) storedHash(shape string) string {
 }
 
 func precedentOf(tally Tally) precedent {
-	return precedent{tally.Context[timeKey], tally.Subject, tally.Context[sessionKey], tally.Yes != 0}
+	at, _ := time.Parse(time.RFC3339Nano, tally.Context[timeKey])
+	return precedent{at.UTC(), unique.Make(tally.Subject), unique.Make(tally.Context[sessionKey]), tally.Yes != 0, tally.Yes+tally.No < 0}
 }
 
-// count adds an answer, or with negative counts withdraws it.
-func (ps *precedents) count(tally Tally, hash string) {
+// count adds answers about a shape, or withdraws them.
+func (ps *precedents) count(name, hash string, news []precedent) {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
 	ps.used.Store(true)
-	if ps.concerns[tally.Belief] == nil {
-		put(&ps.concerns, tally.Belief, &concern{shapes: map[string][]precedent{}})
+	if ps.concerns[name] == nil {
+		put(&ps.concerns, name, &concern{shapes: map[string][]precedent{}})
 	}
-	c, p := ps.concerns[tally.Belief], precedentOf(tally)
-	known := slices.Index(c.shapes[hash], p)
-	if sum := tally.Yes + tally.No; sum < 0 && known >= 0 {
-		c.shapes[hash], c.net = slices.Delete(c.shapes[hash], known, known+1), c.net-p.sign()
-	} else if sum > 0 && known < 0 {
-		i, _ := slices.BinarySearchFunc(c.shapes[hash], p, func(a, b precedent) int { return strings.Compare(a.at, b.at) })
-		c.shapes[hash], c.net = slices.Insert(c.shapes[hash], i, p), c.net+p.sign()
-		ps.latest = max(ps.latest, p.at)
+	c := ps.concerns[name]
+	answers := slices.Grow(c.shapes[hash], len(news))
+	for _, p := range news {
+		withdrawn := p.withdrawn
+		p.withdrawn = false
+		from, _ := slices.BinarySearchFunc(answers, p.at, func(a precedent, at time.Time) int { return a.at.Compare(at) })
+		same := from
+		for same < len(answers) && answers[same].at.Equal(p.at) && answers[same] != p {
+			same++
+		}
+		switch known := same < len(answers) && answers[same] == p; {
+		case withdrawn && known:
+			answers, c.net = slices.Delete(answers, same, same+1), c.net-p.sign()
+		case !withdrawn && !known:
+			answers, c.net = slices.Insert(answers, from, p), c.net+p.sign()
+			if p.at.After(ps.latest) {
+				ps.latest = p.at
+			}
+		}
 	}
-	if len(c.shapes[hash]) == 0 {
+	if c.shapes[hash] = answers; len(answers) == 0 {
 		delete(c.shapes, hash)
 	}
 	if len(c.shapes) == 0 {
-		delete(ps.concerns, tally.Belief)
+		delete(ps.concerns, name)
 	}
 }
 
@@ -97,19 +114,16 @@ func (ps *precedents) count(tally Tally, hash string) {
 func (ps *precedents) nextTime() time.Time {
 	ps.mu.RLock()
 	defer ps.mu.RUnlock()
-	now := time.Now().UTC()
-	if latest, err := time.Parse(timeLayout, ps.latest); err == nil && !now.After(latest) {
-		return latest.Add(time.Nanosecond)
+	if now := time.Now().UTC(); now.After(ps.latest) {
+		return now
 	}
-	return now
+	return ps.latest.Add(time.Nanosecond)
 }
 
-// of returns the answers about a shape, and the net approvals of its whole concern.
+// of returns the answers about a shape, and the net approvals of its whole concern. The caller holds ps.mu.
 func (ps *precedents) of(name, hash string) (answers []precedent, net int) {
-	ps.mu.RLock()
-	defer ps.mu.RUnlock()
 	if c := ps.concerns[name]; c != nil {
-		return slices.Clone(c.shapes[hash]), c.net
+		return c.shapes[hash], c.net
 	}
 	return nil, 0
 }
@@ -125,24 +139,29 @@ func (a answersTo) Any(name string) bool {
 }
 
 func (a answersTo) About(name, shape string) (sum cellib.Precedent) {
+	project := unique.Make(a.project())
+	a.precedents.mu.RLock()
+	defer a.precedents.mu.RUnlock()
 	answers, net := a.precedents.of(name, a.hashed(shape))
 	sum.Others = net
-	project, refusedAt := a.project(), ""
+	var refusedAt time.Time
 	for _, start := range starts(shape) {
 		wider, _ := a.precedents.of(name, a.hashed(start))
 		for _, p := range wider {
 			if p.project == project && p.sign() < 0 {
-				sum.Refused, refusedAt = true, max(refusedAt, p.at)
+				if sum.Refused = true; p.at.After(refusedAt) {
+					refusedAt = p.at
+				}
 			}
 		}
 	}
 	for _, p := range answers {
 		sum.Others -= p.sign()
 		switch {
-		case p.session != "":
+		case p.forSession():
 		case p.project != project:
 			sum.Elsewhere += p.sign()
-		case p.at < refusedAt:
+		case p.at.Before(refusedAt):
 		case p.approved:
 			sum.Approved++
 		default:
@@ -168,10 +187,12 @@ func starts(shape string) (shorter []string) {
 }
 
 func (a answersTo) Approved(name, destination string) (approved bool) {
+	a.precedents.mu.RLock()
+	defer a.precedents.mu.RUnlock()
 	answers, _ := a.precedents.of(name, a.hashed(destination))
 	session := a.sessionMark(a.past.era)
 	for _, p := range answers {
-		if p.session == session {
+		if p.session.Value() == session {
 			approved = p.approved
 		}
 	}
@@ -204,7 +225,7 @@ func (t *turn) project() string {
 }
 
 func shapeTally(concern, project, shape string, at time.Time, approved bool) Tally {
-	tally := Tally{Kind: Shape, Belief: concern, Subject: project, Context: map[string]string{shapeKey: shape, timeKey: at.Format(timeLayout)}, No: 1}
+	tally := Tally{Kind: Shape, Belief: concern, Subject: project, Context: map[string]string{shapeKey: shape, timeKey: at.Format(time.RFC3339Nano)}, No: 1}
 	if approved {
 		tally.Yes, tally.No = 1, 0
 	}

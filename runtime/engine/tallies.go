@@ -19,13 +19,15 @@ const separator = "\xff"
 // Sums are tallies in the form that an engine learns them, which is much smaller. The zero value is empty.
 type Sums struct {
 	fitted tallies // the kinds that models are fitted to
-	shapes []Tally
+	shapes map[topic][]precedent
 }
 
 // Add counts a tally.
 func (s *Sums) Add(t Tally) {
 	if t.Kind == Shape {
-		s.shapes = append(s.shapes, t)
+		if about := (topic{t.Belief, t.Context[shapeKey]}); t.Yes+t.No != 0 {
+			put(&s.shapes, about, append(s.shapes[about], precedentOf(t)))
+		}
 		return
 	} else if s.fitted == nil {
 		s.fitted = tallies{}
