@@ -40,7 +40,8 @@ func compileRule(d *definition) any {
 	d.checkStakes(rule)
 	rule.ByDestination = knownAs(d, d.options[byDestinationOption.Name], false)
 	rule.CoversCall = d.oneOf(d.options["covers"], "commands", "call") == "call"
-	if rule.Clauses = d.clauses(when); !d.failed {
+	rule.Claim = d.compiler.cel.Borrowed(d.node.Span, func() { rule.Clauses = d.clauses(when) }).Claim
+	if !d.failed {
 		rule.When = rule.Clauses[0].When
 		for _, other := range rule.Clauses[1:] {
 			rule.When = d.compiler.cel.Or(rule.When, other.When)

@@ -44,7 +44,7 @@ func TestNoFunctionEscapesTheDeadline(t *testing.T) {
 		"equality":  `rows.map(r, rows) != rows.map(r, rows)`,
 		"index":     `rows.exists(r, r + '!' in [rows][size(r) - size(r)])`,
 		"flatten":   `size(rows.map(r, rows).flatten()) == 0`,
-		"contains":  `rows.exists(r, whole.contains(r + '!'))`,
+		"contains":  `rows.exists(r, whole.contains(r + r))`,
 		"index-of":  `whole.indexOf(whole + '!') > 0`,
 		"replace":   `size(whole.replace('row', whole)) == 0`,
 		"join":      `size(rows.join(whole)) == 0`,

@@ -22,11 +22,18 @@ func (w writer) word() string                  { return w.pick("a", "b", "ab", "
 
 func (w writer) condition(depth int, texts, lists []string) string {
 	text, list, word := w.pick(texts...), w.pick(lists...), "'"+w.word()+"'"
+	if w.IntN(4) == 0 {
+		text = w.pick(text+".lowerAscii()", text+".trim()", "("+text+" + 'b')", "(tool_is_a ? "+text+" : call.input.s)")
+	}
 	if depth == 0 {
+		joined := w.pick(w.pick(texts...)+" + "+word, word+" + "+w.pick(texts...)+" + 'b'")
 		relation := w.pick("<", "<=", "==", "!=", ">=", ">")
 		return w.pick(
 			text+" == "+word, word+" != "+text, text+" in ['a', 'ls']", text+" in words", text+" in []", word+" in "+list,
 			text+".contains("+word+")", text+".startsWith("+word+")", text+".matches('^a+b|ls$')", text+".matches('(?i)ab')",
+			text+w.pick(".startsWith(", ".endsWith(", ".contains(", " == (", " != (")+joined+")",
+			text+w.pick(".indexOf(", ".lastIndexOf(")+word+") "+relation+w.pick(" -1", " 0", " 1"),
+			w.pick("int(call.input.n)", "int(call.input.n) * 2", "call.input.n * 2.0", "size("+text+")")+" "+w.pick("<", ">=")+" 1",
 			"call.input.flag", "has(call.input.s)", "is_a("+text+")", "has_b("+list+")", "tool_is_a", "true", "size("+text+") > 1",
 			"call.input.n "+relation+" 1", "size("+w.computed(list, word)+") "+relation+" 0", w.computed(list, word)+".exists(z, z != 'a')", "size(call.commands) "+relation+" 2", "size(call.commands.filter(k, k.name == "+word+")) "+relation+" 1")
 	}
@@ -36,6 +43,7 @@ func (w writer) condition(depth int, texts, lists []string) string {
 	inCommand := w.condition(depth-1, append([]string{"c.name", "c.name"}, texts...), append([]string{"c.args", "c.args"}, lists...))
 	return "(" + w.pick(
 		part()+" && "+part(), part()+" && "+part(), part()+" || "+part(), "!("+part()+")", part()+" ? "+part()+" : "+part(),
+		"!(!("+part()+") || !("+part()+"))", "!(!("+part()+") && "+part()+")", text+" == "+word+" ? "+part()+" : "+part(),
 		list+".exists("+v+", "+inLoop+")", list+".all("+v+", "+inLoop+")", list+".exists_one("+v+", "+inLoop+")",
 		"call.commands.exists(c, "+inCommand+")", "call.commands.all(c, call.commands.exists(d, "+inCommand+"))", "call.commands.exists(c, size(c.args) == 1 || "+inCommand+")", "call.commands.all(c, !c.unknown && "+inCommand+")") + ")"
 }
@@ -101,7 +109,7 @@ func TestOptimisedGraphAgreesWithNaive(t *testing.T) {
 		"(fragment is-a ((s string)) `s == 'a' || call.tool == 'ab'`) (fragment has-b ((l dyn)) `l.exists(v0, v0 == 'b')`)\n")
 	texts := []string{"call.tool", "call.command", "call.input.s", "call.input['in'].s"}
 	conditions := map[string]string{}
-	for i := range 400 {
+	for i := range 600 {
 		condition := w.condition(w.IntN(4), texts, []string{"call.input.list"})
 		if i%10 == 0 {
 			fmt.Fprintf(&source, "(define kept%d `call.input.list.filter(v0, %s)`)\n", i, w.condition(1, append(texts, "v0"), []string{"call.input.list"}))
@@ -140,4 +148,41 @@ func outcomeOf(t *turn, rule *policy.Rule) string {
 		return fmt.Sprint(v.True())
 	}
 	return "error"
+}
+
+// Rules share what they have in common, but each fails at its own text.
+func TestAFailureIsPlacedInTheRuleThatMetIt(t *testing.T) {
+	for _, condition := range []string{
+		"input.s.lowerAscii() == '#'", "int(input.s) > #", "input.s.contains('#')", "input.s.contains('the same')",
+		"input.list.exists(x, x == '#' || input.s.contains('the same'))",
+	} {
+		source := "(decision gate (proceed 1) (ask 0))\n"
+		for _, n := range []string{"1", "2", "3", "4"} {
+			indent := strings.Repeat(" ", len(source)%7)
+			source += fmt.Sprintf("(rule r%s :for gate :then ask :when `input.rule == %[1]s && %s%s`)\n", n, indent, strings.ReplaceAll(condition, "#", n))
+		}
+		fast, naive := New(compile(t, source), Options{}), New(compileWith(t, source, compiler.Options{Naive: true, Cache: &cache}), Options{})
+		for n := 1; n <= 4; n++ {
+			const event = `{"type": "decide", "decision": "gate", "input": {"rule": %d, "list": ["x"]}}`
+			reason := send(t, fast, event, n).Reason
+			require.Contains(t, reason, fmt.Sprintf("rule r%d failed at p.bdsl:%d:", n, n+1), condition)
+			require.Equal(t, send(t, naive, event, n).Reason, reason, condition)
+		}
+	}
+}
+
+// However a rule computes, branches or negates on its way to a literal, it is not tried where that is absent.
+func TestTheIndexRulesOut(t *testing.T) {
+	for _, condition := range []string{
+		"input.s.trim().endsWith('x#')", "input.s.startsWith(input.t + '/x#')", "input.s == 'x#' + input.t", "input.s.indexOf('x#') != -1",
+		"input.t == '' ? input.s == 'x#' : input.t.contains('x#')", "!(input.s == input.t || input.s != 'x#')", "size(input.s) == 10#",
+	} {
+		source := "(decision gate (proceed 1) (ask 0))\n"
+		for n := range 10 {
+			source += fmt.Sprintf("(rule r%d :for gate :then ask :when `%s`)\n", n, strings.ReplaceAll(condition, "#", fmt.Sprint(n)))
+		}
+		turn := New(compile(t, source), Options{}).newTurn(&wire.Event{Type: wire.Decide, Input: map[string]any{"s": "a", "t": "b"}})
+		// The first to compute a value does not yet share it.
+		require.LessOrEqual(t, len(turn.policy.Decision("gate").Candidates(turn.frame, nil)), 1, condition)
+	}
 }

@@ -82,6 +82,7 @@ const mixedInputs = `
 (fragment is-a ((s string)) ~s == 'a' || call.tool == 'ab' && dials['word'] == s~)
 (fragment has-b ((l dyn)) ~l.exists(v0, v0 == 'b')~)
 (feature tainted (cases (yes ~'a' in taint.sources~) (no else)))
+(rule uses-all :then ask :stakes limit :when ~call.tool == 'none' && tool_is_a && is_a(call.tool) && has_b(words)~)
 `
 
 // Made-up rules read names beside all that changes between two calls with the same names.

@@ -47,7 +47,9 @@ type Match struct {
 func (d *Decision) Match(f *runtime.Frame, among []int, thorough bool, matches []Match) (trace Trace) {
 	for _, i := range among {
 		v := d.Rules[i].try(f)
-		if !v.True() && !v.Failed() {
+		if v.Failed() {
+			v = d.Rules[i].Claim(v)
+		} else if !v.True() {
 			continue
 		}
 		m := Match{Rule: d.Rules[i], Fault: v.Fault()}

@@ -20,6 +20,9 @@ type Rule struct {
 	OverriddenBy []*Rule
 	Decision     *Decision
 
+	// Claim places a failure of When in this rule, if it is in CEL that was first written elsewhere.
+	Claim func(failure runtime.Value) runtime.Value
+
 	// ByDestination makes the answers to a rule with stakes about where the call goes.
 	ByDestination bool
 

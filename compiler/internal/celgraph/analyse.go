@@ -10,7 +10,6 @@ import (
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 
-	"github.com/bdsl-lang/bdsl/internal/pattern"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
 )
@@ -58,6 +57,8 @@ func (u *unit) guard(e ast.Expr, bound bindings) *guard {
 		return oneOf(u.guard(args[0], bound), u.ahead(args[1], bound))
 	case operators.LogicalNot:
 		return not(u.guard(args[0], bound))
+	case operators.Conditional:
+		return branch(u.guard(args[0], bound), u.ahead(args[1], bound), u.ahead(args[2], bound))
 	case operators.Equals:
 		return cmp.Or(u.equality(args[0], args[1], bound), u.comparison(name, args[0], args[1], bound))
 	case operators.NotEquals:
@@ -83,12 +84,16 @@ func (u *unit) ahead(e ast.Expr, bound bindings) *guard {
 
 // evaluated guards a condition that is a named node, which others share, by its value.
 func (u *unit) evaluated(node *runtime.Node) *guard {
-	return &guard{needs: u.guards[node].needed(), decisive: true, ask: func(f *runtime.Frame) answer {
+	g := &guard{decisive: true, ask: func(f *runtime.Frame) answer {
 		if b, ok := f.Eval(node).Ref.(types.Bool); ok {
 			return certainly(bool(b))
 		}
 		return maybe
 	}}
+	if own := u.guards[node]; own != nil {
+		g.needs, g.objections, g.readers = own.needs, own.objections, own.readers
+	}
+	return g
 }
 
 func certainly(b bool) answer {
@@ -103,6 +108,8 @@ func (u *unit) equality(left, right ast.Expr, bound bindings) *guard {
 		if p := u.path(sides[0], bound); p != nil {
 			if text, ok := u.value(sides[1], bound).(types.String); ok {
 				return holds(u.probe(p, texts).equal(string(text)), true)
+			} else if g := u.holding(p, sides[1], bound); g != nil {
+				return g
 			}
 		}
 	}
@@ -123,6 +130,9 @@ func (u *unit) number(e ast.Expr, bound bindings) *runtime.Node {
 
 // comparison guards a test of two numeric variables, or of a field or a list's size against a whole number.
 func (u *unit) comparison(operator string, left, right ast.Expr, bound bindings) *guard {
+	if g := u.position(relationOf(operator), left, right, bound); g != nil {
+		return g
+	}
 	if l, r := u.number(left, bound), u.number(right, bound); l != nil && r != nil {
 		return compares(relationOf(operator), l, r)
 	}
@@ -163,23 +173,6 @@ func (u *unit) membership(item, list ast.Expr, bound bindings) *guard {
 		}
 	}
 	return nil
-}
-
-func (u *unit) search(function string, args []ast.Expr, bound bindings) *guard {
-	p := u.path(args[0], bound)
-	text, ok := u.value(args[len(args)-1], bound).(types.String)
-	if p == nil || !ok || text == "" {
-		return nil
-	}
-	literals := []string{string(text)}
-	if function == overloads.Matches {
-		regex, err := pattern.Compile(string(text))
-		if err != nil || regex.Literals() == nil {
-			return nil
-		}
-		literals = regex.Literals()
-	}
-	return holds(u.probe(p, texts).containing(literals...), function == overloads.Contains)
 }
 
 // fragment looks through a call to one of the policy's fragments.
@@ -252,7 +245,7 @@ func (u *unit) value(e ast.Expr, bound bindings) ref.Val {
 
 // path returns how to reach e's values from a node, or nil if e is computed.
 func (u *unit) path(e ast.Expr, bound bindings) *path {
-	if node := u.hoisted[e.ID()]; node != nil {
+	if node := cmp.Or(u.hoisted[e.ID()], u.indexed[e.ID()]); node != nil {
 		return &path{root: node}
 	}
 	if e.Kind() == ast.IdentKind {

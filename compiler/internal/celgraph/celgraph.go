@@ -42,7 +42,9 @@ type Compiler struct {
 	wells        map[*runtime.Node][]*runtime.Node // see drawnFrom
 	eager        map[*runtime.Node]bool            // a rule ranges over it or over what it leads to, so it is not worth sparing
 	units        []*unit
-	met          map[string]bool         // see metBefore
+	met          map[string]bool // the shapes of the parts so far
+	makers       map[*runtime.Node]source
+	loans        Loans
 	ranges       map[*unit]*runtime.Node // the list whose elements a test is given
 }
 
@@ -53,6 +55,7 @@ func New(graph *runtime.Graph, names Resolver, cache *Cache) *Compiler {
 		guards: map[*runtime.Node]*guard{}, sources: map[*runtime.Node]source{},
 		probes: map[string]*probe{}, fingerprints: map[*runtime.Node]uint64{}, ranges: map[*unit]*runtime.Node{},
 		wells: map[*runtime.Node][]*runtime.Node{}, eager: map[*runtime.Node]bool{}, met: map[string]bool{},
+		makers: map[*runtime.Node]source{},
 	}
 }
 
@@ -119,6 +122,7 @@ func (c *Compiler) Fragment(name string, params []Param, body *lang.Node) (*Frag
 // Finish completes the index once every expression has been compiled.
 func (c *Compiler) Finish() {
 	c.names, c.cache, c.units, c.ranges, c.met = nil, nil, nil, nil, nil // a policy keeps c, and must not keep these
+	c.makers, c.loans = nil, nil
 	for _, p := range c.probes {
 		p.finish()
 	}

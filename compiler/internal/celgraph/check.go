@@ -27,11 +27,15 @@ type unit struct {
 	variables map[string]*runtime.Node
 	fragments map[string]*Fragment
 	hoisted   map[int64]*runtime.Node // subexpressions that are nodes of their own
+	indexed   map[int64]*runtime.Node // parts that the index may look into, as into a value with a name
 }
 
 func (c *Compiler) check(source *lang.Node, params []Param) (*unit, error) {
 	parsed := c.parse(source)
-	u := &unit{Compiler: c, origin: origin{source, parsed}, variables: map[string]*runtime.Node{}, fragments: map[string]*Fragment{}, hoisted: map[int64]*runtime.Node{}}
+	u := &unit{
+		Compiler: c, origin: origin{source, parsed}, variables: map[string]*runtime.Node{}, fragments: map[string]*Fragment{},
+		hoisted: map[int64]*runtime.Node{}, indexed: map[int64]*runtime.Node{},
+	}
 	if len(parsed.errors) > 0 {
 		return nil, lang.Diagnostics{u.syntaxError(parsed.errors[0])}
 	}

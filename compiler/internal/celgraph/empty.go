@@ -119,19 +119,3 @@ func (u *unit) elementwise(e ast.Expr, bound bindings) bool {
 	}
 	return false
 }
-
-// branch guards a choice between two guarded conditions.
-func branch(condition, then, otherwise *guard) *guard {
-	if condition == nil {
-		return nil
-	}
-	return &guard{ask: func(f *runtime.Frame) answer {
-		switch condition.ask(f) {
-		case yes:
-			return then.answer(f)
-		case no:
-			return otherwise.answer(f)
-		}
-		return maybe
-	}}
-}

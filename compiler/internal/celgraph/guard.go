@@ -24,6 +24,12 @@ type guard struct {
 	// The answer is no unless each of these has a marked atom.
 	needs [][]*atom
 
+	// The answer is yes unless each of these has a marked atom. They are the needs of its negation.
+	objections [][]*atom
+
+	// If there are any, the condition cannot fail unless one of these probes meets something unexpected.
+	readers []*probe
+
 	// If one of these is marked, some value of its probe makes the condition true.
 	witnesses []*atom
 
@@ -58,13 +64,20 @@ func (g *guard) needed() [][]*atom {
 	return g.needs
 }
 
+func (g *guard) objected() [][]*atom {
+	if g == nil {
+		return nil
+	}
+	return g.objections
+}
+
 func always(a answer) *guard { return &guard{ask: func(*runtime.Frame) answer { return a }} }
 
 // holds guards a condition that implies the atom. If it is exact, a value that marks the atom makes it true.
 func holds(a *atom, exact bool) *guard {
 	if exact && !a.probe.plural() {
 		g := marking(a, yes)
-		g.decisive = true
+		g.decisive, g.readers = true, []*probe{a.probe}
 		return g
 	}
 	g := marking(a, maybe)
@@ -96,53 +109,97 @@ func marking(a *atom, found answer) *guard {
 	}}
 }
 
-func areDecisive(left, right *guard) bool {
-	return left != nil && right != nil && left.decisive && right.decisive
+// combined returns what && and || have in common.
+func combined(left, right *guard, ask func(*runtime.Frame) answer) *guard {
+	g := &guard{ask: ask}
+	if left != nil && right != nil {
+		g.decisive = left.decisive && right.decisive
+		if left.readers != nil && right.readers != nil {
+			g.readers = slices.Concat(left.readers, right.readers)
+		}
+	}
+	return g
 }
 
 func both(left, right *guard) *guard {
 	if left == nil && right == nil {
 		return nil
 	}
-	return &guard{needs: slices.Concat(left.needed(), right.needed()), decisive: areDecisive(left, right), ask: func(f *runtime.Frame) answer {
+	g := combined(left, right, func(f *runtime.Frame) answer {
 		if a := left.answer(f); a != no {
 			return min(a, right.answer(f))
 		}
 		return no
-	}}
+	})
+	g.needs, g.objections = slices.Concat(left.needed(), right.needed()), paired(left.objected(), right.objected())
+	return g
 }
 
 func oneOf(left, right *guard) *guard {
 	if left == nil && right == nil {
 		return nil
 	}
-	g := &guard{decisive: areDecisive(left, right), ask: func(f *runtime.Frame) answer {
+	g := combined(left, right, func(f *runtime.Frame) answer {
 		if a := left.answer(f); a != yes {
 			return max(a, right.answer(f))
 		}
 		return yes
-	}}
+	})
 	for _, side := range []*guard{left, right} {
 		if side != nil {
 			g.witnesses = append(g.witnesses, side.witnesses...)
 		}
 	}
-	// Any need of one side pairs with any of the other's. Authors narrow down from left to right,
-	// so the last ones make the rarest pair.
-	if l, r := left.needed(), right.needed(); len(l) > 0 && len(r) > 0 {
-		g.needs = [][]*atom{slices.Concat(l[len(l)-1], r[len(r)-1])}
-		if len(l) > 1 || len(r) > 1 {
-			g.needs = slices.Insert(g.needs, 0, slices.Concat(l[0], r[0]))
-		}
-	}
+	g.needs, g.objections = paired(left.needed(), right.needed()), slices.Concat(left.objected(), right.objected())
 	return g
+}
+
+// paired returns needs that are met whenever those of either side are. Any need of one side pairs with any
+// of the other's. Authors narrow down from left to right, so the last ones make the rarest pair.
+func paired(l, r [][]*atom) [][]*atom {
+	if len(l) == 0 || len(r) == 0 {
+		return nil
+	}
+	pairs := [][]*atom{slices.Concat(l[len(l)-1], r[len(r)-1])}
+	if len(l) > 1 || len(r) > 1 {
+		pairs = slices.Insert(pairs, 0, slices.Concat(l[0], r[0]))
+	}
+	return pairs
 }
 
 func not(g *guard) *guard {
 	if g == nil {
 		return nil
 	}
-	return &guard{decisive: g.decisive, ask: func(f *runtime.Frame) answer { return yes - g.ask(f) }}
+	return &guard{
+		needs: g.objections, objections: g.needs, readers: g.readers, decisive: g.decisive,
+		ask: func(f *runtime.Frame) answer { return yes - g.ask(f) },
+	}
+}
+
+// branch guards a choice between two guarded conditions.
+func branch(condition, then, otherwise *guard) *guard {
+	if condition == nil {
+		return nil
+	}
+	g := &guard{ask: func(f *runtime.Frame) answer {
+		switch condition.ask(f) {
+		case yes:
+			return then.answer(f)
+		case no:
+			return otherwise.answer(f)
+		}
+		return maybe
+	}}
+	// Whichever way it goes, it needs what that side does. But the choice itself may fail.
+	if needs := paired(then.needed(), otherwise.needed()); needs != nil && condition.readers != nil {
+		var surprises []*atom
+		for _, p := range condition.readers {
+			surprises = append(surprises, p.surprise())
+		}
+		g.needs = paired(needs, [][]*atom{surprises})
+	}
+	return g
 }
 
 // some guards "body holds for some element", given the atom that says that there are elements.

@@ -24,8 +24,11 @@ func (u *unit) lower(e ast.Expr) (*runtime.Node, error) {
 		return u.leaf(e)
 	}
 	if name, _ := call(e); name != "" && !u.isBool(e) {
-		if node, err := u.direct(e); node != nil || err != nil {
-			return node, err
+		if node, err := u.direct(e); err != nil {
+			return nil, err
+		} else if node != nil {
+			u.use(node, e)
+			return node, nil
 		}
 	}
 	if err := u.hoistRange(e); err != nil {
@@ -47,15 +50,19 @@ func (u *unit) lower(e ast.Expr) (*runtime.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	guards := make([]*guard, len(conditions))
-	for i, condition := range conditions {
-		if guards[i] = u.guards[nodes[i]]; u.variable(condition, nil) != nil {
+	guards := make([]*guard, len(args))
+	for i, arg := range args {
+		if guards[i] = u.guards[nodes[i]]; u.variable(arg, nil) != nil {
 			guards[i] = u.evaluated(nodes[i])
 		}
 	}
 	switch name {
 	case operators.Conditional:
-		return u.graph.Add("?:", u.tree.GetType(e.ID()), choose(nodes[0], nodes[1], nodes[2]), nodes...).As(runtime.Choice), nil
+		node := u.graph.Add("?:", u.tree.GetType(e.ID()), choose(nodes[0], nodes[1], nodes[2]), nodes...).As(runtime.Choice)
+		if u.isBool(e) {
+			u.guards[node] = branch(guards[0], guards[1], guards[2])
+		}
+		return node, nil
 	case operators.LogicalNot:
 		return u.connective("!", not(guards[0]), negate(nodes[0]), nodes), nil
 	case operators.LogicalAnd:
@@ -125,6 +132,7 @@ func choose(condition, then, otherwise *runtime.Node) runtime.Run {
 func (u *unit) leaf(e ast.Expr) (*runtime.Node, error) {
 	shape, typ := u.shape(e), u.tree.GetType(e.ID())
 	if node := u.graph.Find(shape.text, shape.args...); node != nil {
+		u.use(node, e)
 		return node, nil
 	}
 	program, err := u.plan(e)
@@ -152,6 +160,7 @@ func (u *unit) leaf(e ast.Expr) (*runtime.Node, error) {
 	}
 	node := u.graph.Add(shape.text, typ, run, shape.args...)
 	u.guards[node], u.sources[node] = g, source{u, e}
+	u.use(node, e)
 	return node, nil
 }
 

@@ -90,12 +90,10 @@ func (p *planner) terms(list []ast.Expr) []term {
 }
 
 func (p *planner) term(e ast.Expr) term {
-	if node := p.node(e); node != nil {
-		if v, known := node.Constant(); known {
-			return fixed(v.CEL())
-		}
-		p.varying++
-		return reading(node)
+	if node := p.variable(e, p.scope); node != nil {
+		return p.read(node)
+	} else if t := p.shared(e); t != nil {
+		return t
 	}
 	var t term
 	before := p.varying
@@ -123,32 +121,12 @@ func (p *planner) term(e ast.Expr) term {
 	return t
 }
 
-// node returns the node that e names. Two kinds of expression are made one if they read no local: a condition in a loop,
-// to run once however long that is, and a text that is computed elsewhere too.
-func (p *planner) node(e ast.Expr) *runtime.Node {
-	if node := p.variable(e, p.scope); node != nil {
-		return node
+func (p *planner) read(node *runtime.Node) term {
+	if v, known := node.Constant(); known {
+		return fixed(v.CEL())
 	}
-	inLoop := len(p.scope) > 0 && p.isBool(e)
-	computed := e != p.root && e.Kind() == ast.CallKind && p.tree.GetType(e.ID()).Kind() == types.StringKind
-	if !inLoop && !computed || p.graph.Naive || mentions(e, p.scope) || p.isConstant(e, nil) || computed && !p.metBefore(e) {
-		return nil
-	}
-	node, _ := p.lower(e) // planning it in place reports the problem
-	return node
-}
-
-func (u *unit) metBefore(e ast.Expr) bool {
-	key := u.shape(e).key()
-	met := u.met[key]
-	u.met[key] = true
-	return met
-}
-
-// mentions reports whether e has one of some names in it, even one that it binds again.
-func mentions(e ast.Expr, names []string) (found bool) {
-	children(e, nil, func(child ast.Expr, _ []string) { found = found || mentions(child, names) })
-	return found || e.Kind() == ast.IdentKind && slices.Contains(names, e.AsIdent())
+	p.varying++
+	return reading(node)
 }
 
 // name plans a local, or the name of a type.

@@ -98,6 +98,9 @@ func (p *probe) any() *atom {
 	return p.present
 }
 
+// surprise is the atom that only something unexpected marks.
+func (p *probe) surprise() *atom { return p.atom("surprise", nil, nil) }
+
 func lengthBit(text string) uint64 { return 1 << min(len(text), 63) }
 
 func (p *probe) finish() {
