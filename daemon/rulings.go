@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"github.com/bdsl-lang/bdsl/inspect/ruling"
+	"github.com/bdsl-lang/bdsl/internal/wire"
 )
 
 func (d *Daemon) editor() ruling.Editor {
@@ -26,12 +27,13 @@ func (d *Daemon) postRuling(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	made.Undo = d.edited(made.Edit)
-	if made.Answer != nil {
-		_, err = d.Handle(made.Answer)
-		made.NoteAnswer(err)
+	if made.Rule != "" {
+		made.Undo = d.edited(made.Edit)
 	}
-	return made, nil
+	return made, made.Tell(func(event *wire.Event) error {
+		_, err := d.Handle(event)
+		return err
+	})
 }
 
 func (d *Daemon) postDials(r *http.Request) (any, error) {

@@ -24,7 +24,7 @@ type allowCmd struct {
 }
 
 func (allowCmd) Help() string {
-	return `Writes a rule and its test in your policy folder. The rule covers the same command, with the same target, and nothing that is chained to it. It cannot lift a managed rule. To let a call through just once, use bdsl feedback allow.
+	return `Writes a rule and its test in your policy folder. The rule covers the same command, with the same target, and nothing that is chained to it. It cannot lift a managed rule. To let a call through just once, use bdsl feedback allow. That is all that this does for a stop that comes from the session's past, such as a ban, a budget or a loop.
 
 Examples:
 
@@ -76,6 +76,10 @@ func (f *rulingFlags) rule(request ruling.Request) error {
 }
 
 func printRuling(made *ruling.Ruling) {
+	if made.Rule == "" {
+		fmt.Println("That call may now run once. It was stopped for what has happened in its session, so no rule was written.")
+		return
+	}
 	done := "Wrote"
 	if made.Already {
 		done = "Nothing to add; that is already in"
@@ -87,6 +91,9 @@ func printRuling(made *ruling.Ruling) {
 	fmt.Println()
 	for _, file := range made.Removed {
 		fmt.Printf("Removed %s, which said the opposite.\n", safetext.Line(file))
+	}
+	if made.Once {
+		fmt.Println("What has happened in its session stops it too. The rule leaves that in force, and the call may now run once.")
 	}
 	for _, note := range made.Notes {
 		fmt.Println(safetext.Line(note))

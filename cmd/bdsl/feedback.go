@@ -62,7 +62,11 @@ func (c *feedbackCmd) Run() error {
 	case event.Type == wire.Allow:
 		fmt.Println("That call may now run once.")
 	case event.Approve != nil && record.Reply.Cause == wire.CauseRule && record.Reply.EU == nil && *event.Approve:
-		fmt.Printf("Marked %s, but answers never change a rule without stakes: edit rule %s, or run bdsl allow %d.\n", c.Mark, safetext.Line(record.Reply.Rule), record.Seq)
+		command := "allow"
+		if record.Reply.Lift == wire.LiftOnce {
+			command = "feedback allow"
+		}
+		fmt.Printf("Marked %s, but answers never change a rule without stakes: edit rule %s, or run bdsl %s %d.\n", c.Mark, safetext.Line(record.Reply.Rule), command, record.Seq)
 	default:
 		fmt.Printf("Marked %s.\n", c.Mark)
 	}

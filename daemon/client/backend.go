@@ -131,10 +131,10 @@ func (b *Backend) Rule(log *store.Store, record *engine.Record, request ruling.R
 	governor.ManagedDir, _ = settings.ManagedDir(b.StateDir)
 	editor := ruling.Editor{Governor: governor, Layers: load.New(governor.PolicyDir, governor.StateDir), Log: log}
 	editor.Layers.Managed.Dir = governor.ManagedDir
-	if made, err = editor.Rule(record, request); err == nil && made.Answer != nil {
-		made.NoteAnswer(own.Tell(made.Answer))
+	if made, err = editor.Rule(record, request); err != nil {
+		return nil, err
 	}
-	return made, err
+	return made, made.Tell(own.Tell)
 }
 
 // Explain explains a record of log, or else an event that is only proposed. log is nil if nothing has been logged.

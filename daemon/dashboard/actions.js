@@ -48,6 +48,7 @@ export function actions(row, changed) {
   async function always(verb) {
     const unsay = answerAsItIs();
     const made = await request(`rulings/${row.seq}`, { verb });
+    if (!made.rule) return { said: ["It was stopped for what has happened in its session, so no rule was written."] };
     return {
       said: [
         h("p", `Calls like this are ${verb === "allow" ? "allowed" : "stopped"} in this project${made.already ? " already" : " from now on"}. `, made.notes?.join(" ")),

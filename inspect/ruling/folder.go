@@ -72,7 +72,11 @@ func (j *job) verify(rule string, text []byte) (*folder, error) {
 
 func (j *job) check(after *folder, rule string, broken lang.Diagnostics) error {
 	like, err := j.retry(after)
-	switch now := like.Reply; {
+	now := like.Reply
+	if j.stillStopped = j.Verb == Allow && like.Passing; j.stillStopped {
+		now = like.Anew
+	}
+	switch {
 	case err != nil:
 		return err
 	case now.Action != j.action() || now.Rule == "":

@@ -73,9 +73,9 @@ func (f *folder) holds(rule, verb string) bool {
 	if verbOf(rule) != verb || len(file.Forms) == 0 || len(file.Forms) > 2 || len(file.Comments) > 1 {
 		return false
 	}
-	when, reason := option(file.Forms[0], "when"), option(file.Forms[0], "reason")
+	when, unless, reason := option(file.Forms[0], "when"), option(file.Forms[0], "unless"), option(file.Forms[0], "reason")
 	return when != nil && strings.HasSuffix(strings.TrimSuffix(rule, everywhere), fingerprint(when[1].Text)) &&
-		reason != nil && reason[1].Text == reasonFor(verb) && option(file.Forms[0], "unless") == nil
+		reason != nil && reason[1].Text == reasonFor(verb) && (unless == nil || unless[1].Text == suspect)
 }
 
 // option returns a form's keyword and its value, or nil.

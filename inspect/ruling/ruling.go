@@ -2,6 +2,7 @@
 //
 // Each ruling is one file, so deleting the file undoes it. Nothing is saved until the folder has been compiled with
 // it, its tests have run, and the logged call has been decided again in its own session with the verdict that was asked for.
+// What stops a call only for its session's past is never ruled out: the call is let through once.
 package ruling
 
 import (
@@ -45,26 +46,36 @@ func (r Request) action() string {
 // A Ruling is what was done about a request.
 type Ruling struct {
 	Decision explain.Entry `json:"decision"`
-	Rule     string        `json:"rule"`
-	File     string        `json:"file"`
-	Text     string        `json:"text"`
+	Rule     string        `json:"rule,omitempty"` // "" if there is nothing lasting to allow
+	File     string        `json:"file,omitempty"`
+	Text     string        `json:"text,omitempty"`
+	Once     bool          `json:"once,omitempty"`    // its session's past stops the call, which may now run once
 	Already  bool          `json:"already,omitempty"` // an earlier ruling does it, and nothing was written
 	Removed  []string      `json:"removed,omitempty"` // the files of rulings that said the opposite
 	Changes  *diff.Diff    `json:"changes,omitempty"` // among the log's other calls
 	Notes    []string      `json:"notes,omitempty"`
 
-	// Answer tells the engine what the user said of the call. It is nil if that can no longer be marked.
-	Answer *wire.Event `json:"-"`
-	Edit   Edit        `json:"-"`
+	Edit Edit `json:"-"`
 	// Undo is the daemon's name for the edit.
 	Undo string `json:"undo,omitempty"`
+
+	answer, allowance *wire.Event // either may be nil
 }
 
-// NoteAnswer takes what came of sending Answer. The rule stands either way.
-func (r *Ruling) NoteAnswer(err error) {
-	if err != nil {
-		r.Notes = append(r.Notes, fmt.Sprintf("The rule is in force, but the beliefs were not told of your answer: %v.", err))
+// Tell gives the engine what the user has said of the call. A rule stands whatever comes of that.
+func (r *Ruling) Tell(tell func(*wire.Event) error) error {
+	for _, event := range []*wire.Event{r.answer, r.allowance} {
+		if event == nil {
+			continue
+		}
+		if err := tell(event); err != nil && r.Rule == "" {
+			return err
+		} else if err != nil {
+			r.Notes = append(r.Notes, fmt.Sprintf("The rule is in force, but your %s event was not kept: %v.", event.Type, err))
+			r.Once = r.Once && event != r.allowance
+		}
 	}
+	return nil
 }
 
 // A Refusal is why a request is not met. Nothing has been changed.
@@ -89,6 +100,8 @@ type job struct {
 
 	before *folder
 	like   engine.Likeness // of the call, by that folder
+
+	stillStopped bool // for its session's past, with the ruling in place
 }
 
 // Rule writes a ruling on a record of the log.
@@ -98,8 +111,11 @@ func (e Editor) Rule(record *engine.Record, request Request) (*Ruling, error) {
 		return nil, err
 	}
 	ruling := &Ruling{Decision: explain.EntryOf(record), Rule: j.standing()}
+	if j.Verb == Allow && ruling.Rule == "" && j.passing() {
+		return ruling, j.once(ruling)
+	}
 	if answer, err := feedback.Event(e.Log, record, map[string]string{Allow: feedback.Yes, Deny: feedback.No}[j.Verb]); err == nil {
-		ruling.Answer = answer
+		ruling.answer = answer
 	}
 	after := j.before
 	if ruling.Already = ruling.Rule != ""; !ruling.Already {
@@ -114,12 +130,30 @@ func (e Editor) Rule(record *engine.Record, request Request) (*Ruling, error) {
 			return nil, err
 		}
 	}
+	if j.stillStopped {
+		_ = j.once(ruling) // a call that can no longer be marked is past needing it
+	}
 	ruling.Edit = editOf(j.before, after)
 	ruling.File, ruling.Text = after.path(fileOf(ruling.Rule)), string(after.sources.Files[fileOf(ruling.Rule)])
 	if j.Verb == Allow && slices.ContainsFunc(j.like.Active, func(c *shell.Command) bool { return c.Unknown }) {
 		ruling.Notes = []string{"Part of this command is known only when it runs, and the rule holds whatever that turns out to be."}
 	}
 	return ruling, nil
+}
+
+// passing reports whether the call was stopped for its session's past, even if a dial or an answer has ended that since.
+func (j *job) passing() bool {
+	return j.like.Passing || j.like.Reply.Action == wire.Proceed && j.like.Anew.Action == wire.Proceed && j.record.Reply.Lift == wire.LiftOnce
+}
+
+// once has the call let through the next time that its session makes it.
+func (j *job) once(ruling *Ruling) error {
+	allowance, err := feedback.Event(j.Log, j.record, feedback.Allow)
+	if err != nil {
+		return refuse("call %d is stopped only for what has happened in its session, so no rule is written, and %v", j.record.Seq, err)
+	}
+	ruling.Once, ruling.allowance = true, allowance
+	return nil
 }
 
 // study finds what the policy makes of the call as things stand, and whether it may be ruled on.

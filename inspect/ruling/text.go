@@ -17,6 +17,9 @@ import (
 // continued starts another line of a condition, under the first.
 const continued = "\n         "
 
+// suspect is when an allowance stands aside. Any other rule that comes to match counts anyway, but no belief would be asked.
+const suspect = "call.suspect"
+
 // write returns the file of a draft.
 func (j *job) write(d *draft) ([]byte, error) {
 	example, like := j.example(d)
@@ -25,8 +28,10 @@ func (j *job) write(d *draft) ([]byte, error) {
 		return nil, refuse("call %d holds a secret or was stored cut short, so no rule can name it exactly%s", j.record.Seq, j.onceInstead())
 	}
 	var overridden []string
+	unless := ""
 	if j.Verb == Allow {
-		needed := stopping(j.like)
+		unless = "\n  :unless `" + suspect + "`"
+		needed := slices.DeleteFunc(stopping(j.like), func(m engine.Matched) bool { return !m.Lasting })
 		for _, m := range slices.Concat(needed, stopping(like)) {
 			if !m.Firm || slices.ContainsFunc(needed, func(other engine.Matched) bool { return other.Rule == m.Rule }) {
 				overridden = append(overridden, m.Name)
@@ -38,10 +43,10 @@ func (j *job) write(d *draft) ([]byte, error) {
 		setting += " :world `" + literal(example.World) + "`"
 	}
 	text, faults := lang.Format(fileOf(d.name), fmt.Appendf(nil,
-		"; From bdsl %s %d, on %s. To undo it, delete this file.\n\n(rule %s :then %s %s %s\n  :when `%s`\n  :reason %q)\n\n"+
+		"; From bdsl %s %d, on %s. To undo it, delete this file.\n\n(rule %s :then %s %s %s\n  :when `%s`%s\n  :reason %q)\n\n"+
 			"(test %q %s\n  (call %s `%s`)\n  (want %[5]s :cause rule))\n",
 		j.Verb, j.record.Seq, time.Now().Format(time.DateOnly), d.name, j.action(), overriding(distinct(overridden)), d.ranges,
-		d.condition(), reasonFor(j.Verb), d.name, setting, word(example.Tool), literal(example.Input)))
+		d.condition(), unless, reasonFor(j.Verb), d.name, setting, word(example.Tool), literal(example.Input)))
 	if faults.Failed() {
 		return nil, faults
 	}

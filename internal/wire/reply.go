@@ -19,7 +19,7 @@ const (
 // The ways in which a user can end a stop.
 const (
 	LiftAlways = "always" // bdsl allow writes a rule for it
-	LiftOnce   = "once"   // no rule of theirs could, but bdsl feedback allow lets it through once
+	LiftOnce   = "once"   // no rule of theirs could or should, but bdsl feedback allow lets it through once
 )
 
 // A Reply answers an event. Most types of event get an empty one.

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/bdsl-lang/bdsl/internal/wire"
 	"github.com/bdsl-lang/bdsl/runtime"
 	"github.com/bdsl-lang/bdsl/runtime/cellib"
@@ -12,6 +14,9 @@ import (
 type Likeness struct {
 	Reply wire.Reply
 	Rules []Matched // but for those of the bounds
+
+	Anew    wire.Reply // were it the first event of a session
+	Passing bool       // it is stopped for what has happened in its own
 
 	// These are the fields of call, in CEL.
 	Root, Dir, Kind, Script string
@@ -26,6 +31,7 @@ type Likeness struct {
 type Matched struct {
 	policy.Match
 	Commands []*shell.Command
+	Lasting  bool // it would hold in a new session too
 }
 
 // Liken tries a call, and returns its likeness.
@@ -44,8 +50,11 @@ func (r Rehearsal) Liken(call *wire.Event) (like Likeness, err error) {
 		like.Paths, _ = cellib.StringsOf(eval(nodes.Paths).CEL())
 		like.Context, _ = cellib.StringsOf(eval(nodes.Context).CEL())
 		like.Commands, like.Active = cellib.CommandsOf(eval(d.Script.Commands).CEL()), cellib.CommandsOf(eval(nodes.Active).CEL())
+		anew, matches := t.anew()
+		like.Anew, like.Passing = anew, t.passing(anew, matches)
 		for _, m := range t.match(d, true).Matches {
-			like.Rules = append(like.Rules, Matched{m, m.Commands(t.frame)})
+			lasting := slices.ContainsFunc(matches, func(again policy.Match) bool { return again.Rule == m.Rule })
+			like.Rules = append(like.Rules, Matched{m, m.Commands(t.frame), lasting})
 		}
 	})
 	return like, err
