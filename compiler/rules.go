@@ -18,6 +18,7 @@ func ruleForms() []Form {
 			{Name: "unless-saved", Doc: "Paths to save before the call, for bdsl undo. The rule counts only if they cannot be saved."},
 			{Name: "firm", Doc: "If true, its stops offer no way round, and bdsl allow needs --force."},
 			byDestinationOption,
+			{Name: "learns", Doc: "If false, its stakes are weighed against the dials, and no answer moves them."},
 			{Name: "for", Doc: "The decision that it belongs to; by default, tool-call."},
 		}),
 	}}
@@ -39,6 +40,7 @@ func compileRule(d *definition) any {
 	rule.Firm = knownAs(d, d.options["firm"], false)
 	d.checkStakes(rule)
 	rule.ByDestination = knownAs(d, d.options[byDestinationOption.Name], false)
+	rule.Unteachable = !knownAs(d, d.options["learns"], true)
 	rule.CoversCall = d.oneOf(d.options["covers"], "commands", "call") == "call"
 	rule.Claim = d.compiler.cel.Borrowed(d.node.Span, func() { rule.Clauses = d.clauses(when) }).Claim
 	if !d.failed {

@@ -104,7 +104,7 @@ func (t *turn) ruleLessons(about *decided, at time.Time) (lessons []Tally) {
 	for _, found := range about.shapes.Rules {
 		rule, concern := policy.Find(t.policy.Rules, found.Rule), cellib.RuleConcern(found.Rule)
 		switch {
-		case rule == nil:
+		case rule == nil, rule.Unteachable:
 		case *t.event.Approve:
 			lessons = append(lessons, t.shapeTallies(about, concern, found.Shapes, rule.ByDestination, at)...)
 		case about.reply.Rule == rule.Name || about.reply.Action == wire.Proceed:

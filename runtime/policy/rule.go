@@ -26,6 +26,9 @@ type Rule struct {
 	// ByDestination makes the answers to a rule with stakes about where the call goes.
 	ByDestination bool
 
+	// Unteachable keeps answers from moving a rule with stakes.
+	Unteachable bool
+
 	// CoversCall lets it speak for the whole of a script, and not only for the commands that it names.
 	CoversCall bool
 

@@ -99,7 +99,7 @@ func (m *Match) shapeOf(f *runtime.Frame, found ref.Val) runtime.Value {
 // judge sets how likely the user is to mind a risk, and reports whether it could.
 func (m *Match) judge(f *runtime.Frame, risk *Risk) bool {
 	shapes, concern := m.Decision.Shapes, cellib.RuleConcern(m.Name)
-	if answers := cellib.ScopeOf(f).Answers; answers != nil && answers.Any(concern) {
+	if answers := cellib.ScopeOf(f).Answers; answers != nil && !m.Unteachable && answers.Any(concern) {
 		risk.Precedent = answers.About(concern, risk.Shape)
 		if risk.Held = m.ByDestination && shapes.approvedDestinations(f, concern); risk.Held {
 			return true
