@@ -1,7 +1,6 @@
 package compiler
 
 import (
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -98,8 +97,7 @@ func (d *definition) checkService(s *judge.Service) bool {
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
 		return d.reject(at, "bad-url", "expected an http or https base URL, with no password or query in it")
 	}
-	address, _ := netip.ParseAddr(u.Hostname())
-	if u.Scheme == "http" && s.KeyEnv != "" && u.Hostname() != "localhost" && !address.IsLoopback() {
+	if u.Scheme == "http" && s.KeyEnv != "" && !s.IsLocal() {
 		return d.reject(at, "bad-url", "the key would cross the network unencrypted; use https")
 	}
 	if strings.Trim(s.KeyEnv, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789") != "" {

@@ -43,6 +43,7 @@ func compileSecret(d *definition) any {
 func (c *compiler) linkSecrets() {
 	p := c.Policy
 	p.CallCommand = c.required("call.command", cellib.AtCall, runtime.TextType)
+	p.Private = c.required("keep-private", cellib.AtCall, runtime.BoolType)
 	p.CallCommands = c.required("call.commands", cellib.AtCall)
 	var patterns []secrets.Pattern
 	for _, s := range valuesOf[policy.Secret](c) {

@@ -53,6 +53,10 @@ func (e *Exporter) entry(r *engine.Record) (entry log.Record, err error) {
 	if e.options.OmitInputs { // it may have been stored before that was asked for
 		return entry, nil
 	}
+	if r.Private() {
+		entry.AddAttributes(attribute.Bool("bdsl.private", true))
+		return entry, nil
+	}
 	var input []byte
 	if event.Input != nil {
 		input, err = wirejson.Marshal(event.Input)

@@ -102,6 +102,7 @@ type change struct {
 	Taught      []Evidence        `json:"taught,omitempty"`
 	Chosen      []string          `json:"chosen,omitempty"` // see decided
 	Foreseen    *masking          `json:"foreseen,omitempty"`
+	Private     bool              `json:"private,omitempty"`
 }
 
 func (c *conversation) saw(event *wire.Event) bool { return c.seen[seenAs(event)] }

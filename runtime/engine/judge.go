@@ -32,6 +32,9 @@ func (o outbound) Ask(service *judge.Service, state any, questions []judge.Quest
 	if sizeOf(state) > maxJudged {
 		return nil, fmt.Errorf("what it would be shown is over the limit of %d KiB", maxJudged>>10)
 	}
+	if !service.IsLocal() && o.private() {
+		return nil, errors.New("this may hold private data, which only a classifier on this machine is shown")
+	}
 	state, _ = o.masker().MaskJSON(state)
 	if o.unsearched {
 		return nil, errors.New(notSearched)

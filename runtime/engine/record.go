@@ -27,6 +27,7 @@ func (t *turn) record() error {
 	if stopped {
 		t.reply.Lift = t.lift()
 	}
+	t.change.Private = (t.event.Input != nil || t.reply.Reason != "") && t.event.Type != wire.Result && t.private()
 	record := &Record{Time: time.Now().UTC(), Event: t.storableEvent(), Reply: t.reply, Evidence: t.change.Taught}
 	record.Reply.Output, record.Reply.Save, record.Reply.Notice = nil, nil, ""
 	if t.options.OmitInputs {

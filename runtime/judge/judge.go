@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"os"
 	"slices"
@@ -37,6 +38,16 @@ type Service struct {
 	Model   string
 	KeyEnv  string // the environment variable that holds the key; none is sent if empty
 	Timeout time.Duration
+}
+
+// IsLocal reports whether it is on this machine.
+func (s *Service) IsLocal() bool {
+	u, err := url.Parse(s.URL)
+	if err != nil {
+		return false
+	}
+	address, _ := netip.ParseAddr(u.Hostname())
+	return u.Hostname() == "localhost" || address.IsLoopback()
 }
 
 // A Question is one thing to be judged.

@@ -43,6 +43,7 @@ type Policy struct {
 
 	Secrets                   *secrets.Masker
 	CallCommand, CallCommands *runtime.Node // which secrets are also looked for in
+	Private                   *runtime.Node // whether the event's text must stay on this machine
 
 	Likeness Likeness
 	Grammar  *consent.Grammar
