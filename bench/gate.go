@@ -25,11 +25,15 @@ func benchGate(recorded *recording) {
 }
 
 func benchIndexed(recorded *recording) {
-	benchThousand("1,000 rules that an index can use", indexed, recorded)
+	benchThousand("1,000 rules on literals", indexed, recorded)
+}
+
+func benchComputed(recorded *recording) {
+	benchThousand("1,000 rules that compute first", computed, recorded)
 }
 
 func benchUnindexed(recorded *recording) {
-	benchThousand("1,000 rules that it cannot", unindexed, recorded)
+	benchThousand("1,000 rules that the index cannot use", unindexed, recorded)
 }
 
 func benchThousand(title string, templates []template, recorded *recording) {

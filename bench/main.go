@@ -17,7 +17,7 @@ var (
 	corpus     = flag.String("corpus", "", "a folder of recorded coding sessions, for varied calls")
 	bdslBinary = flag.String("bdsl", "../bin/bdsl", "the bdsl binary")
 	opaBinary  = flag.String("opa", "../bin/opa", "the opa binary")
-	only       = flag.String("run", "", "run only the parts that match this regular expression: gate, thousand, unindexed, http, beliefs, shipped, scan, hook, start, store and resume")
+	only       = flag.String("run", "", "run only the parts that match this regular expression: gate, thousand, computed, unindexed, http, beliefs, shipped, scan, hook, start, store and resume")
 	rounds     = flag.Int("rounds", 9, "how many turns each contender takes")
 	cpuProfile = flag.String("cpuprofile", "", "write a CPU profile to this file")
 	emptyOn    = flag.String("empty", "", "serve an empty handler on this address, and do nothing else")
@@ -41,7 +41,7 @@ func main() {
 		name string
 		run  func(*recording)
 	}{
-		{"gate", benchGate}, {"thousand", benchIndexed}, {"unindexed", benchUnindexed},
+		{"gate", benchGate}, {"thousand", benchIndexed}, {"computed", benchComputed}, {"unindexed", benchUnindexed},
 		{"http", benchHTTP}, {"beliefs", benchBeliefs}, {"shipped", benchShipped}, {"scan", benchScan},
 		{"hook", benchHook}, {"start", benchStart}, {"store", benchStore}, {"resume", benchResume},
 	} {

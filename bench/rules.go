@@ -59,9 +59,9 @@ var indexed = []template{
 	},
 }
 
-// These compute, branch or negate before they test, so the index rules none of them out.
+// These compute, branch or negate before they test.
 // Cedar cannot join strings or change their case, and is given the nearest wildcard.
-var unindexed = []template{
+var computed = []template{
 	{
 		`input.path.startsWith(input.cwd + '/vendor#/')`, `context.path like "/home/dev/app/vendor#/*"`,
 		`startswith(input.path, concat("", [input.cwd, "/vendor#/"]))`,
@@ -90,6 +90,32 @@ var unindexed = []template{
 		`input.path != input.cwd; endswith(input.path, ".lock#")`,
 		factored{`path != cwd && (%s)`, `path.endsWith('.lock#')`, " || "},
 		input{"path": "/home/dev/app/deps.lock#"},
+	},
+}
+
+// In each of these a rule's own literal goes into a computation, so the index rules none of them out.
+// Cedar is again given the nearest wildcard.
+var unindexed = []template{
+	{
+		`input.path.replace('/gen#/', '/') != input.path`, `context.path like "*/gen#/*"`, `replace(input.path, "/gen#/", "/") != input.path`,
+		factored{`%s`, `path.replace('/gen#/', '/') != path`, " || "},
+		input{"path": "/home/dev/app/gen#/api.go"},
+	},
+	{
+		`size(input.command.split('--job#=')) > 2`, `context.command like "*--job#=*--job#=*"`, `count(split(input.command, "--job#=")) > 2`,
+		factored{`%s`, `size(command.split('--job#=')) > 2`, " || "},
+		input{"command": "submit --job#=a --job#=b"},
+	},
+	{
+		`input.path.indexOf('.bak#') > input.path.indexOf('/')`, `context.path like "*/*.bak#*"`,
+		`indexof(input.path, ".bak#") > indexof(input.path, "/")`,
+		factored{`cel.bind(slash, path.indexOf('/'), %s)`, `path.indexOf('.bak#') > slash`, " || "},
+		input{"path": "/home/dev/app/data.bak#"},
+	},
+	{
+		`int(input.repeats) + # > 1500`, `context.repeats + # > 1500`, `input.repeats + # > 1500`,
+		factored{`%s`, `repeats + # > 1500`, " || "},
+		input{"repeats": 2000.0},
 	},
 }
 
