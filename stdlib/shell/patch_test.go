@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -33,7 +34,11 @@ func FuzzPatchedFiles(f *testing.F) {
 		if name != strings.TrimSpace(name) || strings.Contains(name, "\n") {
 			return
 		}
-		for _, header := range plainHeaders {
+		headers := plainHeaders
+		if !strings.Contains(name, "\t") { // in a diff, a tab ends the name
+			headers = slices.Concat(headers, []string{"+++ b/", "--- a/"})
+		}
+		for _, header := range headers {
 			for _, line := range []string{header + name, "\t " + header + name + "\r\n", "\u00a0\f" + header + name + "\n"} {
 				require.Contains(t, PatchedFiles(before+"\n"+line), name, "%q", line)
 			}
